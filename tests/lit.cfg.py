@@ -32,7 +32,7 @@ cuda = Path(cache.get("BRISK_CUDA_ROOT") or os.environ.get("CUDA_HOME", "/usr/lo
 sanitize = f"-fsanitize={cache['BRISK_SANITIZE']}" if cache.get("BRISK_SANITIZE") else ""
 
 config.name = "brisk"
-config.test_format = lit.formats.ShTest(execute_external=True)
+config.test_format = lit.formats.ShTest()
 config.suffixes = [".cu", ".cpp", ".c", ".ptx", ".ir", ".test"]
 config.excludes = ["cases", "tools", "fuzz", "Inputs"]
 config.test_source_root = str(tests)
