@@ -1,0 +1,77 @@
+// The life of a context, and saved states of it.
+#include "base/context.h"
+#include "base/chunk.h"
+#include <stdlib.h>
+
+Context *context_create(const Options *options) {
+    Context *context = calloc(1, sizeof(Context));
+    if (!context) return NULL;
+    context->arena.context = context->scratch.context = context;
+    context->options = options;
+    context->diagnostics.log.arena = &context->arena;
+    context->open_descriptor = -1;
+    return context;
+}
+
+// Frees the scratch arena, and the chunks of the main one from `serial` on.
+static void free_chunks(Context *context, uint64_t serial) {
+    chunk_free_since(context, context->scratch.chunks, 0);
+    chunk_free_since(context, context->scratch.large, 0);
+    chunk_free_since(context, context->spare_chunks, 0);
+    chunk_free_since(context, context->arena.chunks, serial);
+    chunk_free_since(context, context->arena.large, serial);
+}
+
+void context_destroy(Context *context) {
+    if (!context) return;
+    free_chunks(context, 0);
+    free(context);
+}
+
+const char *context_log(Context *context) {
+    Text *log = &context->diagnostics.log;
+    if (context->last_words[0]) return context->last_words;
+    return log->length ? text_string(log) : ""; // a text always has room for its NUL
+}
+
+struct ContextState {
+    Context context;
+    char bytes[];
+};
+
+typedef enum { MEASURE, SAVE, RESTORE } Transfer;
+
+// Moves the used bytes of an arena's chunks to or from `bytes`, and returns their number.
+static size_t transfer(const Arena *arena, char *bytes, Transfer direction) {
+    ArenaChunk *lists[] = {arena->chunks, arena->large};
+    size_t total = 0;
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        for (ArenaChunk *chunk = lists[i]; chunk; chunk = chunk->next) {
+            size_t used = chunk == arena->chunks ? (size_t)(arena->cursor - chunk->bytes) : chunk->size;
+            if (direction == SAVE) memcpy(bytes + total, chunk->bytes, used);
+            if (direction == RESTORE) memcpy(chunk->bytes, bytes + total, used);
+            total += used;
+        }
+    }
+    return total;
+}
+
+ContextState *context_save(Context *context) {
+    size_t size = transfer(&context->arena, NULL, MEASURE);
+    ContextState *state = malloc(sizeof(ContextState) + size);
+    if (!state) return NULL;
+    context->pinned_serial = context->next_serial;
+    state->context = *context;
+    state->context.scratch = (Arena){.context = context};
+    state->context.spare_chunks = NULL;
+    state->context.run = NULL;
+    state->context.memory_used = size + (size_t)(context->arena.limit - context->arena.cursor);
+    transfer(&context->arena, state->bytes, SAVE);
+    return state;
+}
+
+void context_restore(Context *context, const ContextState *state) {
+    free_chunks(context, state->context.pinned_serial);
+    *context = state->context;
+    transfer(&context->arena, (char *)state->bytes, RESTORE);
+}
