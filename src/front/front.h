@@ -1,0 +1,31 @@
+// The front end's entry points: parse a unit, then find and name what it defines for the device.
+// Errors go to the context. Lowering asks for bodies and initializers as it needs them, through
+// function_require_body and variable_initializer in declaration.h.
+#pragma once
+
+#include "front/declaration.h"
+#include "pp/pp.h"
+
+// The preprocessor must have been made with front_has_feature.
+Front *front_create(Context *context, Preprocessor *pp);
+long front_has_feature(Context *context, PpQuery query, Name scope, Name name);
+
+// Preprocesses and parses the source that the preprocessor has open, and checks the user's own device functions.
+void front_parse(Front *front);
+
+// Resolves `ns::k<float, 3>` or `&variable` to a kernel or a device variable, which then counts among those below.
+// Returns NULL after an error.
+Decl *front_resolve_name(Front *front, const char *expression);
+// The same for the kernel or variable with a mangled name, given with its demangled form: `void k<float>(float*)`.
+Decl *front_resolve_symbol(Front *front, const char *mangled, const char *demangled);
+
+// Definitions, in order: those that are not templates, explicit instantiations and specializations, and those
+// that were resolved or that front_add_root added. Lowering a body may make the lists longer.
+DeclList front_kernels(Front *front);
+DeclList front_device_variables(Front *front);
+DeclList front_device_functions(Front *front); // with external linkage and not inline: for separate compilation
+void front_add_root(Front *front, Decl *decl);
+
+const char *front_mangled_name(Front *front, Decl *decl);
+const char *front_display_name(Front *front, Decl *decl); // qualified, with template arguments
+const char *front_type_name(Front *front, Type *type);
