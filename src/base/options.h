@@ -12,6 +12,10 @@ typedef struct {
     bool undefine;
 } MacroOption;
 
+typedef struct {
+    uint32_t major, minor, patch;
+} Version;
+
 typedef enum { BACKEND_AUTO, BACKEND_NATIVE, BACKEND_PTXAS } Backend;
 typedef enum { EXPLAIN_NONE, EXPLAIN_TEXT, EXPLAIN_JSON, EXPLAIN_HTML } ExplainFormat;
 
@@ -23,6 +27,15 @@ typedef struct {
     Array(MacroOption) macros;
     Array(MemoryHeader) headers;
     bool default_device, relaxed_constexpr, extended_lambda, restrict_kernel_parameters;
+    bool per_thread_stream;       // --default-stream per-thread
+    bool no_source_include;       // #include "..." does not look beside the main source
+    bool no_builtin_move_forward; // with runtime compilation: std::move and std::forward are not predeclared
+    bool no_builtin_initializer_list;
+    bool device_int128;            // with runtime compilation: __CUDACC_RTC_INT128__ is defined
+    uint32_t template_depth;       // 0: the default
+    Version toolkit_version;       // as __CUDACC_VER_MAJOR__, _MINOR__ and _BUILD__
+    Version host_version;          // of the gcc whose headers are searched, as __GNUC__; zero with runtime compilation
+    const char *architecture_list; // __CUDA_ARCH_LIST__, such as "800,900"; null: only this target
 
     // The target.
     uint32_t architecture;    // 90 for sm_90
@@ -38,16 +51,19 @@ typedef struct {
     // The optimizer.
     uint32_t optimization_level;
     uint32_t growth_budget; // instructions that a function may grow to; 0: the default; UINT32_MAX: no limit
+    bool device_debug;      // -G, which also sets level 0 and `line_info`
     bool verify_ir;         // after every pass
     bool print_ir;          // to the log, after every pass
 
     // Messages.
     bool no_warnings, warnings_are_errors, line_info;
+    bool color; // the log goes to a terminal
     ExplainFormat explain;
 } Options;
 
 static inline Options options_default(void) {
     return (Options){.standard = 17,
+                     .toolkit_version = {13, 0, 0},
                      .architecture = 75,
                      .contract_fma = true,
                      .precise_division = true,
