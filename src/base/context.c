@@ -6,17 +6,19 @@
 Context *context_create(const Options *options) {
     Context *context = calloc(1, sizeof(Context));
     if (!context) return NULL;
-    context->arena.context = context->scratch.context = context;
+    context->arena.context = context->scratch.context = context->drafts.context = context;
     context->options = options;
     context->diagnostics.log.arena = &context->arena;
     context->open_descriptor = -1;
     return context;
 }
 
-// Frees the scratch arena, and the chunks of the main one from `serial` on.
+// Frees the temporary arenas, and the chunks of the main one from `serial` on.
 static void free_chunks(Context *context, uint64_t serial) {
     chunk_free_since(context, context->scratch.chunks, 0);
     chunk_free_since(context, context->scratch.large, 0);
+    chunk_free_since(context, context->drafts.chunks, 0);
+    chunk_free_since(context, context->drafts.large, 0);
     chunk_free_since(context, context->spare_chunks, 0);
     chunk_free_since(context, context->arena.chunks, serial);
     chunk_free_since(context, context->arena.large, serial);
@@ -62,7 +64,7 @@ ContextState *context_save(Context *context) {
     if (!state) return NULL;
     context->pinned_serial = context->next_serial;
     state->context = *context;
-    state->context.scratch = (Arena){.context = context};
+    state->context.scratch = state->context.drafts = (Arena){.context = context};
     state->context.spare_chunks = NULL;
     state->context.run = NULL;
     state->context.memory_used = size + (size_t)(context->arena.limit - context->arena.cursor);

@@ -19,6 +19,7 @@ typedef struct ContextState ContextState;
 struct Context {
     Arena arena;   // lives as long as the compile
     Arena scratch; // for temporaries, between arena_mark and arena_release
+    Arena drafts;  // for functions of the IR while they are being built
     const Options *options;
     NameTable names;
     SourceMap sources;
