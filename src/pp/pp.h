@@ -20,7 +20,10 @@ typedef long PpFeatureTest(Context *context, PpQuery query, Name scope, Name nam
 // Reads the mode, the target, macros, include paths and in-memory headers from the context's options.
 Preprocessor *pp_create(Context *context, PpFeatureTest *feature_test);
 
-// Names the main source. `text` need not end in a zero byte; if it is NULL, the file at `path` is read.
+// Gives text to read before the options' -include files and the main source, as a system header.
+void pp_add_prelude(Preprocessor *pp, const char *name, const char *text, size_t length);
+
+// Names the main source. `text` is copied and need not end in a zero byte; if it is NULL, the file at `path` is read.
 void pp_open(Preprocessor *pp, const char *path, const char *text, size_t length);
 
 // Preprocesses the rest of the main source, and returns all tokens so far. Errors go to the context.
@@ -29,16 +32,11 @@ void pp_open(Preprocessor *pp, const char *path, const char *text, size_t length
 // as TOKEN_PRAGMA, the pragma's tokens, TOKEN_PRAGMA_END. The operands of `unroll` and `pack` are macro-expanded.
 TokenList pp_run(Preprocessor *pp);
 
-// Preprocesses `text` (a name expression, say) with the macros as they stand. Its tokens and another
-// TOKEN_END are added after all earlier ones; `*first` is the index of the first.
+// Once pp_run has returned, these add the tokens of `text` and another TOKEN_END after all earlier ones; `*first` is
+// the index of the first. pp_run_text expands macros as they stand, as for a name expression. pp_lex_text knows no
+// macros or directives, and marks its tokens as a system header's.
 TokenList pp_run_text(Preprocessor *pp, const char *name, const char *text, size_t length, uint32_t *first);
+TokenList pp_lex_text(Preprocessor *pp, const char *name, const char *text, size_t length, uint32_t *first);
 
 // Preprocesses the main source to text, as -E does, with every pragma.
 void pp_print(Preprocessor *pp, Text *output, bool line_markers);
-
-// The files read from disk so far, in the order of their first use, for -M.
-typedef struct {
-    const char *path;
-    bool is_system;
-} PpDependency;
-uint32_t pp_dependencies(Preprocessor *pp, const PpDependency **dependencies);
