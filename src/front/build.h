@@ -1,33 +1,20 @@
 // The constructors of expressions and statements. The parser calls them as it reads, and substitution calls them again
 // with substituted operands. Each checks its operands and returns the resolved tree, or the written form if something
 // is dependent. No expression constructor returns null: a failure is an EXPR_ERROR, which the others pass on silently.
-// Constructors keep the arrays and NameUses that they are given, which must be in the arena.
+// Constructors copy the lists and NameReferences that they keep; Requirements and Assembly must be in the arena.
 #pragma once
 
+#include "front/lookup.h"
 #include "front/statement.h"
 #include "pp/token.h"
-
-typedef struct TemplateArguments TemplateArguments;
-
-// A name as written in an expression or after `.` or `->`, with what the parser's lookup found.
-struct NameUse {
-    Name name;
-    SourceLocation location;
-    Type *qualifier;                    // the class, enumeration or dependent type before the last ::, or null
-    Type *named_type;                   // the T of `operator T` and of `~T`
-    const TemplateArguments *arguments; // null unless <...> is written
-    Decl **found;                       // one declaration, or overloads; none after `.` or a dependent qualifier
-    uint32_t found_count;
-    bool is_qualified;
-    bool is_destructor;
-};
 
 // Primary expressions.
 Expr *expr_error(Front *front);
 Expr *expr_literal(Front *front, const Token *tokens, uint32_t count); // also true, nullptr; `count` adjacent strings
 Expr *expr_integer(Front *front, SourceLocation location, Type *type, uint64_t value);
 Expr *expr_this(Front *front, SourceLocation location);
-Expr *expr_name(Front *front, const NameUse *name); // also one that was not found: __func__, a callee for ADL, an error
+Expr *expr_name(Front *front,
+                const NameReference *name); // also one that was not found: __func__, a callee for ADL, an error
 Expr *expr_parenthesize(Front *front, Expr *operand);
 Expr *expr_braces(Front *front, SourceLocation location, ExprList items);
 Expr *expr_parentheses(Front *front, SourceLocation location, ExprList items);
@@ -42,14 +29,15 @@ Expr *expr_conditional(Front *front, SourceLocation location, Expr *condition, E
 Expr *expr_call(Front *front, SourceLocation location, Expr *callee, ExprList arguments);
 // After `->`, the parser calls expr_follow_arrow on the object, once, and passes on the pointer that it gives.
 Expr *expr_follow_arrow(Front *front, SourceLocation location, Expr *object);
-Type *expr_accessed_type(Front *front, Expr *object, bool arrow); // in which to look a member up; null if not known
-Expr *expr_access(Front *front, Expr *object, bool arrow, const NameUse *name);
+// The class in which to look a member up, or null if it is not known. Slow in a template: ask only before a `<`.
+Type *expr_accessed_type(Front *front, Expr *object, bool arrow);
+Expr *expr_access(Front *front, Expr *object, bool arrow, const NameReference *name);
 Expr *expr_cast(Front *front, SourceLocation location, CastStyle style, Type *type, Expr *operand);
 Expr *expr_construct(Front *front, SourceLocation location, Type *type, Expr *list); // T(...), T{...}, (T){...}
 // For QUERY_OFFSETOF both are given: `operand` is a chain of EXPR_DESIGNATED and index expressions, in EXPR_BRACES.
 Expr *expr_query(Front *front, SourceLocation location, QueryKind query, Type *type, Expr *operand);
 Expr *expr_pack_size(Front *front, SourceLocation location, Decl *pack);
-Expr *expr_trait(Front *front, SourceLocation location, uint8_t trait, Type **types, uint32_t count);
+Expr *expr_trait(Front *front, SourceLocation location, uint8_t trait, TemplateArguments *operands);
 Expr *expr_new(Front *front, SourceLocation location, bool global, ExprList placement, Type *type, Expr *bound,
                Expr *initializer);
 Expr *expr_delete(Front *front, SourceLocation location, bool global, bool array, Expr *operand);
@@ -63,7 +51,7 @@ typedef struct Requirement {
     bool is_noexcept;
     Expr *expr;
     Type *type;
-    const NameUse *result; // the concept after `->`, without its first argument; or null
+    const NameReference *result; // the concept after `->`, without its first argument; or null
 } Requirement;
 
 struct Requirements {
@@ -80,6 +68,21 @@ Expr *expr_to_bool(Front *front, Expr *operand);                 // a contextual
 Expr *expr_to_constant(Front *front, Expr *operand, Type *type); // a converted constant expression, not yet evaluated;
                                                                  //   a null `type` asks for any integer or enumeration
 Expr *expr_initialize(Front *front, Type *type, Expr *value);    // copy-initialization: a default argument, say
+
+Expr *expr_initialize_direct(Front *front, Type *type, Expr *braces);
+Expr *expr_concept(Front *front, SourceLocation location, Decl *generic, TemplateArguments *written);
+Type *deduce_auto(Front *front, Type *with_auto, Expr *value); // the error type on failure
+
+// For the type traits.
+Expr *expr_placeholder(Front *front, SourceLocation location, Type *type); // declval<T>()
+Expr *expr_direct_initialize(Front *front, SourceLocation location, Type *type, ExprList arguments);
+bool expr_is_trivial(Front *front, Expr *expr); // calls no function
+bool expr_may_throw(Front *front, Expr *expr);
+
+// Overload resolution for a special member, without errors. Null if there is no single best.
+Decl *select_special_member(Front *front, Decl *record, SpecialMember member, unsigned argument_qualifiers);
+// Makes the body of a defaulted special member or comparison, or of an inheriting constructor.
+void define_implicit_function(Front *front, Decl *function);
 
 // Initializes a variable from null (no initializer), an EXPR_PARENTHESES, an EXPR_BRACES or any other expression, with
 // `copy` if there was an `=`. Deduces `auto`, class template arguments and array bounds, and sets the variable's type

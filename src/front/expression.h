@@ -17,17 +17,10 @@
 // Only substitution and mangling meet those.
 #pragma once
 
-#include "base/context.h"
+#include "front/lookup.h"
 
-typedef struct Constant Constant;
-typedef struct Decl Decl;
-typedef struct Expr Expr;
-typedef struct Front Front;
 typedef struct Lambda Lambda;
-typedef struct NameUse NameUse;
 typedef struct Requirements Requirements;
-typedef struct Stmt Stmt;
-typedef struct Type Type;
 
 // X(name, spelling, Itanium mangling)
 #define FRONT_OPERATORS(X)                                                                                             \
@@ -187,6 +180,8 @@ typedef enum ExprKind {
     EXPR_STATEMENTS, // statements: runs the statements of `block`, then `result` (null if void), then its cleanups
     EXPR_THROW,      // operand, maybe null: an error if device code reaches it; never a constant
 
+    EXPR_PLACEHOLDER, // an unevaluated operand of which only the type and category matter
+
     // Transient forms, which their consumer resolves, and written forms in templates.
     EXPR_NAME,              // name: overloaded functions, a name left for argument-dependent lookup, a dependent name
     EXPR_ACCESS,            // access: object.name, or object->name with OPERATOR_ARROW in `op`
@@ -212,7 +207,7 @@ typedef enum ExprKind {
 } ExprKind;
 
 typedef enum ExprFlag {
-    EXPR_IS_DEPENDENT = 1 << 0, // a written form, to be rebuilt by substitution; `type` is null unless already known
+    EXPR_IS_DEPENDENT = 1 << 0, // a written form, to be rebuilt by substitution; `type` is a hint, or TYPE_DEPENDENT
     EXPR_HAS_PACK = 1 << 1,     // names a parameter pack that nothing inside it expands
     EXPR_IS_PARENTHESIZED = 1 << 2,
     EXPR_IS_POSTFIX = 1 << 3,
@@ -221,10 +216,9 @@ typedef enum ExprFlag {
     EXPR_IS_BASE_OBJECT = 1 << 6, // calls the base-object constructor or destructor, which skips virtual bases
     EXPR_ZEROES_FIRST = 1 << 7,   // the object is zero-initialized before its constructor runs
     EXPR_IS_EXTENDED = 1 << 8,
-    EXPR_IS_GLOBAL = 1 << 9,     // ::new, ::delete
-    EXPR_IS_LITERAL = 1 << 10,   // an integer as written, so that zero is a null pointer constant
-    EXPR_HAS_CLEANUPS = 1 << 11, // holds a temporary with a destructor, outside any EXPR_FULL
-    EXPR_MAY_THROW = 1 << 12,    // what noexcept(...) asks
+    EXPR_IS_GLOBAL = 1 << 9,          // ::new, ::delete
+    EXPR_IS_LITERAL = 1 << 10,        // an integer as written, so that zero is a null pointer constant
+    EXPR_HAS_DECLARED_TYPE = 1 << 11, // a CAST_NO_OP inside decltype, which is to give `typed.written`
 } ExprFlag;
 
 typedef struct ExprList {
@@ -252,9 +246,10 @@ struct Expr {
         const Constant *constant;
         Decl *decl;
         Expr *operand;
-        const NameUse *name;
+        const NameReference *name;
         Lambda *lambda;
         const Requirements *requirements;
+        TemplateArguments *trait;
         ExprList list;
         struct {
             const char *bytes; // little-endian code units
@@ -295,7 +290,7 @@ struct Expr {
         } statements;
         struct {
             Expr *object;
-            const NameUse *name;
+            const NameReference *name;
         } access;
         struct {
             Expr *value;
@@ -306,9 +301,9 @@ struct Expr {
             Type *written;
         } typed;
         struct {
-            Type **types;
-            uint32_t count;
-        } trait;
+            Expr *left, *right; // the same places as `operand` and `binary`
+            DeclList visible;   // the operator functions that lookup found where the template was written
+        } written;
         struct {
             Type *written;     // without the first bound of an array new
             Expr *bound;       // null unless an array new
