@@ -99,7 +99,8 @@ struct PtxVariable {
 
 // Registers are numbered densely, in order of first use. A vector register is split into scalars.
 typedef struct {
-    PtxType type;
+    PtxType type; // PTX_TYPE_NONE in inline assembly, for an operand and for a name that an earlier statement declared
+    Name name;    // in inline assembly, for a register that is shared with other statements; otherwise 0
 } PtxRegister;
 
 typedef struct {
@@ -145,6 +146,10 @@ typedef struct {
 
 // Parses `length` bytes, which a NUL must follow. On malformed text, returns NULL and fills in `error`.
 PtxModule *ptx_parse_module(Context *context, const char *text, size_t length, PtxError *error);
+
+// Parses one statement of inline assembly as the body of a function, whose first registers are the operands %0, %1, ...
+PtxFunction *ptx_parse_statement(Context *context, const char *text, size_t length, uint32_t operand_count,
+                                 PtxError *error);
 
 // The bits of an INTEGER, FLOAT or DOUBLE operand when an instruction reads it as `type`.
 uint64_t ptx_immediate_bits(const PtxOperand *operand, PtxType type);
