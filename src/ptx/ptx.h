@@ -1,0 +1,37 @@
+// PTX and the IR: writing a module, reading a file, and reading inline assembly.
+#pragma once
+
+#include "ir/builder.h"
+
+// Reports what the target lacks or cannot hold: features of later architectures, and kernels over the limits of local,
+// shared or constant memory or of parameters. Both back ends need it, after optimization. False if it gave an error.
+bool ptx_check_target(IrModule *module);
+
+// Appends the module as PTX for the target in the context's options.
+void ptx_write_module(IrModule *module, Text *text);
+
+// Null, with errors reported, if the text is not valid. A NUL must follow the text.
+IrModule *ptx_read_module(Context *context, Name path, const char *text, size_t length);
+
+// Reads inline assembly. It parses each distinct text once, so make one for the module and keep it.
+typedef struct PtxInlineReader PtxInlineReader;
+PtxInlineReader *ptx_inline_reader_create(IrModule *module);
+
+typedef struct {
+    IrType type;      // of the register: I1, I16, I32, I64, F32 or F64
+    bool is_output;   // "=" or "+"
+    IrValue value;    // what is read, or 0 for "="; afterwards, what an output holds
+    const char *text; // for "n" and "C", in place of all the above: what stands for the operand
+} PtxInlineOperand;
+
+typedef struct {
+    Name text; // %N is operand N, and %% is a percent sign
+    PtxInlineOperand *operands;
+    uint32_t operand_count;
+    bool is_volatile, clobbers_memory;
+} PtxInlineStatement;
+
+// Adds the statement at the builder's position and location, and may leave the builder in a later block. Each
+// instruction becomes IR operations or an IR_ASSEMBLY with its own effects, so a statement made of known instructions
+// needs neither flag. Text that is not understood becomes one IR_ASSEMBLY, for the assembler to judge.
+void ptx_read_inline(PtxInlineReader *reader, IrBuilder *builder, PtxInlineStatement *statement);
