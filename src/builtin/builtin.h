@@ -5,6 +5,7 @@
 //
 //  - A snippet is a run of declarations in its scope. It is lexed without macro expansion and may name other built-ins.
 //    Its declarations count as preceding all of the program.
+//  - The allocation functions are found as "operator new", "operator new[]", "operator delete" and "operator delete[]".
 //  - Its functions can be called from host and device code alike, and those with a body are always inlined.
 //  - A later declaration of a function with the same parameters redeclares the built-in, whatever its linkage,
 //    execution space, constexpr or exception specification, and also from a namespace that holds the built-in through a
@@ -14,10 +15,11 @@
 //    device.
 //  - Most functions have no body but an asm label, which tells lowering what a call does:
 //        asm("__nv_sinf")                  call this external function
-//        asm("__nv_sinf|__nv_fast_sinf")   the same, with the function to call under fast math
-//        asm("popc.b32 %0, %1;")           this PTX; the operands are the result, if any, then the arguments
+//        asm("popc.b32 %0, %1;")           this PTX; the operands are the scalars of the result, then of the arguments
+//        asm("min~.f32 %0, %1, %2;")       a tilde stands for .ftz when denormals are flushed
 //        asm("!bar.sync 0;")               PTX that is volatile and touches memory
 //        asm("@memcpy")                    a primitive of lowering
+//        asm("FIRST||SECOND")              the second label replaces the first under fast math
 //    On a variable, asm("%tid") names the special registers that hold it.
 #pragma once
 
@@ -25,7 +27,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-typedef enum { BUILTIN_GLOBAL, BUILTIN_STD } BuiltinScope;
+typedef enum { BUILTIN_GLOBAL, BUILTIN_STD, BUILTIN_MACRO } BuiltinScope;
 
 typedef struct {
     const char *text; // ends in a NUL; null when the name is no built-in
@@ -38,6 +40,9 @@ typedef struct {
 BuiltinSnippet builtin_find(BuiltinScope scope, const char *name, size_t length, bool hosted);
 uint32_t builtin_snippet_count(void);
 
-// Preprocessor text to run before the main file, as a system header. Hosted, it stands for `-include cuda_runtime.h`;
-// otherwise it is only the macros of NVRTC's hidden header (__device__, __launch_bounds__, NULL, assert, ...).
-const char *builtin_prelude(bool hosted);
+// What follows the name in the #define of a macro from NVRTC's hidden header (NULL, assert, NV_IF_TARGET, the guards of
+// the headers that it stands for), or null. `sm` is the target, such as 90. The program may redefine these silently.
+const char *builtin_macro(const char *name, size_t length, unsigned sm, bool assertions);
+
+// Preprocessor text that briskcc runs before the main file, in place of nvcc's `-include cuda_runtime.h`.
+const char *builtin_hosted_prelude(void);
