@@ -27,7 +27,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-typedef enum { BUILTIN_GLOBAL, BUILTIN_STD, BUILTIN_MACRO } BuiltinScope;
+typedef enum { BUILTIN_GLOBAL, BUILTIN_STD } BuiltinScope;
 
 typedef struct {
     const char *text; // ends in a NUL; null when the name is no built-in
@@ -40,9 +40,6 @@ typedef struct {
 BuiltinSnippet builtin_find(BuiltinScope scope, const char *name, size_t length, bool hosted);
 uint32_t builtin_snippet_count(void);
 
-// What follows the name in the #define of a macro from NVRTC's hidden header (NULL, assert, NV_IF_TARGET, the guards of
-// the headers that it stands for), or null. `sm` is the target, such as 90. The program may redefine these silently.
-const char *builtin_macro(const char *name, size_t length, unsigned sm, bool assertions);
-
-// Preprocessor text that briskcc runs before the main file, in place of nvcc's `-include cuda_runtime.h`.
-const char *builtin_hosted_prelude(void);
+// Preprocessor text to run before the main file, as a system header. Hosted, it stands for `-include cuda_runtime.h`;
+// otherwise it is only the macros of NVRTC's hidden header (__device__, __launch_bounds__, NULL, assert, ...).
+const char *builtin_prelude(bool hosted);

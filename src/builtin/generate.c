@@ -5,7 +5,6 @@
 //     #for T, S in int, s32; unsigned, u32     repeats the lines up to #end for each row, replacing $T and $S;
 //     #end                                     the rows go on over further lines after a final semicolon
 //     #in std hosted                           the scope (global, std) and modes (all, nvrtc, hosted) of what follows
-//     #define NAME ...                         a macro of NVRTC
 #include "builtin/entry.h"
 
 #include <ctype.h>
@@ -145,10 +144,6 @@ static void add_line(Generator *generator, const char *line) {
         generator->scope = strstr(line, "std") ? BUILTIN_STD : BUILTIN_GLOBAL;
         generator->modes =
             (strstr(line, "hosted") ? 0 : BUILTIN_IN_NVRTC) | (strstr(line, "nvrtc") ? 0 : BUILTIN_IN_HOSTED);
-    } else if (starts_with(line, "#define ")) {
-        const char *name = line + strlen("#define ");
-        size_t length = word_length(name);
-        find_snippet(generator, BUILTIN_MACRO, copy(generator, name, length))->text[0] = name + length;
     } else if (*line && !starts_with(line, "//")) {
         generator->pending = join(generator, generator->pending, line);
         for (const char *at = line; *at; at++) generator->brace_depth += (*at == '{') - (*at == '}');

@@ -60,38 +60,3 @@ template <class T> class initializer_list {
     constexpr const T *begin() const noexcept { return first; }
     constexpr const T *end() const noexcept { return first + count; }
 };
-
-#define NULL 0
-#define CUDART_VERSION (__CUDACC_VER_MAJOR__ * 1000 + __CUDACC_VER_MINOR__ * 10)
-#define assert(...) ((__VA_ARGS__) ? static_cast<void>(0) : __assertfail(#__VA_ARGS__, __FILE__, __LINE__, __PRETTY_FUNCTION__, 1))
-#define va_start(list, last) __builtin_va_start(list, last)
-#define va_arg(list, type) __builtin_va_arg(list, type)
-#define va_copy(to, from) __builtin_va_copy(to, from)
-#define va_end(list) __builtin_va_end(list)
-
-// The toolkit's headers choose code by target without including <nv/target>. A condition expands to 0 or 1.
-#define NV_IS_DEVICE 1
-#define NV_IS_HOST 0
-#define NV_ANY_TARGET 1
-#define NV_NO_TARGET 0
-#define NV_IF_TARGET(condition, ...) __NV_CHOOSE(condition, __VA_ARGS__, )
-#define NV_IF_ELSE_TARGET(condition, yes, no) __NV_CHOOSE(condition, yes, no)
-#define __NV_CHOOSE(bit, ...) { __NV_CHOOSE_##bit(__VA_ARGS__, ) }
-#define __NV_CHOOSE_1(yes, ...) __NV_UNWRAP(__NV_MARK yes)
-#define __NV_CHOOSE_0(yes, no, ...) __NV_UNWRAP(__NV_MARK no)
-// Drops the parentheses around a block, if it has any: either way the tokens begin with __NV_MARK, which is pasted away.
-#define __NV_MARK(...) __NV_MARK __VA_ARGS__
-#define __NV_UNWRAP(...) __NV_DROP_MARK(__VA_ARGS__)
-#define __NV_DROP_MARK(...) __NV_NO##__VA_ARGS__
-#define __NV_NO__NV_MARK
-
-// Including a header that the table stands for does nothing.
-#for H in COMMON_FUNCTIONS; CUDA_DEVICE_RUNTIME_API; CUDA_RUNTIME_API; CUDA_RUNTIME; DEVICE_ATOMIC_FUNCTIONS;
-    DEVICE_DOUBLE_FUNCTIONS; DEVICE_FUNCTIONS; DEVICE_LAUNCH_PARAMETERS; DEVICE_TYPES; DRIVER_TYPES; HOST_CONFIG;
-    HOST_DEFINES; LIBRARY_TYPES; MATH_FUNCTIONS; SM_30_INTRINSICS; SM_32_INTRINSICS; SM_35_INTRINSICS;
-    SURFACE_INDIRECT_FUNCTIONS; SURFACE_TYPES; TEXTURE_INDIRECT_FUNCTIONS; TEXTURE_TYPES; VECTOR_FUNCTIONS; VECTOR_TYPES
-#define __$H_H__
-#end
-#for M in CUDARTAPI; CUDART_CB; __NV_SILENCE_DEPRECATION_BEGIN; __NV_SILENCE_DEPRECATION_END
-#define $M
-#end

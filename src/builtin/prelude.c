@@ -1,0 +1,64 @@
+// The preprocessor's part of the built-ins.
+#include "builtin/builtin.h"
+
+// clang-format off
+#define GUARD(header) "#define __" #header "_H__\n"
+#define ATTRIBUTE(macro, attribute) "#define " #macro " __attribute__((" #attribute "))\n"
+#define ATTRIBUTE_OF(macro, attribute) "#define " #macro "(...) __attribute__((" #attribute "(__VA_ARGS__)))\n"
+
+// Including a header of the toolkit that the table stands for does nothing.
+#define TABLE_GUARDS \
+    GUARD(COMMON_FUNCTIONS) GUARD(DEVICE_ATOMIC_FUNCTIONS) GUARD(DEVICE_DOUBLE_FUNCTIONS) GUARD(DEVICE_FUNCTIONS) \
+    GUARD(DEVICE_LAUNCH_PARAMETERS) GUARD(MATH_FUNCTIONS) GUARD(SM_20_ATOMIC_FUNCTIONS) GUARD(SM_20_INTRINSICS) \
+    GUARD(SM_30_INTRINSICS) GUARD(SM_32_ATOMIC_FUNCTIONS) GUARD(SM_32_INTRINSICS) GUARD(SM_35_INTRINSICS) \
+    GUARD(SM_60_ATOMIC_FUNCTIONS) GUARD(SM_61_INTRINSICS) GUARD(SURFACE_INDIRECT_FUNCTIONS) \
+    GUARD(TEXTURE_INDIRECT_FUNCTIONS) GUARD(VECTOR_FUNCTIONS) GUARD(VECTOR_TYPES) \
+    "#define __NV_SILENCE_DEPRECATION_BEGIN\n" \
+    "#define __NV_SILENCE_DEPRECATION_END\n"
+
+// The library's headers are those that a program gets under nvcc without asking.
+static const char hosted_prelude[] =
+    TABLE_GUARDS
+    "#include <cuda_runtime.h>\n"
+    "#include <assert.h>\n"
+    "#include <math.h>\n"
+    "#include <stdio.h>\n"
+    "#include <stdlib.h>\n"
+    "#include <string.h>\n"
+    "#include <time.h>\n"
+    "#include <new>\n";
+
+static const char nvrtc_prelude[] =
+    TABLE_GUARDS
+    GUARD(CUDA_DEVICE_RUNTIME_API) GUARD(CUDA_RUNTIME_API) GUARD(CUDA_RUNTIME) GUARD(DEVICE_TYPES) GUARD(DRIVER_TYPES)
+    GUARD(HOST_CONFIG) GUARD(HOST_DEFINES) GUARD(LIBRARY_TYPES) GUARD(SURFACE_TYPES) GUARD(TEXTURE_TYPES)
+    ATTRIBUTE(__host__, host) ATTRIBUTE(__device__, device) ATTRIBUTE(__global__, global)
+    ATTRIBUTE(__shared__, shared) ATTRIBUTE(__constant__, constant) ATTRIBUTE(__managed__, managed)
+    ATTRIBUTE(__grid_constant__, grid_constant) ATTRIBUTE(__no_return__, noreturn)
+    ATTRIBUTE(__inline_hint__, nv_inline_hint) ATTRIBUTE(__nv_pure__, nv_pure)
+    ATTRIBUTE_OF(__align__, aligned) ATTRIBUTE_OF(__builtin_align__, aligned)
+    ATTRIBUTE_OF(__launch_bounds__, launch_bounds) ATTRIBUTE_OF(__cluster_dims__, cluster_dims)
+    ATTRIBUTE_OF(__maxnreg__, maxnreg)
+    "#define __forceinline__ __inline__ __attribute__((always_inline))\n"
+    "#define __annotate__(name) __attribute__((name))\n"
+    "#define __location__(name) __attribute__((name))\n"
+    "#define __device_builtin__\n"
+    "#define __cudart_builtin__\n"
+    "#define CUDARTAPI\n"
+    "#define __CUDA_ARCH_HAS_FEATURE__(feature) __CUDA_ARCH_FEAT_##feature\n"
+    "#define __CUDA_HAS_ARCH_SPECIFIC(number) (__CUDA_ARCH_SPECIFIC__ == number)\n"
+    "#define __CUDA_HAS_ARCH_FAMILY_SPECIFIC(number) (__CUDA_ARCH_FAMILY_SPECIFIC__ == number)\n"
+    "#define NULL 0\n"
+    "#define va_start(list, last) __builtin_va_start(list, last)\n"
+    "#define va_arg(list, type) __builtin_va_arg(list, type)\n"
+    "#define va_copy(to, from) __builtin_va_copy(to, from)\n"
+    "#define va_end(list) __builtin_va_end(list)\n"
+    "#ifdef NDEBUG\n"
+    "#define assert(...) static_cast<void>(0)\n"
+    "#else\n"
+    "#define assert(...) ((__VA_ARGS__) ? static_cast<void>(0)"
+    " : __assertfail(#__VA_ARGS__, __FILE__, __LINE__, __PRETTY_FUNCTION__, 1))\n"
+    "#endif\n";
+// clang-format on
+
+const char *builtin_prelude(bool hosted) { return hosted ? hosted_prelude : nvrtc_prelude; }
