@@ -48,3 +48,5 @@ typedef struct {
 
 // Joins `count` adjacent TOKEN_STRINGs.
 bool literal_read_string(Context *context, const Token *tokens, uint32_t count, StringLiteral *string);
+
+void literal_add_utf8(Text *text, uint32_t code);

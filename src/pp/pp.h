@@ -4,9 +4,17 @@
 #include "base/context.h"
 #include "pp/token.h"
 
+enum {
+    PP_INCLUDE_DEPTH_LIMIT = 200,
+    PP_INCLUDE_COUNT_LIMIT = 1 << 18, // files entered in one compile
+    PP_NESTING_LIMIT = 1024,          // macro calls inside arguments; operators and parentheses in a condition
+    PP_EXPANSION_LIMIT = 1 << 25,     // tokens handled for one use of a macro
+    PP_TOKEN_LIMIT = 1 << 25,         // tokens in the result
+};
+
 typedef struct Preprocessor Preprocessor;
 
-// The last token is TOKEN_END. The array may move when the preprocessor runs again, so keep indexes.
+// The last token is TOKEN_END. The array stays where it is.
 typedef struct {
     Token *tokens;
     uint32_t count;
@@ -26,17 +34,16 @@ void pp_add_prelude(Preprocessor *pp, const char *name, const char *text, size_t
 // Names the main source. `text` is copied and need not end in a zero byte; if it is NULL, the file at `path` is read.
 void pp_open(Preprocessor *pp, const char *path, const char *text, size_t length);
 
-// Preprocesses the rest of the main source, and returns all tokens so far. Errors go to the context.
+// Preprocesses the main source. Errors go to the context.
 //
-// Only the pragmas that mean something after preprocessing are kept (unroll, nounroll, pack, nv_*, ...),
-// as TOKEN_PRAGMA, the pragma's tokens, TOKEN_PRAGMA_END. The operands of `unroll` and `pack` are macro-expanded.
+// Only the pragmas that mean something to the parser are kept, as TOKEN_PRAGMA, the pragma's tokens, TOKEN_PRAGMA_END:
+// unroll and pack, with their operands expanded, nounroll, nv_exec_check_disable and hd_warning_disable.
 TokenList pp_run(Preprocessor *pp);
 
-// Once pp_run has returned, these add the tokens of `text` and another TOKEN_END after all earlier ones; `*first` is
-// the index of the first. pp_run_text expands macros as they stand, as for a name expression. pp_lex_text knows no
-// macros or directives, and marks its tokens as a system header's.
-TokenList pp_run_text(Preprocessor *pp, const char *name, const char *text, size_t length, uint32_t *first);
-TokenList pp_lex_text(Preprocessor *pp, const char *name, const char *text, size_t length, uint32_t *first);
+// After pp_run, preprocesses `text` (a name expression, say) with the macros as they stand.
+TokenList pp_run_text(Preprocessor *pp, const char *name, const char *text, size_t length);
+// Knows no macros or directives, and marks its tokens as a system header's.
+TokenList pp_lex_text(Preprocessor *pp, const char *name, const char *text, size_t length);
 
 // Preprocesses the main source to text, as -E does, with every pragma.
 void pp_print(Preprocessor *pp, Text *output, bool line_markers);
