@@ -93,7 +93,8 @@ static Value read_binary(Evaluator *evaluator, unsigned lowest);
 static Value read_unary(Evaluator *evaluator) {
     TokenKind kind = evaluator->token.kind;
     if (evaluator->token.spelling == evaluator->pp->defined) return read_defined(evaluator);
-    if (kind != TOKEN_LEFT_PAREN && kind != TOKEN_PLUS && kind != TOKEN_MINUS && kind != TOKEN_TILDE && kind != TOKEN_BANG)
+    if (kind != TOKEN_LEFT_PAREN && kind != TOKEN_PLUS && kind != TOKEN_MINUS && kind != TOKEN_TILDE &&
+        kind != TOKEN_BANG)
         return read_primary(evaluator);
     advance(evaluator);
     Value value = read_binary(evaluator, kind == TOKEN_LEFT_PAREN ? PRECEDENCE_COMMA : UINT8_MAX);
@@ -167,7 +168,8 @@ static Value read_binary(Evaluator *evaluator, unsigned lowest) {
             left = (Value){left.bits ? then.bits : otherwise.bits, then.is_unsigned || otherwise.is_unsigned};
         } else {
             bool is_decided = symbol.kind == (left.bits ? TOKEN_PIPE_PIPE : TOKEN_AMP_AMP);
-            left = combine(evaluator, &symbol, left, read_operand(evaluator, precedences[symbol.kind] + 1U, !is_decided));
+            left =
+                combine(evaluator, &symbol, left, read_operand(evaluator, precedences[symbol.kind] + 1U, !is_decided));
         }
     }
     evaluator->depth--;

@@ -179,7 +179,8 @@ static bool expand_macro(Preprocessor *pp, Macro *macro, Token *token) {
 }
 
 void pp_next(Preprocessor *pp, Token *token) {
-    for (Macro *macro; (macro = read_token(pp, token)) && !expand_macro(pp, macro, token);) {}
+    for (Macro *macro; (macro = read_token(pp, token)) && !expand_macro(pp, macro, token);) {
+    }
 }
 
 static void make_room(Preprocessor *pp, TokenArray *output) {
@@ -193,7 +194,8 @@ void pp_expand_all(Preprocessor *pp, TokenArray *output) {
     for (;; output->count++) {
         if (UNLIKELY(output->count == output->capacity)) make_room(pp, output);
         Token *token = &output->items[output->count];
-        for (Macro *macro; (macro = read_token(pp, token)) && !expand_macro(pp, macro, token);) {}
+        for (Macro *macro; (macro = read_token(pp, token)) && !expand_macro(pp, macro, token);) {
+        }
         if (token->kind == TOKEN_END) return;
         pp->has_stray_token |= token->kind == TOKEN_STRAY;
     }

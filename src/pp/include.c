@@ -71,7 +71,8 @@ static Name join_path(Preprocessor *pp, const char *directory, size_t length, co
 }
 
 static Name path_in(Preprocessor *pp, const Directory *directory, const char *name, size_t length) {
-    return join_path(pp, name_text(pp->context, directory->path), name_length(pp->context, directory->path), name, length);
+    return join_path(pp, name_text(pp->context, directory->path), name_length(pp->context, directory->path), name,
+                     length);
 }
 
 static bool path_exists(Preprocessor *pp, Name path) {
@@ -82,11 +83,12 @@ static bool path_exists(Preprocessor *pp, Name path) {
 
 // As with gcc, a directory that is given twice is searched once, and as a system directory if it is one.
 static void add_directories(Preprocessor *pp, const StringArray *paths, bool is_system, Map *seen) {
-    array_for_each(path, paths) {
-        size_t length = strlen(*path);
-        while (length && (*path)[length - 1] == '/') length--;
-        if (!**path) continue;
-        Name name = join_path(pp, *path, length, "/", 1);
+    for (uint32_t i = 0; i < paths->count; i++) {
+        const char *path = paths->items[i];
+        size_t length = strlen(path);
+        while (length && path[length - 1] == '/') length--;
+        if (!*path) continue;
+        Name name = join_path(pp, path, length, "/", 1);
         uint64_t *position = map_slot(pp->arena, seen, name);
         if (*position) {
             Directory *earlier = &pp->directories.items[*position - 1];
@@ -103,7 +105,8 @@ void pp_enter_search_paths(Preprocessor *pp) {
     Map seen = {0};
     add_directories(pp, &options->include_paths, false, &seen);
     add_directories(pp, &options->system_include_paths, true, &seen);
-    array_for_each(given, &options->headers) {
+    for (uint32_t i = 0; i < options->headers.count; i++) {
+        const MemoryHeader *given = &options->headers.items[i];
         Header *header = header_from_text(pp, given->name, given->text, given->length);
         header->is_in_memory = true;
         if (header->path && !map_get(&pp->headers, header->path))
@@ -130,7 +133,8 @@ static FoundHeader search_directories(Preprocessor *pp, Name name, uint32_t firs
     FoundHeader found = {0};
     for (uint32_t i = first; i < pp->directories.count && !found.header; i++) {
         Directory *directory = &pp->directories.items[i];
-        if (!directory->path || (slash && !path_exists(pp, path_in(pp, directory, text, (size_t)(slash - text))))) continue;
+        if (!directory->path || (slash && !path_exists(pp, path_in(pp, directory, text, (size_t)(slash - text)))))
+            continue;
         Header *header = header_from_disk(pp, path_in(pp, directory, text, strlen(text)), location);
         if (header) found = (FoundHeader){header, i + 1, is_system_directory(pp, directory)};
     }
@@ -156,7 +160,8 @@ FoundHeader pp_find_header(Preprocessor *pp, Name name, bool is_angled, bool is_
         header = is_angled || is_next ? NULL : find_beside(pp, name, location);
     }
     FoundHeader found = {header};
-    if (!header) found = search_directories(pp, name, is_next ? array_last(&pp->inputs).found.next_directory : 0, location);
+    if (!header)
+        found = search_directories(pp, name, is_next ? array_last(&pp->inputs).found.next_directory : 0, location);
     found.is_system |= pp->lexer.system_flag != 0;
     return found;
 }
@@ -204,7 +209,8 @@ static void enter(Preprocessor *pp, FoundHeader found, SourceLocation location) 
         diagnostic_fatal(context, location, "'%s' is in UTF-16; save it as UTF-8", name_text(context, header->path));
     if (!found.is_system) convert_lone_returns(header->text, header->length);
 
-    SourceFile *source = source_add_file(context, header->path, header->text, header->length, location, found.is_system);
+    SourceFile *source =
+        source_add_file(context, header->path, header->text, header->length, location, found.is_system);
     Input input = {pp->lexer, found, source, pp->conditionals.count};
     input.outer.in_directive = false;
     pp->lexer = lexer_start(header->text, header->length, source->start, found.is_system);

@@ -219,7 +219,8 @@ static inline Extent scan_punctuator(const Preprocessor *pp, const char *at) {
         bool is_spaceship = at[0] == '<' && at[2] == '>' && pp->standard >= 20;
         return (Extent){at + 2 + is_spaceship, is_spaceship ? TOKEN_SPACESHIP : family.assigning};
     }
-    if (at[0] == '-' && at[1] == '>') return at[2] == '*' ? (Extent){at + 3, TOKEN_ARROW_STAR} : (Extent){at + 2, TOKEN_ARROW};
+    if (at[0] == '-' && at[1] == '>')
+        return at[2] == '*' ? (Extent){at + 3, TOKEN_ARROW_STAR} : (Extent){at + 2, TOKEN_ARROW};
     if (at[0] == '.' && at[1] == '*') return (Extent){at + 2, TOKEN_DOT_STAR};
     if (at[0] == '.' && at[1] == '.' && at[2] == '.') return (Extent){at + 3, TOKEN_ELLIPSIS};
     return (Extent){at + 1, family.single};

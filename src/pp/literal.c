@@ -34,8 +34,8 @@ static bool read_floating_suffix(const char *at, NumberLiteral *number) {
         char text[5];
         uint8_t suffix;
     } suffixes[] = {
-        {"", NUMBER_SUFFIX_NONE},         {"f", NUMBER_SUFFIX_FLOAT},      {"l", NUMBER_SUFFIX_LONG},
-        {"f16", NUMBER_SUFFIX_FLOAT16},   {"f32", NUMBER_SUFFIX_FLOAT},    {"f64", NUMBER_SUFFIX_NONE},
+        {"", NUMBER_SUFFIX_NONE},         {"f", NUMBER_SUFFIX_FLOAT},       {"l", NUMBER_SUFFIX_LONG},
+        {"f16", NUMBER_SUFFIX_FLOAT16},   {"f32", NUMBER_SUFFIX_FLOAT},     {"f64", NUMBER_SUFFIX_NONE},
         {"bf16", NUMBER_SUFFIX_BFLOAT16}, {"f128", NUMBER_SUFFIX_FLOAT128}, {"q", NUMBER_SUFFIX_FLOAT128},
     };
     for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
@@ -120,7 +120,8 @@ typedef struct {
 
 static Quoted split_quoted(Context *context, const Token *token) {
     const char *text = name_text(context, token->spelling), *quote = strpbrk(text, "\"'");
-    const char *end = text + name_length(context, token->spelling), *closing = memrchr(text, *quote, (size_t)(end - text));
+    const char *end = text + name_length(context, token->spelling),
+               *closing = memrchr(text, *quote, (size_t)(end - text));
     Quoted quoted = {quote + 1, closing, ENCODING_PLAIN, quote > text && quote[-1] == 'R',
                      name_intern(context, closing + 1, (size_t)(end - closing - 1))};
     if (text[0] == 'u') quoted.encoding = text[1] == '8' ? ENCODING_UTF8 : ENCODING_UTF16;
@@ -184,12 +185,14 @@ static bool add_escape(Context *context, const Token *token, const char **cursor
         *cursor += *start == 'x';
         uint64_t value = *start == 'x' ? read_digits(cursor, 16, SIZE_MAX) : read_digits(cursor, 8, 3);
         if (*start == 'x' && *cursor == start + 1) return reject(context, token, "\\x has no digits");
-        if (value > bits_mask(size * 8)) diagnostic_warning(context, token->location, "escape sequence is out of range");
+        if (value > bits_mask(size * 8))
+            diagnostic_warning(context, token->location, "escape sequence is out of range");
         add_unit(units, (uint32_t)value, size);
     } else if (*start == 'u' || *start == 'U') {
         size_t count = *(*cursor)++ == 'u' ? 4 : 8;
         uint64_t code = read_digits(cursor, 16, count);
-        if (*cursor != start + 1 + count || code > LAST_CODE_POINT || (code >= FIRST_SURROGATE && code <= LAST_SURROGATE))
+        if (*cursor != start + 1 + count || code > LAST_CODE_POINT ||
+            (code >= FIRST_SURROGATE && code <= LAST_SURROGATE))
             return reject(context, token, "invalid universal character name");
         add_code_point(units, (uint32_t)code, size);
     } else if (*start && strchr(letters, *start)) {
@@ -253,7 +256,8 @@ bool literal_read_string(Context *context, const Token *tokens, uint32_t count, 
     string->unit_size = unit_size_of(string->encoding);
     Text units = {.arena = &context->arena};
     for (uint32_t i = 0; i < count; i++)
-        if (!add_quoted(context, &tokens[i], split_quoted(context, &tokens[i]), &units, string->unit_size)) return false;
+        if (!add_quoted(context, &tokens[i], split_quoted(context, &tokens[i]), &units, string->unit_size))
+            return false;
     string->length = (uint32_t)(units.length / string->unit_size);
     add_unit(&units, 0, string->unit_size);
     string->bytes = units.bytes;

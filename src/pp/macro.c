@@ -115,7 +115,7 @@ void macro_read_definition(Preprocessor *pp, Macro *macro) {
     definition.lexer.cursor += macro->kind == MACRO_FUNCTION;
     bool is_valid = (macro->kind == MACRO_OBJECT || read_parameters(&definition)) && read_body(&definition);
 
-    array_for_each(parameter, &definition.parameters) pp->meanings.items[parameter->spelling].parameter = 0;
+    array_for_each (parameter, &definition.parameters) pp->meanings.items[parameter->spelling].parameter = 0;
     macro->parameter_count = (uint16_t)definition.parameters.count;
     macro->body_count = is_valid ? definition.body.count : 0;
     macro->body = arena_copy(pp->arena, definition.body.items, macro->body_count * sizeof(Token));

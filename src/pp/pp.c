@@ -38,7 +38,8 @@ void pp_add_prelude(Preprocessor *pp, const char *name, const char *text, size_t
 }
 
 void pp_open(Preprocessor *pp, const char *path, const char *text, size_t length) {
-    array_for_each(include, &pp->context->options->pre_includes)
+    StringArray includes = pp->context->options->pre_includes;
+    array_for_each (include, &includes)
         array_push(pp->arena, &pp->pending, (PendingInput){.include = name_from_string(pp->context, *include)});
     pp->main_path = name_from_string(pp->context, path);
     Header *header = text ? header_from_text(pp, path, text, length) : NULL;

@@ -90,7 +90,7 @@ static void pass_on(Preprocessor *pp, Lexer *lexer, const Token *introducer, boo
     pp_expand_tokens(pp, written.items + kept, written.count - kept, &tokens);
     edge.kind = TOKEN_PRAGMA_END;
     array_push(pp->arena, &tokens, edge);
-    array_for_each(token, &tokens) token->flags &= ~TOKEN_MAY_EXPAND;
+    array_for_each (token, &tokens) token->flags &= ~TOKEN_MAY_EXPAND;
     pp_return_buffer(pp, written);
     pp_push_tokens(pp, tokens, NULL);
 }

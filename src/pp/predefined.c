@@ -46,7 +46,7 @@ static const char runtime_macros[] =
     DEFINE_1(__CUDACC_RTC__) DEFINE_1(__CUDANVVM__) DEFINE_1(__CUDACC_RTC_BUILTIN_VECTOR_TYPES__)
     DEFINE(__has_feature(name), 0) DEFINE(__has_extension(name), 0)
     DEFINE(__NV_TARGET_H, ) DEFINE(_NV__TARGET_MACROS, ) DEFINE(__CUDA_MINIMUM_ARCH__, __CUDA_ARCH__)
-    DEFINE(_NV_BLOCK_EXPAND(...), NV_IF_TARGET(NV_ANY_TARGET, __VA_ARGS__));
+    "#define _NV_BLOCK_EXPAND(...) NV_IF_TARGET(NV_ANY_TARGET, __VA_ARGS__)\n";
 
 #define INTEGER(name, type, max) "#define __" #name "_TYPE__ " #type "\n#define __" #name "_MAX__ " #max "\n"
 #define WIDTH(name, bits) "#define __" #name "_WIDTH__ " #bits "\n"
@@ -143,8 +143,7 @@ static void write_language(const Options *options, Text *text) {
         uint32_t values[4];
     } features[] = {
 #define X(name, ...) {"__cpp_" #name, {__VA_ARGS__}},
-        {"__cplusplus", {201103, 201402, 201703, 202002}},
-        LANGUAGE_FEATURES(X)
+        {"__cplusplus", {201103, 201402, 201703, 202002}}, LANGUAGE_FEATURES(X)
 #undef X
     };
     uint32_t column = (MIN(MAX(options->standard, 11), 20) - 11) / 3;
@@ -207,7 +206,8 @@ void pp_write_predefined(const Options *options, Text *text) {
 
 // A value ends at a line break, and an empty line after it keeps a last backslash from joining the next option.
 void pp_write_command_line(const Options *options, Text *text) {
-    array_for_each(macro, &options->macros) {
+    for (uint32_t i = 0; i < options->macros.count; i++) {
+        const MacroOption *macro = &options->macros.items[i];
         size_t length = strcspn(macro->text, "\r\n"), name_length = MIN(strcspn(macro->text, "="), length);
         text_add(text, macro->undefine ? "#undef " : "#define ");
         text_add_bytes(text, macro->text, name_length);

@@ -47,13 +47,15 @@ static inline const char *scan_past_spaces(const char *at) {
 
 // Bytes outside ASCII count as letters.
 static inline const char *scan_past_word(const char *at) {
-    SCAN_UNTIL(at, ~(((block | 0x20) - 'a' < 26) | (block - '0' < 10) | (block == '_') | (block == '$') | (block > 127)));
+    SCAN_UNTIL(at,
+               ~(((block | 0x20) - 'a' < 26) | (block - '0' < 10) | (block == '_') | (block == '$') | (block > 127)));
     return at;
 }
 
 // To a byte that may open a comment or a literal, or to one of two others.
 static inline const char *scan_to_quote_or(const char *at, unsigned char first, unsigned char second) {
-    SCAN_UNTIL(at, (block == first) | (block == second) | (block == '/') | (block == '"') | (block == '\'') | (block == 0));
+    SCAN_UNTIL(at,
+               (block == first) | (block == second) | (block == '/') | (block == '"') | (block == '\'') | (block == 0));
     return at;
 }
 
@@ -61,7 +63,8 @@ static inline bool scan_is_digit(char byte) { return (unsigned char)(byte - '0')
 static inline bool scan_is_blank(char byte) { return byte == ' ' || (byte >= '\t' && byte <= '\r' && byte != '\n'); }
 
 static inline bool scan_is_word(char byte) {
-    return (unsigned char)((byte | 0x20) - 'a') < 26 || scan_is_digit(byte) || byte == '_' || byte == '$' || byte & 0x80;
+    return (unsigned char)((byte | 0x20) - 'a') < 26 || scan_is_digit(byte) || byte == '_' || byte == '$' ||
+           byte & 0x80;
 }
 
 // The value of a hexadecimal digit, or 16.

@@ -160,7 +160,8 @@ static bool expand_target_choice(Preprocessor *pp, Token *token, bool has_one_co
     MacroCall call = {*token};
     if (macro_call_collect(pp, &call, has_one_condition ? 3 : UINT32_MAX)) {
         uint32_t chosen = 0;
-        while (chosen + 1 < call.argument_count && !target_holds(pp, token, macro_call_argument(pp, &call, chosen, true)))
+        while (chosen + 1 < call.argument_count &&
+               !target_holds(pp, token, macro_call_argument(pp, &call, chosen, true)))
             chosen += 2;
         chosen += chosen + 1 < call.argument_count;
         TokenArray block = pp_take_buffer(pp);

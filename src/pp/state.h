@@ -117,7 +117,7 @@ typedef struct {
 } Directory;
 
 typedef struct {
-    Header *header; // null if there is none
+    Header *header;          // null if there is none
     uint32_t next_directory; // where #include_next goes on
     bool is_system;
 } FoundHeader;
@@ -173,16 +173,16 @@ struct Preprocessor {
     uint32_t argument_depth;  // of the arguments being expanded
     bool is_collecting;       // arguments, which may not run past the end of a file
     uint64_t expansion_start; // the context's work at the last macro that came straight from a file
-    Map pushed_macros; // by name
+    Map pushed_macros;        // by name
     uint32_t counter;
     Text spelling; // for the token being made
     bool is_printing, has_stray_token, has_read_clock;
 
     Array(Directory) directories;
-    Map headers;        // by path
-    Map searches;       // by name and first directory: a FoundHeader
-    Map probes; // by path: PROBE_MISSING or PROBE_PRESENT
-    Map once_headers;   // by length
+    Map headers;      // by path
+    Map searches;     // by name and first directory: a FoundHeader
+    Map probes;       // by path: PROBE_MISSING or PROBE_PRESENT
+    Map once_headers; // by length
 };
 
 static inline Macro *pp_macro(const Preprocessor *pp, Name name) { return pp->meanings.items[name].macro; }
@@ -206,7 +206,7 @@ static inline SourceLocation lexer_location(const Lexer *lexer, const char *at) 
     return (uint32_t)(uintptr_t)at + lexer->location_bias;
 }
 void lexer_next(Preprocessor *pp, Lexer *lexer, Token *token);
-char lexer_peek(Preprocessor *pp, Lexer *lexer); // passes spaces and comments, and gives the next byte
+char lexer_peek(Preprocessor *pp, Lexer *lexer);        // passes spaces and comments, and gives the next byte
 Name lexer_header_name(Preprocessor *pp, Lexer *lexer); // at `<` or `"`; 0 if the line does not close it
 void lexer_skip_line(Preprocessor *pp, Lexer *lexer);
 // From the end of a line to just after the # of the next directive. False at the end of the text.

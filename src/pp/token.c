@@ -13,7 +13,7 @@ static const Spelling spellings[] = {TOKEN_PUNCTUATORS(PUNCTUATOR) TOKEN_KEYWORD
 
 const char *token_kind_text(TokenKind kind) {
     static const char *const descriptions[TOKEN_FIRST_PUNCTUATOR] = {
-        "end of file",    "identifier", "number",        "character literal",
+        "end of file",    "identifier", "number",         "character literal",
         "string literal", "#pragma",    "end of #pragma", "stray character",
     };
     return kind < TOKEN_FIRST_PUNCTUATOR ? descriptions[kind] : spellings[kind - TOKEN_FIRST_PUNCTUATOR].text;

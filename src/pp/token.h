@@ -69,16 +69,16 @@
 typedef enum {
     TOKEN_END, // the end of the input
     TOKEN_IDENTIFIER,
-    TOKEN_NUMBER,     // a preprocessing number, with its suffix
-    TOKEN_CHARACTER,  // spelled with its prefix, quotes and suffix
-    TOKEN_STRING,     // the same; adjacent strings are not joined
-    TOKEN_PRAGMA,     // from #pragma or _Pragma; the pragma's own tokens follow, then TOKEN_PRAGMA_END
+    TOKEN_NUMBER,    // a preprocessing number, with its suffix
+    TOKEN_CHARACTER, // spelled with its prefix, quotes and suffix
+    TOKEN_STRING,    // the same; adjacent strings are not joined
+    TOKEN_PRAGMA,    // from #pragma or _Pragma; the pragma's own tokens follow, then TOKEN_PRAGMA_END
     TOKEN_PRAGMA_END,
-    TOKEN_STRAY,      // a byte that starts no token, or a quote that is not closed
+    TOKEN_STRAY, // a byte that starts no token, or a quote that is not closed
 #define X(kind, ...) TOKEN_##kind,
     TOKEN_PUNCTUATORS(X) TOKEN_KEYWORDS(X)
 #undef X
-    TOKEN_KIND_COUNT,
+        TOKEN_KIND_COUNT,
     TOKEN_FIRST_PUNCTUATOR = TOKEN_LEFT_PAREN,
     TOKEN_FIRST_KEYWORD = TOKEN_ALIGNAS,
 } TokenKind;
@@ -86,7 +86,7 @@ typedef enum {
 enum {
     TOKEN_AFTER_SPACE = 1 << 0,
     TOKEN_STARTS_LINE = 1 << 1,
-    TOKEN_IN_SYSTEM_HEADER = 1 << 2, // written in a system header, or expanded from a macro used in one
+    TOKEN_IN_SYSTEM_HEADER = 1 << 2,   // written in a system header, or expanded from a macro used in one
     TOKEN_FIRST_PRIVATE_FLAG = 1 << 3, // this bit and those above it are the preprocessor's
 };
 
