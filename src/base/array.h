@@ -58,4 +58,4 @@ void *array_grow(Arena *arena, void *items, uint32_t *capacity, size_t wanted, s
 
 // `item` points to each item in turn. The array must not grow meanwhile.
 #define array_for_each(item, array)                                                                                    \
-    for (__typeof__((array)->items) item = (array)->items; item && item < (array)->items + (array)->count; item++)
+    for (__auto_type item = (array)->items; item && item < (array)->items + (array)->count; item++)

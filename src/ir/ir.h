@@ -45,12 +45,15 @@ enum { IR_UNROLL_AUTOMATIC = 0, IR_UNROLL_NEVER = 1 };
 typedef struct {
     uint32_t unroll;
     SourceLocation location;
+    IrSiteId site;
+    bool is_too_big; // to unroll fully, unless that frees an array
     bool is_settled; // the optimizer has chosen its final factor, and an assembler should not unroll it further
 } IrLoopHint;
 
 typedef struct {
     IrValue first, end;
     uint32_t predecessor_start, predecessor_count, successor_start, successor_count; // in `lists`
+    uint32_t index_in_successor;                                                     // for a block that ends in a jump
     IrBlockId dominator;
     uint32_t tree_first, tree_end; // the range of preorder numbers in the dominator tree that this block dominates
     IrLoopId loop;                 // the innermost
@@ -173,10 +176,9 @@ typedef struct {
     const uint8_t *result_types;
 } IrAssembly;
 
-// How code came to be where it is: `inner`, a site within the copied code, went through one inlining or unrolling,
-// which itself lies at `outer`. Sites are recorded only for --explain.
+// A node in the tree of inlined calls and unrolled loops that code has gone through. Recorded only for --explain.
 typedef struct {
-    IrSiteId outer, inner;
+    IrSiteId parent;
     SourceLocation location; // of the call or loop
     IrFunctionId callee;     // 0 for a loop
 } IrSite;
@@ -188,7 +190,7 @@ typedef struct {
     Array(IrSignature) signatures;
     Array(IrAssembly) assemblies;
     Array(IrSite) sites;
-    Map functions_by_name, globals_by_name, assemblies_by_text;
+    Map functions_by_name, globals_by_name, assemblies_by_text, sites_by_content;
 } IrModule;
 
 IrModule *ir_module_create(Context *context);
@@ -198,6 +200,7 @@ IrGlobalId ir_add_global(IrModule *module, IrGlobal global);
 uint32_t ir_add_signature(IrModule *module, IrSignature signature);
 // Equal assemblies get equal numbers.
 uint32_t ir_add_assembly(IrModule *module, IrAssembly assembly);
+IrSiteId ir_add_site(IrModule *module, IrSite site); // likewise
 
 static inline IrFunction *ir_find_function(const IrModule *module, Name name) {
     return module->functions.items[map_get(&module->functions_by_name, name)];
