@@ -63,7 +63,7 @@ struct Requirements {
 Expr *expr_requires(Front *front, SourceLocation location, const Requirements *requirements);
 
 // Uses of expressions by declarations. Each leaves a dependent expression as it is.
-Type *expr_decltype(Front *front, Expr *operand);                // of an operand that is not dependent; null on failure
+Type *expr_decltype(Front *front, Expr *operand);                // maybe a TYPE_DECLTYPE; the error type on failure
 Expr *expr_to_bool(Front *front, Expr *operand);                 // a contextual conversion
 Expr *expr_to_constant(Front *front, Expr *operand, Type *type); // a converted constant expression, not yet evaluated;
                                                                  //   a null `type` asks for any integer or enumeration
@@ -72,6 +72,12 @@ Expr *expr_initialize(Front *front, Type *type, Expr *value);    // copy-initial
 Expr *expr_initialize_direct(Front *front, Type *type, Expr *braces);
 Expr *expr_concept(Front *front, SourceLocation location, Decl *generic, TemplateArguments *written);
 Type *deduce_auto(Front *front, Type *with_auto, Expr *value); // the error type on failure
+
+// Whether device code may call it: by its execution space, or because it is implicit, or constexpr under the option.
+bool function_runs_on_device(Front *front, const Decl *function);
+bool expr_is_special_builtin(const char *name); // a __builtin_ function that has no declaration
+// What a deleting destructor does after the complete-object one: it calls operator delete on `this`.
+Expr *expr_free_object(Front *front, SourceLocation location, Decl *record);
 
 // For the type traits.
 Expr *expr_placeholder(Front *front, SourceLocation location, Type *type); // declval<T>()
@@ -86,10 +92,9 @@ void define_implicit_function(Front *front, Decl *function);
 
 // Initializes a variable from null (no initializer), an EXPR_PARENTHESES, an EXPR_BRACES or any other expression, with
 // `copy` if there was an `=`. Deduces `auto`, class template arguments and array bounds, and sets the variable's type
-// and initializer; in a template, just keeps what was written. A structured binding's hidden variable then goes to
-// variable_decompose.
+// and initializer; in a template, just keeps what was written. It also gives a structured binding's names their
+// meaning.
 void variable_initialize(Front *front, Decl *variable, Expr *written, bool copy);
-void variable_decompose(Front *front, Decl *variable, Decl **bindings, uint32_t count);
 
 // A function's body is built between body_begin and body_end, which nest. Statements are appended to the innermost open
 // block as they are made. A sub-statement is read inside a block of its own, which its statement is then given.

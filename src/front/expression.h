@@ -219,6 +219,7 @@ typedef enum ExprFlag {
     EXPR_IS_GLOBAL = 1 << 9,          // ::new, ::delete
     EXPR_IS_LITERAL = 1 << 10,        // an integer as written, so that zero is a null pointer constant
     EXPR_HAS_DECLARED_TYPE = 1 << 11, // a CAST_NO_OP inside decltype, which is to give `typed.written`
+    EXPR_IS_QUALIFIED = 1 << 12,      // a field named as C::m, of which & makes a member pointer
 } ExprFlag;
 
 typedef struct ExprList {
