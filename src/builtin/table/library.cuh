@@ -53,11 +53,11 @@ constexpr int __builtin_strcmp(const char *a, const char *b) {
 
 long __builtin_expect(long, long) asm("@first");
 long __builtin_expect_with_probability(long, long, double) asm("@first");
-void *__builtin_assume_aligned(const void *, unsigned long, ...) asm("@assume_aligned");
+void *__builtin_assume_aligned(const void *, unsigned long, ...) asm("@first");
 void __builtin_assume(bool) asm("@nothing");
 void __assume(bool) asm("@nothing");
 void __builtin_prefetch(const void *, ...) asm("@nothing");
-__attribute__((noreturn)) void __builtin_unreachable() asm("@nothing");
+__attribute__((noreturn)) void __builtin_unreachable() asm("@unreachable");
 #for F in __trap; __builtin_trap; __builtin_abort
 __attribute__((noreturn)) void $F() asm("!trap;");
 #end

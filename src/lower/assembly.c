@@ -1,0 +1,112 @@
+// Inline assembly: gives each operand the type of its constraint's register, and hands the text to the PTX reader.
+#include "lower/state.h"
+
+#include <ctype.h>
+
+IrValue lower_reinterpret(Lowering *lowering, IrType type, IrValue value, bool is_signed) {
+    IrBuilder *builder = lowering->builder;
+    IrType source = ir_type_of(builder, value);
+    if (source == type) return value;
+    if (ir_type_is_float(source)) value = ir_convert(builder, IR_BITCAST, ir_integer_type(ir_type_size(source)), value);
+    if (type == IR_I1)
+        return ir_compare(builder, IR_NOT_EQUAL, value, ir_constant(builder, ir_type_of(builder, value), 0));
+    value = ir_resize(builder, ir_integer_type(ir_type_size(type)), value, is_signed);
+    return ir_type_is_float(type) ? ir_convert(builder, IR_BITCAST, type, value) : value;
+}
+
+void lower_ptx(Lowering *lowering, PtxInlineStatement *statement) {
+    if (!lowering->assembly_reader) lowering->assembly_reader = ptx_inline_reader_create(lowering->module);
+    ptx_read_inline(lowering->assembly_reader, lowering->builder, statement);
+}
+
+static IrType register_type(char letter) {
+    static const uint8_t types[] = {IR_I16, IR_I16, IR_I32, IR_I64, IR_F32, IR_F64};
+    static const char letters[] = "chrlfd";
+    const char *found = letter ? strchr(letters, letter) : NULL;
+    return found ? types[found - letters] : IR_VOID;
+}
+
+static uint32_t named_operand(const Lowering *lowering, const Assembly *assembly, const char *name, size_t length) {
+    uint32_t index = 0;
+    while (index < assembly->operand_count &&
+           assembly->operands[index].name != name_find(lowering->context, name, length))
+        index++;
+    return index;
+}
+
+// The template with %[name] as a number, %= as a number of the statement's own, and every other % doubled.
+static Name numbered_text(Lowering *lowering, const Assembly *assembly) {
+    Text text = {.arena = &lowering->context->arena};
+    for (const char *at = assembly->text, *end = at + assembly->text_size; at < end && *at; at++) {
+        const char *close = at[0] == '%' && at[1] == '[' ? strchr(at, ']') : NULL;
+        if (at[0] == '%' && at[1] == '=') {
+            text_add_unsigned(&text, ++lowering->constant_count);
+            at++;
+            continue;
+        }
+        text_add_char(&text, *at);
+        if (close) {
+            text_add_unsigned(&text, named_operand(lowering, assembly, at + 2, (size_t)(close - at - 2)));
+            at = close;
+        } else if (*at == '%' && (assembly->is_basic || !isdigit((unsigned char)at[1]))) {
+            text_add_char(&text, '%');
+            at += at[1] == '%';
+        }
+    }
+    return name_intern(lowering->context, text_string(&text), text.length);
+}
+
+// The characters of the constant array that a "C" operand points to.
+static const char *constant_text(Lowering *lowering, Expr *pointer) {
+    Expr *folded = constant_fold(lowering->front, pointer, "a \"C\" operand");
+    ConstantImage image = folded && folded->kind == EXPR_CONSTANT ? constant_image(lowering->front, folded->constant)
+                                                                  : (ConstantImage){0};
+    if (!image.relocation_count) return "";
+    const ConstantRelocation *target = image.relocations;
+    const Constant *array =
+        target->object ? target->object : constant_of_variable(lowering->front, target->decl, "a \"C\" operand");
+    if (!array) return "";
+    image = constant_image(lowering->front, array);
+    return arena_string(&lowering->context->arena, (const char *)image.bytes + target->addend,
+                        image.size - (size_t)target->addend);
+}
+
+static PtxInlineOperand read_operand(Lowering *lowering, const AssemblyOperand *source, Place *output) {
+    const char *letter = source->constraint + strspn(source->constraint, "=+&");
+    Expr *expr = source->value;
+    PtxInlineOperand operand = {register_type(*letter), output != NULL};
+    if (*letter == 'C' && !output) return (PtxInlineOperand){.text = constant_text(lowering, expr)};
+    if ((*letter == 'n' || *letter == 'i') && expr->kind == EXPR_INTEGER)
+        return (PtxInlineOperand){.text = arena_format(&lowering->context->arena, "%lld", (long long)expr->integer)};
+    if (operand.type == IR_VOID || !type_is_scalar(expr->type) || lower_is_wide(expr->type))
+        diagnostic_fatal(lowering->context, expr->location,
+                         "asm constraint '%s' is not supported for an operand of type '%s'", source->constraint,
+                         front_type_name(lowering->front, expr->type));
+    if (output) *output = lower_place(lowering, expr);
+    if (output && source->constraint[0] != '+') return operand;
+    Value value = output ? lower_load(lowering, *output) : lower_value(lowering, expr);
+    operand.value = lower_reinterpret(lowering, operand.type, value.low,
+                                      type_is_integer_or_enum(expr->type) && type_is_signed(expr->type));
+    return operand;
+}
+
+void lower_assembly(Lowering *lowering, const Stmt *stmt) {
+    const Assembly *assembly = stmt->assembly;
+    Arena *arena = &lowering->context->arena;
+    Place *outputs = arena_new_array(arena, Place, assembly->output_count);
+    PtxInlineStatement statement = {.text = numbered_text(lowering, assembly),
+                                    .operands = arena_new_array(arena, PtxInlineOperand, assembly->operand_count),
+                                    .operand_count = assembly->operand_count,
+                                    .is_volatile = stmt->flags & STMT_IS_VOLATILE || !assembly->output_count,
+                                    .clobbers_memory = assembly->clobbers_memory};
+    for (uint32_t i = 0; i < assembly->operand_count; i++)
+        statement.operands[i] =
+            read_operand(lowering, &assembly->operands[i], i < assembly->output_count ? &outputs[i] : NULL);
+    lowering->builder->location = stmt->location;
+    lower_ptx(lowering, &statement);
+    for (uint32_t i = 0; i < assembly->output_count; i++) {
+        IrType type = lower_word_type(lowering, outputs[i].type);
+        lower_store(lowering, outputs[i],
+                    lower_word(lower_reinterpret(lowering, type, statement.operands[i].value, false)));
+    }
+}
