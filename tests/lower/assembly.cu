@@ -1,0 +1,29 @@
+// Inline PTX.
+// RUN: brisk-run -O0 %s | FileCheck %s
+// RUN: brisk-run %s | FileCheck %s
+// CHECK: {{^[1-9][0-9]*}} passed
+#include "Inputs/expect.h"
+
+template <int Amount> __device__ int shifted(int value) {
+    asm("shl.b32 %0, %0, %1;" : "+r"(value) : "n"(Amount));
+    return value;
+}
+
+__global__ void test() {
+    unsigned low = unknown(~0u), high = 1, lane;
+    asm("add.cc.u32 %0, %0, 1;\n\taddc.u32 %1, %1, 0;" : "+r"(low), "+r"(high));
+    asm volatile("mov.u32 %0, %%laneid;" : "=r"(lane));
+    EXPECT(low == 0 && high == 2 && lane == 0 && shifted<4>(unknown(3)) == 48);
+
+    struct {
+        short half;
+        double real;
+    } results;
+    asm("cvt.rzi.s16.f32 %0, %2; cvt.f64.f32 %1, %2;" : "=h"(results.half), "=d"(results.real) : "f"(unknown(-2.5f)));
+    EXPECT(results.half == -2 && results.real == -2.5);
+
+    int stored = 0;
+    asm volatile("{ .reg .pred p; setp.ne.s32 p, %1, 0; @p st.u32 [%0], %1; }" ::"l"(&stored), "r"(unknown(5)) : "memory");
+    EXPECT(stored == 5);
+    finish();
+}
