@@ -65,6 +65,6 @@ config.substitutions += [
     ("%root", str(root)),
     ("%python", python),
     ("%cc", f"{cache['CMAKE_C_COMPILER']} {sanitize}"),
-    ("%emulate", "briskcc -deviceemu -arch=sm_90 -o %t.exe -run"),
+    ("%emulate", "briskcc -deviceemu --verify-ir -arch=sm_90 -o %t.exe -run"),
     ("%same", f"{python} -S {tests / 'same_output.py'}"),
 ]

@@ -1,0 +1,194 @@
+// The pipeline, from source text to PTX and machine code.
+#include "api/compile.h"
+#include "api/phase.h"
+#include "api/resources.h"
+#include "builtin/builtin.h"
+#include "front/front.h"
+#include "lower/lower.h"
+#include "opt/opt.h"
+#include "ptx/ptx.h"
+
+void bitcode_link(IrModule *module);
+bool front_has_host_templates(Front *front) __attribute__((weak));
+
+typedef struct {
+    Context *context;
+    const CompileRequest *request;
+    const Settings *settings;
+    CompileOutput *output;
+    Map host_names; // of instances, by their names on the device
+    ExplainInput report;
+    PhaseClock clock;
+} Compile;
+
+static Preprocessor *open_source(Compile *compile) {
+    const char *prelude = builtin_prelude(!compile->context->options->runtime_compilation);
+    Preprocessor *pp = pp_create(compile->context, front_has_feature);
+    pp_add_prelude(pp, "<built-in>", prelude, strlen(prelude));
+    pp_open(pp, compile->request->path, compile->request->text.data, compile->request->text.size);
+    return pp;
+}
+
+static void preprocess(Compile *compile) {
+    Text text = {.arena = &compile->context->arena};
+    pp_print(open_source(compile), &text, true);
+    compile->output->preprocessed = bytes_of(&text);
+    phase_end(&compile->clock, "preprocess");
+}
+
+static void resolve_name_expressions(Compile *compile, Front *front) {
+    array_for_each (expression, &compile->request->name_expressions) {
+        Decl *decl = front_resolve_name(front, *expression);
+        if (decl)
+            array_push(&compile->context->arena, &compile->output->lowered_names, front_mangled_name(front, decl));
+    }
+}
+
+static void resolve_host_instances(Compile *compile, Front *front) {
+    Context *context = compile->context;
+    HostInstances instances = compile->request->find_instances(context, compile->request);
+    phase_end(&compile->clock, "wait for host");
+    array_for_each (instance, &instances) {
+        Decl *decl = front_resolve_symbol(front, instance->mangled, instance->demangled);
+        Name name = decl ? name_from_string(context, front_mangled_name(front, decl)) : 0;
+        if (name) map_put_pointer(&context->arena, &compile->host_names, name, instance->mangled);
+    }
+}
+
+static IrModule *read_cuda(Compile *compile) {
+    Front *front = front_create(compile->context, open_source(compile));
+    front_parse(front);
+    phase_end(&compile->clock, "parse");
+
+    if (compile->request->find_instances && (!front_has_host_templates || front_has_host_templates(front))) resolve_host_instances(compile, front);
+    resolve_name_expressions(compile, front);
+    phase_end(&compile->clock, "instantiate");
+
+    IrModule *module = lower_module(front);
+    phase_end(&compile->clock, "lower");
+    bitcode_link(module);
+    phase_end(&compile->clock, "link libdevice");
+    return module;
+}
+
+static Bytes load_ptx(Compile *compile) {
+    Bytes text = compile->request->text;
+    const char *path = compile->request->path;
+    if (text.data) return (Bytes){source_pad(compile->context, text.data, text.size), text.size};
+    text.data = source_read_file(compile->context, path, &text.size);
+    if (!text.data) diagnostic_fatal(compile->context, 0, "cannot read '%s': %m", path);
+    return text;
+}
+
+static IrModule *read_ptx(Compile *compile) {
+    Bytes ptx = compile->output->ptx;
+    Name path = name_from_string(compile->context, compile->request->path);
+    IrModule *module = ptx_read_module(compile->context, path, ptx.data, ptx.size);
+    phase_end(&compile->clock, "read PTX");
+    return module;
+}
+
+static void add_symbol(Compile *compile, Name name, DeviceSymbolKind kind, uint64_t size) {
+    DeviceSymbol symbol = {name_text(compile->context, name), map_get_pointer(&compile->host_names, name), kind, size};
+    array_push(&compile->context->arena, &compile->output->symbols, symbol);
+}
+
+static void list_symbols(Compile *compile, const IrModule *module) {
+    for (uint32_t i = 1; i < module->functions.count; i++) {
+        const IrFunction *function = module->functions.items[i];
+        if (function->is_kernel && !function->is_dropped && ir_is_defined(function))
+            add_symbol(compile, function->name, SYMBOL_KERNEL, 0);
+    }
+    for (uint32_t i = 1; i < module->globals.count; i++) {
+        const IrGlobal *global = module->globals.items[i];
+        if (global->is_dropped || global->is_external || global->space == IR_SPACE_SHARED) continue;
+        DeviceSymbolKind kind = global->space == IR_SPACE_CONSTANT ? SYMBOL_CONSTANT : SYMBOL_GLOBAL;
+        add_symbol(compile, global->name, global->is_managed ? SYMBOL_MANAGED : kind, global->size);
+    }
+}
+
+// Whether Brisk's own back end makes the cubin.
+static bool choose_native(Compile *compile, const IrModule *module) {
+    Context *context = compile->context;
+    const Settings *settings = compile->settings;
+    if (!settings->wants_cubin || settings->options.backend == BACKEND_PTXAS) return false;
+    SassRefusal refusal = sass_find_refusal(module);
+    if (!refusal.what && settings->needs_assembler)
+        refusal.what = arena_format(&context->arena, "the assembler option '%s'", settings->needs_assembler);
+    if (!refusal.what) return true;
+    if (settings->options.backend == BACKEND_NATIVE)
+        diagnostic_fatal(context, refusal.location, "the native back end does not cover %s; use --backend=auto",
+                         refusal.what);
+    if (settings->verbose)
+        diagnostic_remark(context, 0, "%s goes to NVIDIA's assembler: the native back end does not cover %s",
+                          compile->request->path, refusal.what);
+    return false;
+}
+
+static void write_ptx(Compile *compile, IrModule *module) {
+    Text text = {.arena = &compile->context->arena};
+    ptx_write_module(module, &text);
+    compile->output->ptx = bytes_of(&text);
+    phase_end(&compile->clock, "write PTX");
+}
+
+static void generate_natively(Compile *compile, IrModule *module) {
+    SassOutput machine = sass_compile_module(module, NULL);
+    compile->output->cubin = bytes_of(&machine.cubin);
+    resources_explain(module, &machine, &compile->report);
+    if (compile->settings->resource_usage) resources_describe(module, &machine, &compile->context->diagnostics.log);
+    phase_end(&compile->clock, "machine code");
+}
+
+static void assemble(Compile *compile) {
+    compile->output->cubin = compile->request->assemble(compile->context, compile->request, compile->output->ptx);
+    phase_end(&compile->clock, "NVIDIA's assembler");
+}
+
+static void explain(Compile *compile) {
+    Text text = {.arena = &compile->context->arena};
+    explain_write(&compile->report, compile->context->options->explain, &text);
+    compile->output->explanation = bytes_of(&text);
+}
+
+static void generate(Compile *compile, IrModule *module) {
+    const Settings *settings = compile->settings;
+    compile->report.module = module;
+    compile->report.remarks = opt_module(module);
+    ptx_check_target(module);
+    phase_end(&compile->clock, "optimize");
+    if (!settings->options.runtime_compilation) list_symbols(compile, module);
+
+    bool is_native = choose_native(compile, module);
+    if (!compile->request->is_ptx && !(is_native && settings->no_ptx)) write_ptx(compile, module);
+    if (is_native)
+        generate_natively(compile, module);
+    else if (settings->wants_cubin)
+        assemble(compile);
+    if (settings->options.explain) explain(compile);
+}
+
+// PTX for another chip goes to the assembler as it stands.
+static void compile_ptx(Compile *compile) {
+    const Options *options = compile->context->options;
+    compile->output->ptx = load_ptx(compile);
+    if (options->backend == BACKEND_NATIVE || (options->backend == BACKEND_AUTO && options->architecture == 90))
+        generate(compile, read_ptx(compile));
+    else if (compile->settings->wants_cubin)
+        assemble(compile);
+}
+
+void compile_run(Context *context, const CompileRequest *request, CompileOutput *output) {
+    Compile compile = {context, request, request->settings, output};
+    context->memory_limit = request->settings->memory_limit;
+    compile.clock = phase_start(context, &compile.report);
+    if (request->is_ptx)
+        compile_ptx(&compile);
+    else if (request->settings->goal == GOAL_PREPROCESS)
+        preprocess(&compile);
+    else if (request->settings->goal == GOAL_CHECK)
+        read_cuda(&compile);
+    else
+        generate(&compile, read_cuda(&compile));
+    if (request->settings->time) phase_report(&compile.clock, request->settings, request->path);
+}

@@ -1,0 +1,53 @@
+// One compile of device code for one target: what the C API and briskcc both run.
+#pragma once
+#include "api/settings.h"
+#include "brisk.h"
+
+typedef BriskBytes Bytes;
+
+static inline Bytes bytes_of(Text *text) { return (Bytes){text_string(text), text->length}; }
+
+// An instance of a kernel or variable template that host code refers to.
+typedef struct {
+    const char *mangled, *demangled;
+} HostInstance;
+
+typedef Array(HostInstance) HostInstances;
+
+typedef struct CompileRequest CompileRequest;
+
+struct CompileRequest {
+    const Settings *settings; // its options are the context's
+    const char *path;
+    Bytes text; // with null data, the file is read
+    bool is_ptx;
+    StringArray name_expressions;
+    // Asked only if the source has such templates. May be null.
+    HostInstances (*find_instances)(Context *context, const CompileRequest *request);
+    // Runs NVIDIA's assembler.
+    Bytes (*assemble)(Context *context, const CompileRequest *request, Bytes ptx);
+    void *state; // for these two
+};
+
+typedef enum { SYMBOL_KERNEL, SYMBOL_GLOBAL, SYMBOL_CONSTANT, SYMBOL_MANAGED } DeviceSymbolKind;
+
+// Something in the module that host code can name.
+typedef struct {
+    const char *name;
+    const char *host_name; // of the instance that asked for it, or null
+    DeviceSymbolKind kind;
+    uint64_t size; // of a variable
+} DeviceSymbol;
+
+// All of it lies in the context's arena.
+typedef struct {
+    Bytes preprocessed, ptx, cubin, explanation;
+    StringArray lowered_names; // one for each name expression
+    Array(DeviceSymbol) symbols;
+} CompileOutput;
+
+// Runs in a task of the context, and abandons it after errors.
+void compile_run(Context *context, const CompileRequest *request, CompileOutput *output);
+
+// An `assemble` that loads nvJitLink into the process.
+Bytes compile_assemble_in_process(Context *context, const CompileRequest *request, Bytes ptx);

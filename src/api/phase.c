@@ -1,0 +1,65 @@
+// A phase's memory is the most that the compile held during it.
+#include "api/phase.h"
+#include <errno.h>
+#include <fcntl.h>
+#include <time.h>
+#include <unistd.h>
+
+double phase_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+PhaseClock phase_start(Context *context, ExplainInput *report) { return (PhaseClock){context, report, phase_now()}; }
+
+void phase_end(PhaseClock *clock, const char *name) {
+    Context *context = clock->context;
+    if (context->diagnostics.error_count) context_abandon(context);
+    double now = phase_now();
+    array_push(&context->arena, &clock->report->phases, (ExplainPhase){name, now - clock->start, context->memory_peak});
+    clock->start = now;
+    clock->peak = MAX(clock->peak, context->memory_peak);
+    context->memory_peak = context->memory_used;
+}
+
+static void add_csv_field(Text *text, const char *field) {
+    text_add_char(text, '"');
+    for (; *field; field++) text_add_repeated(text, *field, *field == '"' ? 2 : 1);
+    text_add(text, "\",");
+}
+
+// Each compile appends with one write, so that parallel ones do not interleave.
+static void append_csv(const PhaseClock *clock, const char *file_path, const char *source, const char *target) {
+    Text rows = {.arena = &clock->context->arena};
+    if (access(file_path, F_OK)) text_add(&rows, "source,target,phase,milliseconds,bytes\n");
+    array_for_each (phase, &clock->report->phases) {
+        add_csv_field(&rows, source);
+        text_format(&rows, "%s,%s,%.3f,%zu\n", target, phase->name, phase->seconds * 1e3, phase->bytes);
+    }
+    int file = open(file_path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+    int error = file < 0 || write(file, rows.bytes, rows.length) != (ssize_t)rows.length ? errno : 0;
+    if (file >= 0) close(file);
+    if (error) diagnostic_fatal(clock->context, 0, "cannot write '%s': %s", file_path, strerror(error));
+}
+
+void phase_report(const PhaseClock *clock, const Settings *settings, const char *path) {
+    Context *context = clock->context;
+    const Options *options = context->options;
+    Architecture architecture = {options->architecture, options->architecture_suffix, settings->wants_cubin};
+    const char *target = architecture_name(&context->arena, architecture);
+    if (settings->time_path) {
+        append_csv(clock, settings->time_path, path, target);
+        return;
+    }
+    static const char row[] = "  %-18s %10.3f ms %8.1f MB\n";
+    Text *log = &context->diagnostics.log;
+    double total = 0;
+    text_format(log, "%s for %s:\n", path, target);
+    array_for_each (phase, &clock->report->phases) {
+        text_format(log, row, phase->name, phase->seconds * 1e3, (double)phase->bytes / (1 << 20));
+        total += phase->seconds;
+    }
+    text_format(log, row, "total", total * 1e3, (double)clock->peak / (1 << 20));
+    text_format(log, "  %-18s %10llu steps\n", "work", (unsigned long long)context->work);
+}
