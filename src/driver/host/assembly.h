@@ -1,0 +1,27 @@
+// The host compiler's assembly output, which tells what host code refers to.
+#pragma once
+#include "driver/build.h"
+#include "driver/host/rewrite.h"
+
+// A kernel's stub, or a variable.
+typedef struct {
+    const char *name;
+    const char *marker;    // of a stub
+    const char *demangled; // null until it is needed
+    bool is_weak;          // other files may define it too
+} HostSymbol;
+
+typedef struct {
+    Bytes text;
+    Array(HostSymbol) symbols;
+    HostNames names;
+} HostAssembly;
+
+HostAssembly host_read_assembly(Context *context, Bytes text, HostNames names);
+// Gives every symbol its demangled name, and returns the instances of templates among them.
+HostInstances host_find_instances(const Build *build, Context *context, HostAssembly *assembly);
+
+// One result for each name. A name that is not mangled stays as it is.
+StringArray host_demangle(const Build *build, Context *context, StringArray names);
+// The length of the symbol at `text`.
+size_t host_symbol_length(const char *text);

@@ -1,0 +1,195 @@
+// Visits each CUDA attribute and launch of the source once. A kernel's body becomes a stub that launches it, a device
+// function's body is dropped unless it gives a type or a constant, and a device variable stays as its own shadow, whose
+// address names it to the runtime. Host code is not parsed, so it may be whatever the host compiler takes.
+#include "driver/host/rewrite.h"
+#include "driver/host/outline.h"
+
+// The toolkit defines rsqrt, erfinv and their like for the host only where __CUDACC__ is not defined.
+const char host_prelude[] = "#pragma GCC system_header\n"
+                            "#define __nv_is_extended_device_lambda_closure_type(...) false\n"
+                            "#define __nv_is_extended_host_device_lambda_closure_type(...) false\n"
+                            "#define __nv_is_extended_device_lambda_with_preserved_return_type(...) false\n"
+                            "#include <cuda_runtime.h>\n"
+                            "#pragma push_macro(\"__CUDACC__\")\n"
+                            "#undef __CUDACC__\n"
+                            "#undef __MATH_FUNCTIONS_HPP__\n"
+                            "#define __CUDA_INTERNAL_COMPILATION__\n"
+                            "#define __CUDA_INCLUDE_COMPILER_INTERNAL_HEADERS__\n"
+                            "#include <crt/math_functions.hpp>\n"
+                            "#undef __CUDA_INCLUDE_COMPILER_INTERNAL_HEADERS__\n"
+                            "#undef __CUDA_INTERNAL_COMPILATION__\n"
+                            "#undef __func__\n"
+                            "#undef __device_func__\n"
+                            "#pragma pop_macro(\"__CUDACC__\")\n";
+
+static const char prologue[] = "static inline void __brisk_launch(const void *, void **); "
+                               "static inline __attribute__((noreturn)) void __brisk_device_only(); ";
+
+typedef struct {
+    HostEditor editor;
+    Arena *arena;
+    HostNames names;
+    uint32_t outlined_until;    // attributes before this token belong to a declaration that has been handled
+    uint32_t device_code_until; // the end of a device body that stays
+} Rewriter;
+
+// Gives the address of each parameter to __brisk_launch, naming those that have no name.
+static const char *make_stub(Rewriter *rewriter, uint32_t parameters) {
+    const HostSource *source = &rewriter->editor.source;
+    Text stub = {.arena = rewriter->arena}, addresses = {.arena = rewriter->arena};
+    text_add(&stub, "{ static const void *volatile " HOST_STUB_MARKER " __attribute__((used)); ");
+    uint32_t end = host_partner(source, parameters);
+    bool is_void = parameters + 2 == end && !strcmp(host_spelling(source, parameters + 1, end), "void");
+    for (uint32_t first = parameters + 1; first < end && !is_void;) {
+        HostDeclarator parameter = host_declarator(source, first, end, false);
+        const char *name = parameter.name ? host_spelling(source, parameter.name, parameter.name + 1)
+                                          : arena_format(rewriter->arena, " __brisk_unnamed%u", first - parameters);
+        if (!parameter.name) host_insert_before(&rewriter->editor, parameter.name_place, name);
+        if (parameter.is_reference && !parameter.is_pack) {
+            text_format(&stub, "void *__brisk_reference%u = (void *)__builtin_addressof(%s); ", first - parameters,
+                        name);
+            name = arena_format(rewriter->arena, "__brisk_reference%u", first - parameters);
+        }
+        text_format(&addresses, "(void *)__builtin_addressof(%s)%s, ", name, parameter.is_pack ? "..." : "");
+        first = parameter.end + 1;
+    }
+    text_format(&stub,
+                "void *__brisk_arguments[] = {%s0}; ::__brisk_launch(" HOST_STUB_MARKER ", __brisk_arguments); }",
+                text_string(&addresses));
+    return text_string(&stub);
+}
+
+// `__managed__ int x = 1;` becomes `extern int (&x);`, since the runtime decides where it lives.
+static void rewrite_managed(Rewriter *rewriter, const HostOutline *outline) {
+    HostEditor *editor = &rewriter->editor;
+    if (outline->static_keyword) host_replace(editor, outline->static_keyword, outline->static_keyword, "");
+    if (!outline->extern_keyword) host_insert_before(editor, outline->first, "extern ");
+    for (uint32_t first = outline->first; first < outline->last;) {
+        HostDeclarator variable = host_declarator(&editor->source, first, outline->last, first != outline->first);
+        first = variable.end + 1;
+        if (!variable.name) continue;
+        const char *name = host_spelling(&editor->source, variable.name, variable.name + 1);
+        host_replace(editor, variable.name, variable.name, arena_format(rewriter->arena, "(&%s)", name));
+        if (variable.initializer) host_replace(editor, variable.initializer, variable.end - 1, "");
+        array_push(rewriter->arena, &rewriter->names.managed_variables, name);
+    }
+}
+
+static void note_variable_template(Rewriter *rewriter, const HostOutline *outline, uint32_t attribute) {
+    const HostSource *source = &rewriter->editor.source;
+    uint32_t name = host_declarator(source, attribute, outline->last, false).name;
+    if (name) array_push(rewriter->arena, &rewriter->names.variable_templates, host_spelling(source, name, name + 1));
+}
+
+// Returns the specifier that takes the place of the attribute.
+static const char *rewrite_device_function(Rewriter *rewriter, const HostOutline *outline) {
+    bool is_empty = outline->last == outline->body + 1; // as the constructor of a device variable must be
+    if (outline->body_has_meaning)
+        rewriter->device_code_until = MAX(rewriter->device_code_until, outline->last);
+    else if (!is_empty)
+        host_replace(&rewriter->editor, outline->body, outline->last, "{ ::__brisk_device_only(); }");
+    // What stays may call intrinsics, which the host cannot link, so it must be compiled only if the host uses it.
+    bool keeps_code = outline->body_has_meaning || outline->has_member_initializers;
+    return keeps_code && !outline->is_inline ? "inline" : "";
+}
+
+// Returns the specifier that takes the place of the attribute.
+static const char *rewrite_declaration(Rewriter *rewriter, const HostOutline *outline, uint32_t attribute) {
+    HostEditor *editor = &rewriter->editor;
+    if (outline->cuda & CUDA_HOST) return outline->body && outline->static_keyword ? "__attribute__((unused))" : "";
+    host_quiet(editor, outline->first, outline->last);
+    if (outline->cuda & CUDA_GLOBAL) {
+        if (!outline->body) return "";
+        host_replace(editor, outline->body, outline->last, make_stub(rewriter, outline->parameters));
+        return "__attribute__((used))";
+    }
+    if (outline->body) return rewrite_device_function(rewriter, outline);
+    if (outline->cuda & CUDA_SHARED) return outline->extern_keyword || outline->static_keyword ? "" : "static";
+    if (outline->cuda & CUDA_MANAGED)
+        rewrite_managed(rewriter, outline);
+    else if (outline->is_template && !outline->parameters)
+        note_variable_template(rewriter, outline, attribute);
+    return "";
+}
+
+// The toolkit declares the functions of the C and C++ libraries again, to give them a device side.
+static bool redeclares_library(const HostOutline *outline) {
+    unsigned marks = CUDA_HOST | CUDA_DEVICE | CUDA_RUNTIME_BUILTIN;
+    return (outline->cuda & marks) == marks && !outline->body && !outline->static_keyword;
+}
+
+// A lambda's execution space follows its captures, its template parameters or its parameters. Returns its body, or 0.
+static uint32_t find_lambda_body(const HostSource *source, uint32_t attribute) {
+    uint32_t token = attribute - 1;
+    if (host_kind(source, token) == ')') token = host_partner(source, token) - 1;
+    if (host_kind(source, token) == '>')
+        while (token && host_kind(source, token) != ']' && host_kind(source, token) != HOST_TEMPLATE &&
+               host_kind(source, token) != ';')
+            token--;
+    if (host_kind(source, token) != ']') return 0;
+    int before = host_kind(source, host_partner(source, token) - 1);
+    if (before == HOST_IDENTIFIER || before == HOST_OPERATOR || before == HOST_FUNDAMENTAL || before == ']') return 0;
+    for (token = attribute; host_kind(source, token) != '{'; token = host_skip(source, token))
+        if (host_kind(source, token) == HOST_END || host_kind(source, token) == ';') return 0;
+    return token;
+}
+
+// Returns the last token that needs no further look.
+static uint32_t rewrite_attribute(Rewriter *rewriter, uint32_t token) {
+    HostEditor *editor = &rewriter->editor;
+    const HostSource *source = &editor->source;
+    unsigned cuda = source->tokens.items[token].cuda;
+    const char *specifier = "";
+    if (cuda & CUDA_SPACES && token >= rewriter->outlined_until) {
+        // A lambda keeps its body, from which the host compiler works out the captures.
+        uint32_t lambda = find_lambda_body(source, token);
+        HostOutline outline = lambda ? (HostOutline){.body = lambda} : host_outline(source, token);
+        rewriter->outlined_until = outline.body ? outline.body : outline.last;
+        if (lambda && cuda == CUDA_DEVICE && !source->tokens.items[token + 1].cuda) {
+            rewriter->device_code_until = MAX(rewriter->device_code_until, host_partner(source, lambda));
+        } else if (redeclares_library(&outline)) {
+            host_replace(editor, outline.first, outline.last, "");
+            return outline.last;
+        } else if (!lambda) {
+            specifier = rewrite_declaration(rewriter, &outline, token);
+        }
+        int before = host_kind(source, token - 1);
+        if (before == '*' || before == '&' || (outline.parameters && token > outline.parameters)) specifier = "";
+    }
+    host_replace(editor, token, token, specifier);
+    return token;
+}
+
+// Inline PTX in a body that stays becomes a list of its operands, which a lambda must still capture.
+static void rewrite_assembly(HostEditor *editor, uint32_t keyword) {
+    const HostSource *source = &editor->source;
+    uint32_t open = keyword + 1;
+    while (host_kind(source, open) == HOST_QUALIFIER) open++;
+    if (host_kind(source, open) != '(') return;
+    host_replace(editor, keyword, open, "((void)0");
+    for (uint32_t token = open + 1; token < host_partner(source, open); token = host_skip(source, token)) {
+        if (host_kind(source, token) == '(')
+            host_insert_before(editor, token, ", (void)");
+        else
+            host_replace(editor, token, host_skip(source, token) - 1, "");
+    }
+}
+
+HostNames host_rewrite(HostSource source, Text *output) {
+    Rewriter rewriter = {{source}, &source.context->arena};
+    HostEditor *editor = &rewriter.editor;
+    host_insert_before(editor, 1, prologue);
+    for (uint32_t token = 1; token < source.tokens.count; token++) {
+        int kind = host_kind(&source, token);
+        if (source.tokens.items[token].cuda)
+            token = rewrite_attribute(&rewriter, token);
+        else if (kind == HOST_NOINLINE)
+            host_replace(editor, token, token, "__attribute__((noinline))");
+        else if (kind == HOST_ASM && token < rewriter.device_code_until)
+            rewrite_assembly(editor, token);
+        else if (kind == '<' && host_is_launch(&source, token))
+            host_rewrite_launch(editor, token);
+    }
+    host_apply_edits(editor, output);
+    return rewriter.names;
+}

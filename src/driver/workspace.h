@@ -1,0 +1,43 @@
+// The driver's dealings with the system: other programs, temporary files and outputs. However the driver ends, by an
+// error or by a signal, its children stop, its temporary files go, and no output is left half written.
+// Any thread may call these, each with its own context.
+#pragma once
+#include "api/compile.h"
+
+typedef struct Workspace Workspace;
+
+// Call it before any other thread starts.
+Workspace *workspace_open(Context *context, bool verbose, bool dry_run);
+void workspace_close(Workspace *workspace);
+
+typedef struct {
+    StringArray arguments;
+    Bytes input;          // with null data, the driver's own standard input
+    bool captures_output; // otherwise it goes to the driver's
+    bool captures_errors; // otherwise they go to the context's log
+    bool is_quiet;        // it only answers a question, so it is not shown, and a dry run runs it too
+    Bytes output, errors; // results, with SOURCE_PADDING after them
+} Process;
+
+#define process_add(arena, process, ...)                                                                               \
+    array_append(arena, &(process)->arguments, ((const char *[]){__VA_ARGS__}),                                        \
+                 sizeof((const char *[]){__VA_ARGS__}) / sizeof(const char *))
+
+static inline void process_add_all(Arena *arena, Process *process, StringArray arguments) {
+    array_append(arena, &process->arguments, arguments.items, arguments.count);
+}
+
+// Runs a program without a shell, and abandons the context's task if it fails.
+void workspace_run(Workspace *workspace, Context *context, Process *process);
+// Replaces the driver with a program.
+_Noreturn void workspace_become(Context *context, StringArray arguments);
+// The arguments as a shell would take them.
+const char *workspace_quote(Arena *arena, StringArray arguments);
+
+// A new path in the temporary folder that ends in `name`.
+const char *workspace_path(Workspace *workspace, Context *context, const char *name);
+const char *workspace_write_temporary(Workspace *workspace, Context *context, const char *name, Bytes bytes);
+Bytes workspace_read(Workspace *workspace, Context *context, const char *path);
+// Each makes an output at once or not at all. A null path is standard output.
+void workspace_write(Workspace *workspace, Context *context, const char *path, Bytes bytes);
+void workspace_install(Workspace *workspace, Context *context, const char *path, const char *temporary);
