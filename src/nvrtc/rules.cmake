@@ -1,0 +1,11 @@
+# libnvrtc.so.12 and .13 have NVIDIA's SONAME and symbol version. They export the C API too.
+file(GLOB nvrtc_sources CONFIGURE_DEPENDS src/nvrtc/*.c)
+foreach(major 12 13)
+  set(exports ${CMAKE_BINARY_DIR}/generated/nvrtc${major}.map)
+  file(CONFIGURE OUTPUT ${exports} CONTENT "libnvrtc.so.${major} { global: nvrtc*; __nvrtc*; brisk_*; local: *; };\n")
+  add_library(nvrtc${major} SHARED ${nvrtc_sources})
+  target_compile_definitions(nvrtc${major} PRIVATE NVRTC_MAJOR=${major})
+  target_link_libraries(nvrtc${major} PRIVATE brisk_core)
+  target_link_options(nvrtc${major} PRIVATE LINKER:--version-script=${exports},-Bsymbolic)
+  set_target_properties(nvrtc${major} PROPERTIES OUTPUT_NAME nvrtc SUFFIX .so.${major})
+endforeach()
