@@ -1,4 +1,5 @@
 // The atomic built-ins that take a memory order and a scope. An order that is not a constant counts as the strongest.
+// Loads, stores and exchanges work on an integer of the object's size; their indirect forms pass values by address.
 #include "lower/builtin.h"
 
 static unsigned constant_or(const PrimitiveCall *call, uint32_t index, unsigned strongest) {
@@ -8,6 +9,20 @@ static unsigned constant_or(const PrimitiveCall *call, uint32_t index, unsigned 
         return (unsigned)value;
     lower_effects(call->lowering, call->arguments[index]);
     return strongest;
+}
+
+static Type *object_type(const PrimitiveCall *call) { return call->arguments[0]->type->base->unqualified; }
+
+static _Noreturn void refuse_type(const PrimitiveCall *call) {
+    diagnostic_fatal(call->lowering->context, call->arguments[0]->location,
+                     "this atomic operation is not supported on type '%s'",
+                     front_type_name(call->lowering->front, object_type(call)));
+}
+
+static IrType bits_type(const PrimitiveCall *call) {
+    uint64_t size = layout_size(call->lowering->front, object_type(call));
+    if (size > 8 || !bits_is_power_of_two(size)) refuse_type(call);
+    return ir_integer_type((unsigned)size);
 }
 
 // An instruction with the order of argument `index` and the scope of the last one. PTX has sequential consistency only
@@ -26,47 +41,52 @@ static IrInst ordered(const PrimitiveCall *call, IrOp op, uint32_t index) {
     }
     if (inst.order == IR_ORDER_ACQUIRE_RELEASE && op != IR_ATOMIC)
         inst.order = op == IR_LOAD ? IR_ORDER_ACQUIRE : IR_ORDER_RELEASE;
-    Type *object = call->arguments[0]->type->base;
-    uint64_t size = layout_size(call->lowering->front, object);
-    if (!type_is_scalar(object) || size > 8 || (op == IR_ATOMIC && size < 4))
-        diagnostic_fatal(call->lowering->context, call->arguments[0]->location,
-                         "this atomic operation is not supported on type '%s'",
-                         front_type_name(call->lowering->front, object));
-    inst.type = lower_shape(call->lowering, object)->pieces.items[0].type;
-    inst.align_log2 = bits_log2(size);
+    if (op == IR_ATOMIC && bits_type(call) < IR_I32) refuse_type(call);
+    inst.type = op == IR_STORE ? IR_VOID : bits_type(call);
+    inst.align_log2 = bits_log2(ir_type_size(bits_type(call)));
     return inst;
 }
 
-// Exchanges work on integers of the object's size.
-static IrValue exchange(Lowering *lowering, IrInst inst, IrValue address, IrValue first, IrValue second) {
-    IrType type = inst.type;
-    inst.type = ir_integer_type(ir_type_size(type));
-    IrValue operands[] = {address, lower_reinterpret(lowering, inst.type, first, false),
-                          second ? lower_reinterpret(lowering, inst.type, second, false) : 0};
-    return lower_reinterpret(lowering, type, ir_emit(lowering->builder, inst, operands, second ? 3 : 2), false);
+static bool is_indirect(const PrimitiveCall *call) { return strcmp(call->detail, "indirect") == 0; }
+static Place pointee(const PrimitiveCall *call, uint32_t index) {
+    return lower_memory(object_type(call), lower_primitive_word(call, index));
+}
+
+static IrValue take_bits(const PrimitiveCall *call, uint32_t index) {
+    if (is_indirect(call)) return lower_load_piece(call->lowering, pointee(call, index), (Piece){0, bits_type(call)});
+    if (!type_is_scalar(object_type(call))) refuse_type(call);
+    return lower_reinterpret(call->lowering, bits_type(call), lower_primitive_word(call, index), false);
+}
+
+// As the call's result, or else through argument `index`.
+static Value give_bits(const PrimitiveCall *call, uint32_t index, IrValue bits) {
+    if (is_indirect(call)) {
+        lower_store_piece(call->lowering, pointee(call, index), (Piece){0, bits_type(call)}, bits);
+        return (Value){0};
+    }
+    if (!type_is_scalar(call->type)) refuse_type(call);
+    return lower_word(lower_reinterpret(call->lowering, lower_word_type(call->lowering, call->type), bits, false));
 }
 
 Value lower_atomic_operation(const PrimitiveCall *call) {
     static const struct {
         const char *name;
         uint8_t if_unsigned, if_signed;
-    } operations[] = {{"add", IR_ATOMIC_ADD, IR_ATOMIC_ADD},   {"sub", IR_ATOMIC_ADD, IR_ATOMIC_ADD},
-                      {"and", IR_ATOMIC_AND, IR_ATOMIC_AND},   {"or", IR_ATOMIC_OR, IR_ATOMIC_OR},
-                      {"xor", IR_ATOMIC_XOR, IR_ATOMIC_XOR},   {"min", IR_ATOMIC_UMIN, IR_ATOMIC_SMIN},
-                      {"max", IR_ATOMIC_UMAX, IR_ATOMIC_SMAX}, {"exch", IR_ATOMIC_EXCHANGE, IR_ATOMIC_EXCHANGE}};
+    } operations[] = {{"add", IR_ATOMIC_ADD, IR_ATOMIC_ADD},  {"sub", IR_ATOMIC_ADD, IR_ATOMIC_ADD},
+                      {"and", IR_ATOMIC_AND, IR_ATOMIC_AND},  {"or", IR_ATOMIC_OR, IR_ATOMIC_OR},
+                      {"xor", IR_ATOMIC_XOR, IR_ATOMIC_XOR},  {"min", IR_ATOMIC_UMIN, IR_ATOMIC_SMIN},
+                      {"max", IR_ATOMIC_UMAX, IR_ATOMIC_SMAX}};
     Lowering *lowering = call->lowering;
-    Type *type = call->arguments[1]->type;
-    IrValue address = lower_primitive_word(call, 0), value = lower_primitive_word(call, 1);
-    IrInst inst = ordered(call, IR_ATOMIC, 2);
+    Type *type = object_type(call);
     size_t index = 0;
     while (strcmp(operations[index].name, call->detail) != 0) index++;
-    inst.mode =
-        type_is_integer(type) && type_is_signed(type) ? operations[index].if_signed : operations[index].if_unsigned;
-    if (inst.mode == IR_ATOMIC_EXCHANGE) return lower_word(exchange(lowering, inst, address, value, 0));
-    if (!type_is_integer(type) && !(type_is_floating(type) && inst.mode == IR_ATOMIC_ADD))
-        lower_error(lowering, "atomic '%s' is not supported on type '%s'", call->detail,
-                    front_type_name(lowering->front, type));
-    else if (strcmp(call->detail, "sub") == 0)
+    if (!type_is_integer(type) && !(type_is_floating(type) && operations[index].if_signed == IR_ATOMIC_ADD))
+        refuse_type(call);
+    IrValue address = lower_primitive_word(call, 0), value = lower_primitive_word(call, 1);
+    IrInst inst = ordered(call, IR_ATOMIC, 2);
+    inst.type = lower_word_type(lowering, type);
+    inst.mode = type_is_signed(type) ? operations[index].if_signed : operations[index].if_unsigned;
+    if (strcmp(call->detail, "sub") == 0)
         value = lower_negate(lowering, type_is_integer(type) ? type_to_unsigned(lowering->front, type) : type,
                              lower_word(value))
                     .low;
@@ -75,32 +95,35 @@ Value lower_atomic_operation(const PrimitiveCall *call) {
 
 Value lower_atomic_load(const PrimitiveCall *call) {
     IrValue address = lower_primitive_word(call, 0);
-    return lower_from_words(call->lowering, call->type,
-                            IR_EMIT(call->lowering->builder, ordered(call, IR_LOAD, 1), address), 0);
+    IrInst inst = ordered(call, IR_LOAD, 1 + is_indirect(call));
+    return give_bits(call, 1, IR_EMIT(call->lowering->builder, inst, address));
 }
 
 Value lower_atomic_store(const PrimitiveCall *call) {
-    IrValue address = lower_primitive_word(call, 0), value = lower_primitive_word(call, 1);
-    IrInst inst = ordered(call, IR_STORE, 2);
-    value = lower_reinterpret(call->lowering, inst.type, value, false);
-    inst.type = IR_VOID;
-    IR_EMIT(call->lowering->builder, inst, address, value);
+    IrValue address = lower_primitive_word(call, 0), bits = take_bits(call, 1);
+    IR_EMIT(call->lowering->builder, ordered(call, IR_STORE, 2), address, bits);
     return (Value){0};
+}
+
+Value lower_atomic_exchange(const PrimitiveCall *call) {
+    IrValue address = lower_primitive_word(call, 0), bits = take_bits(call, 1);
+    IrInst inst = ordered(call, IR_ATOMIC, 2 + is_indirect(call));
+    inst.mode = IR_ATOMIC_EXCHANGE;
+    return give_bits(call, 2, IR_EMIT(call->lowering->builder, inst, address, bits));
 }
 
 // The arguments are the object, the expected value's address, the new value, `weak`, and the two orders.
 Value lower_atomic_compare_exchange(const PrimitiveCall *call) {
     Lowering *lowering = call->lowering;
     IrValue address = lower_primitive_word(call, 0);
-    Place expected = lower_memory(call->arguments[2]->type, lower_primitive_word(call, 1));
-    IrValue value = lower_primitive_word(call, 2);
+    Place expected = pointee(call, 1);
+    IrValue bits = take_bits(call, 2);
     IrInst inst = ordered(call, IR_ATOMIC, 4);
     inst.mode = IR_ATOMIC_COMPARE_EXCHANGE;
-    IrValue wanted = lower_load(lowering, expected).low, found = exchange(lowering, inst, address, wanted, value);
-    lower_store(lowering, expected, lower_word(found));
-    IrType bits = ir_integer_type(ir_type_size(inst.type));
-    wanted = lower_reinterpret(lowering, bits, wanted, false);
-    return lower_word(ir_compare(lowering->builder, IR_EQUAL, wanted, lower_reinterpret(lowering, bits, found, false)));
+    IrValue wanted = lower_load_piece(lowering, expected, (Piece){0, inst.type});
+    IrValue found = IR_EMIT(lowering->builder, inst, address, wanted, bits);
+    lower_store_piece(lowering, expected, (Piece){0, inst.type}, found);
+    return lower_word(ir_compare(lowering->builder, IR_EQUAL, wanted, found));
 }
 
 Value lower_fence(const PrimitiveCall *call) {

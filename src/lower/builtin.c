@@ -161,6 +161,7 @@ static const struct {
     {"atomic", lower_atomic_operation},
     {"atomic_load", lower_atomic_load},
     {"atomic_store", lower_atomic_store},
+    {"atomic_exchange", lower_atomic_exchange},
     {"atomic_compare_exchange", lower_atomic_compare_exchange},
     {"fence", lower_fence},
     {"texture", lower_texture},

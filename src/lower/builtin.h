@@ -39,6 +39,7 @@ Value lower_run_ptx(Lowering *lowering, const char *text, OperandArray operands,
 Value lower_atomic_operation(const PrimitiveCall *call);
 Value lower_atomic_load(const PrimitiveCall *call);
 Value lower_atomic_store(const PrimitiveCall *call);
+Value lower_atomic_exchange(const PrimitiveCall *call);
 Value lower_atomic_compare_exchange(const PrimitiveCall *call);
 Value lower_fence(const PrimitiveCall *call);
 

@@ -27,9 +27,11 @@ __device__ void atomics() {
     int expected = 0;
     EXPECT(__nv_atomic_fetch_sub(&whole, 4, __NV_ATOMIC_SEQ_CST, __NV_THREAD_SCOPE_DEVICE) == 9);
     EXPECT(!__nv_atomic_compare_exchange_n(&whole, &expected, 1, false, __NV_ATOMIC_ACQUIRE, __NV_ATOMIC_RELAXED) && expected == 5);
-    __nv_atomic_store_n(&real, 8.0f, __NV_ATOMIC_RELEASE, __NV_THREAD_SCOPE_BLOCK);
+    float given = 8, taken;
+    __nv_atomic_store(&real, &given, __NV_ATOMIC_RELEASE, __NV_THREAD_SCOPE_BLOCK);
     __nv_atomic_thread_fence(__NV_ATOMIC_ACQ_REL, __NV_THREAD_SCOPE_SYSTEM);
-    EXPECT(__nv_atomic_load_n(&real, __NV_ATOMIC_ACQUIRE) == 8);
+    __nv_atomic_load(&real, &taken, __NV_ATOMIC_ACQUIRE);
+    EXPECT(taken == 8 && __nv_atomic_exchange_n(&whole, 3, __NV_ATOMIC_RELAXED) == 5 && __nv_atomic_load_n(&whole, __NV_ATOMIC_RELAXED) == 3);
 }
 
 __global__ void test() {

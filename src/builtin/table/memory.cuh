@@ -48,11 +48,16 @@ enum __nv_thread_scope {
 #for O in add; sub; and; or; xor; min; max
 template <class T> T $Patomic_fetch_$O(volatile T *, typename __type_if<true, T>::type, int, int = 4) asm("@atomic $O");
 #end
-template <class T> T $Patomic_exchange_n(volatile T *, typename __type_if<true, T>::type, int, int = 4) asm("@atomic exch");
+template <class T> T $Patomic_exchange_n(volatile T *, typename __type_if<true, T>::type, int, int = 4) asm("@atomic_exchange");
 template <class T> T $Patomic_load_n(const volatile T *, int, int = 4) asm("@atomic_load");
 template <class T> void $Patomic_store_n(volatile T *, typename __type_if<true, T>::type, int, int = 4) asm("@atomic_store");
 template <class T> bool $Patomic_compare_exchange_n(volatile T *, T *, typename __type_if<true, T>::type, bool, int, int, int = 4)
     asm("@atomic_compare_exchange");
+template <class T> void $Patomic_load(const volatile T *, T *, int, int = 4) asm("@atomic_load indirect");
+template <class T> void $Patomic_store(volatile T *, T *, int, int = 4) asm("@atomic_store indirect");
+template <class T> void $Patomic_exchange(volatile T *, T *, T *, int, int = 4) asm("@atomic_exchange indirect");
+template <class T> bool $Patomic_compare_exchange(volatile T *, T *, T *, bool, int, int, int = 4)
+    asm("@atomic_compare_exchange indirect");
 void $Patomic_thread_fence(int, int = 4) asm("@fence");
 #end
 #for O in add; sub; and; or; xor; min; max
