@@ -66,6 +66,7 @@ typedef struct {
     uint32_t operand_count;
     const PtxModifier *modifiers; // in the order written
     PtxOperand *operands;
+    const PtxFunction *prototype; // of a call through a register
     PtxText mnemonic; // "ld.global.v4.f32"; its start also places the instruction in the text
     uint32_t source_file, source_line, source_column; // from the last .loc, or 0
 } PtxInstruction;
@@ -91,6 +92,7 @@ struct PtxVariable {
     uint64_t size;         // in bytes; 0 for `.extern .shared .b8 name[]`
     uint32_t index;        // numbers all variables of the module, parameters too: see PtxModule.variable_count
     uint32_t reg;          // a .reg parameter: the register that stands for it
+    uint32_t mentions; // how often the text names it
     PtxFunction *function; // in which it is declared, or NULL
     uint8_t *data;         // the first `data_size` bytes of the initial value; the rest is zero
     uint64_t data_size;
@@ -101,6 +103,7 @@ struct PtxVariable {
 typedef struct {
     PtxType type; // PTX_TYPE_NONE in inline assembly, for an operand and for a name that an earlier statement declared
     Name name;    // in inline assembly, for a register that is shared with other statements; otherwise 0
+    uint32_t mentions; // how often the text names it
 } PtxRegister;
 
 typedef struct {
@@ -153,6 +156,10 @@ PtxFunction *ptx_parse_statement(Context *context, const char *text, size_t leng
 
 // The bits of an INTEGER, FLOAT or DOUBLE operand when an instruction reads it as `type`.
 uint64_t ptx_immediate_bits(const PtxOperand *operand, PtxType type);
+
+static inline bool ptx_text_is(PtxText text, const char *word) {
+    return text.length == strlen(word) && memcmp(text.start, word, text.length) == 0;
+}
 
 static inline bool ptx_has(const PtxInstruction *instruction, PtxModifier modifier) {
     for (uint32_t i = 0; i < instruction->modifier_count; i++)

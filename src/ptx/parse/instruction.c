@@ -75,7 +75,7 @@ static PtxOperand parse_call_list(PtxParser *parser, bool is_present) {
 }
 
 // call (results), callee, (arguments), prototype: all but the callee are optional.
-static void push_call_operands(PtxParser *parser) {
+static void push_call_operands(PtxParser *parser, PtxInstruction *call) {
     bool has_results = parser->token.kind == '(';
     array_push(parser->arena, &parser->operand_stack, parse_call_list(parser, has_results));
     if (has_results) ptx_expect(parser, ',');
@@ -86,7 +86,9 @@ static void push_call_operands(PtxParser *parser) {
     array_push(parser->arena, &parser->operand_stack, callee);
     bool has_arguments = ptx_accept(parser, ',') && parser->token.kind == '(';
     array_push(parser->arena, &parser->operand_stack, parse_call_list(parser, has_arguments));
-    if (has_arguments ? ptx_accept(parser, ',') : parser->token.kind == PTX_TOKEN_WORD) ptx_parse_name(parser);
+    if (has_arguments ? !ptx_accept(parser, ',') : parser->token.kind != PTX_TOKEN_WORD) return;
+    PtxOperand prototype = ptx_parse_name(parser);
+    if (prototype.kind == PTX_OPERAND_FUNCTION) call->prototype = prototype.function;
 }
 
 static bool writes_first_operand(const PtxInstruction *instruction) {
@@ -106,7 +108,7 @@ static void parse_operands(PtxParser *parser, PtxInstruction *instruction) {
         return;
     }
     if (instruction->opcode == PTX_OP_CALL) {
-        push_call_operands(parser);
+        push_call_operands(parser, instruction);
     } else if (parser->token.kind != ';') {
         do array_push(parser->arena, &parser->operand_stack, ptx_parse_operand(parser));
         while (ptx_accept(parser, ','));

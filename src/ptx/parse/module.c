@@ -100,16 +100,24 @@ static void parse_signature(PtxParser *parser, PtxFunction *function) {
 static PtxOperand parse_prototype(PtxParser *parser) {
     PtxFunction *caller = parser->function, *prototype = arena_new(parser->arena, PtxFunction);
     parse_signature(parser, prototype);
+    prototype->name = (PtxText){"_", 1};
     ptx_close_scope(parser);
     parser->function = caller;
     return (PtxOperand){.kind = PTX_OPERAND_FUNCTION, .function = prototype};
 }
 
-static PtxOperand parse_targets(PtxParser *parser, bool are_labels) {
+// The functions of a list share one signature, so the first serves as the prototype.
+static PtxOperand parse_call_targets(PtxParser *parser) {
+    PtxOperand first = ptx_parse_name(parser);
+    while (ptx_accept(parser, ',')) ptx_parse_name(parser);
+    return first;
+}
+
+static PtxOperand parse_branch_targets(PtxParser *parser) {
     Array(PtxText) names = {0};
     do array_push(parser->arena, &names, ptx_expect_word(parser));
     while (ptx_accept(parser, ','));
-    PtxOperand list = {.kind = PTX_OPERAND_LIST, .count = are_labels ? names.count : 0};
+    PtxOperand list = {.kind = PTX_OPERAND_LIST, .count = names.count};
     list.elements = arena_new_array(parser->arena, PtxOperand, list.count);
     for (uint32_t i = 0; i < list.count; i++) ptx_use_label(parser, &list.elements[i], names.items[i]);
     return list;
@@ -121,9 +129,9 @@ static void parse_label(PtxParser *parser) {
     if (ptx_accept_word(parser, ".callprototype")) {
         ptx_bind(parser, name, parse_prototype(parser));
     } else if (ptx_accept_word(parser, ".branchtargets")) {
-        ptx_bind(parser, name, parse_targets(parser, true));
+        ptx_bind(parser, name, parse_branch_targets(parser));
     } else if (ptx_accept_word(parser, ".calltargets")) {
-        ptx_bind(parser, name, parse_targets(parser, false));
+        ptx_bind(parser, name, parse_call_targets(parser));
     } else {
         ptx_define_label(parser, name);
         return;

@@ -143,6 +143,13 @@ static bool select_part(PtxOperand *operand, PtxText suffix) {
     return operand->selector_bits != 0;
 }
 
+static void count_mention(PtxParser *parser, const PtxOperand *operand) {
+    if (operand->kind == PTX_OPERAND_REGISTER) parser->function->registers.items[operand->index].mentions++;
+    if (operand->kind == PTX_OPERAND_VARIABLE) operand->variable->mentions++;
+    if (operand->kind != PTX_OPERAND_VECTOR) return;
+    for (uint32_t i = 0; i < operand->count; i++) count_mention(parser, &operand->elements[i]);
+}
+
 PtxOperand ptx_parse_name(PtxParser *parser) {
     PtxOperand operand = {.kind = PTX_OPERAND_SINK};
     if (parser->token.kind != PTX_TOKEN_WORD) {
@@ -164,6 +171,7 @@ PtxOperand ptx_parse_name(PtxParser *parser) {
     if (whole.length > name.length &&
         !select_part(&operand, (PtxText){name.start + name.length + 1, whole.length - name.length - 1}))
         ptx_fail_at(parser, name.start, "invalid suffix on '%.*s'", (int)name.length, name.start);
+    count_mention(parser, &operand);
     return operand;
 }
 

@@ -83,10 +83,6 @@ void ptx_expect(PtxParser *parser, char punctuation);
 PtxText ptx_expect_word(PtxParser *parser);
 uint64_t ptx_expect_integer(PtxParser *parser);
 
-static inline bool ptx_text_is(PtxText text, const char *word) {
-    return text.length == strlen(word) && memcmp(text.start, word, text.length) == 0;
-}
-
 static inline bool ptx_accept(PtxParser *parser, int kind) {
     if (parser->token.kind != kind) return false;
     ptx_advance(parser);
