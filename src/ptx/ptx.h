@@ -2,6 +2,13 @@
 #pragma once
 
 #include "ir/builder.h"
+#include "ptx/syntax.h"
+
+// The first architecture with generic addresses, a stack, denormals and IEEE division in single precision.
+enum { PTX_FERMI = 20, PTX_FIRST_WITH_DOUBLES = 13 };
+
+// Before optimization: sm_1x has no stack, so there every call must be inlined.
+void ptx_prepare_target(IrModule *module);
 
 // Reports what the target lacks or cannot hold: features of later architectures, and kernels over the limits of local,
 // shared or constant memory or of parameters. Both back ends need it, after optimization. False if it gave an error.
@@ -12,6 +19,10 @@ void ptx_write_module(IrModule *module, Text *text);
 
 // Null, with errors reported, if the text is not valid. A NUL must follow the text.
 IrModule *ptx_read_module(Context *context, Name path, const char *text, size_t length);
+
+// The parsed form of an IR_ASSEMBLY of one instruction, whose register N is the assembly's value %N. Null for whole
+// statements. It is parsed anew on each call.
+const PtxFunction *ptx_parse_assembly(const IrModule *module, uint32_t assembly);
 
 // Reads inline assembly. It parses each distinct text once, so make one for the module and keep it.
 typedef struct PtxInlineReader PtxInlineReader;

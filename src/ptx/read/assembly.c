@@ -1,5 +1,6 @@
 // Turns an instruction that has no IR operation into an IR_ASSEMBLY: its registers become numbered results and inputs,
 // the rest stays text, and its effects come from the instruction table.
+#include "ptx/ptx.h"
 #include "ptx/read/reader.h"
 
 typedef struct {
@@ -139,4 +140,23 @@ bool ptx_emit_assembly(PtxReader *reader) {
     for (uint32_t i = 0; i < draft.results.count; i++)
         ptx_set_register(reader, draft.results.items[i], ir_result(reader->builder, tuple, i));
     return true;
+}
+
+const PtxFunction *ptx_parse_assembly(const IrModule *module, uint32_t assembly) {
+    Context *context = module->context;
+    const IrAssembly *entry = &module->assemblies.items[assembly];
+    if (!entry->mnemonic) return NULL;
+    Text text = {.arena = &context->arena};
+    text_add_name(&text, entry->mnemonic);
+    text_add_char(&text, ' ');
+    uint32_t value_count = 0;
+    for (const char *at = name_text(context, entry->text); *at; at++) {
+        if (at[0] == '%' && at[1] == '%') at++;
+        else value_count += *at == '%';
+        text_add_char(&text, *at);
+    }
+    text_add_char(&text, ';');
+    PtxError error;
+    const PtxFunction *parsed = ptx_parse_statement(context, text_string(&text), text.length, value_count, &error);
+    return parsed && parsed->instructions.count == 1 ? parsed : NULL;
 }

@@ -2,8 +2,6 @@
 #include "ptx/ptx.h"
 #include "ptx/read/reader.h"
 
-enum { FIRST_WITH_DENORMALS = 20 };
-
 static Name intern(PtxReader *reader, PtxText text) { return name_intern(reader->context, text.start, text.length); }
 
 SourceLocation ptx_text_location(const PtxReader *reader, const char *where) {
@@ -146,7 +144,7 @@ IrModule *ptx_read_module(Context *context, Name path, const char *text, size_t 
         return NULL;
     }
     reader.module = ir_module_create(context);
-    reader.implied_flags = parsed->architecture < FIRST_WITH_DENORMALS ? IR_FLUSH : 0;
+    reader.implied_flags = parsed->architecture < PTX_FERMI ? IR_FLUSH : 0;
     reader.variables = arena_new_array(&context->arena, PtxReadVariable, parsed->variable_count);
     reader.functions = arena_new_array(&context->arena, IrFunctionId, parsed->functions.count);
     array_for_each(file, &parsed->files)

@@ -3,9 +3,6 @@
 
 #include "ptx/ptx.h"
 
-// The first architecture with generic addresses, a stack, fused single-precision arithmetic and IEEE division.
-enum { PTX_FERMI = 20 };
-
 typedef struct {
     uint32_t number;  // of its register, or 0 before it has one; of a tuple, where its registers start in `results`
     IrValue last_use; // 0: nothing reads its register, because its users fold it in
