@@ -40,6 +40,7 @@ typedef struct {
     PtxInlineOperand *operands;
     uint32_t operand_count;
     bool is_volatile, clobbers_memory;
+    bool keeps_carry_inside; // no other statement reads the carry flag, so its chains can be plain arithmetic
 } PtxInlineStatement;
 
 // Adds the statement at the builder's position and location, and may leave the builder in a later block. Each

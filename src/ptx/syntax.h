@@ -67,7 +67,7 @@ typedef struct {
     const PtxModifier *modifiers; // in the order written
     PtxOperand *operands;
     const PtxFunction *prototype; // of a call through a register
-    PtxText mnemonic; // "ld.global.v4.f32"; its start also places the instruction in the text
+    PtxText mnemonic;             // "ld.global.v4.f32"; its start also places the instruction in the text
     uint32_t source_file, source_line, source_column; // from the last .loc, or 0
 } PtxInstruction;
 
@@ -92,7 +92,7 @@ struct PtxVariable {
     uint64_t size;         // in bytes; 0 for `.extern .shared .b8 name[]`
     uint32_t index;        // numbers all variables of the module, parameters too: see PtxModule.variable_count
     uint32_t reg;          // a .reg parameter: the register that stands for it
-    uint32_t mentions; // how often the text names it
+    uint32_t mentions;     // how often the text names it
     PtxFunction *function; // in which it is declared, or NULL
     uint8_t *data;         // the first `data_size` bytes of the initial value; the rest is zero
     uint64_t data_size;

@@ -84,8 +84,10 @@ static bool translate_load(PtxReader *reader) {
     const PtxReadVariable *parameter = scalar_parameter_at(reader, ptx_take_operand(reader, 1));
     IrInst inst = {.op = IR_LOAD, .type = ptx_ir_type(type)};
     IrValue address = 0;
-    if (parameter) ptx_take(reader, PTX_MOD_PARAM);
-    else address = describe_access(reader, 1, &inst);
+    if (parameter)
+        ptx_take(reader, PTX_MOD_PARAM);
+    else
+        address = describe_access(reader, 1, &inst);
     if (ptx_take(reader, PTX_MOD_NC) || reader->instruction->opcode == PTX_OP_LDU) inst.flags |= IR_READ_ONLY;
     ptx_take(reader, PTX_MOD_CA);
     for (uint32_t i = 0; elements && i < count; i++) ptx_fits(reader, &elements[i], inst.type, PTX_MAY_BE_WIDER);
@@ -197,23 +199,28 @@ static uint8_t take_mode(PtxReader *reader, const PtxModifier modes[4]) {
 }
 
 static bool translate_shuffle(PtxReader *reader) {
-    static const PtxModifier modes[] = {[IR_SHUFFLE_INDEX] = PTX_MOD_IDX, [IR_SHUFFLE_UP] = PTX_MOD_UP,
-                                        [IR_SHUFFLE_DOWN] = PTX_MOD_DOWN, [IR_SHUFFLE_XOR] = PTX_MOD_BFLY};
+    static const PtxModifier modes[] = {[IR_SHUFFLE_INDEX] = PTX_MOD_IDX,
+                                        [IR_SHUFFLE_UP] = PTX_MOD_UP,
+                                        [IR_SHUFFLE_DOWN] = PTX_MOD_DOWN,
+                                        [IR_SHUFFLE_XOR] = PTX_MOD_BFLY};
     IrInst inst = {.op = IR_SHUFFLE, .type = IR_I32, .mode = take_mode(reader, modes)};
     const PtxOperand *destination = ptx_take_operand(reader, 0);
     if (destination->kind == PTX_OPERAND_PAIR && is_never_read(reader, &destination->elements[1]))
         destination = destination->elements;
     IrValue operands[4];
     for (uint32_t i = 0; i < 4; i++) operands[i] = ptx_source(reader, i + 1, PTX_TYPE_B32);
-    if (!ptx_take(reader, PTX_MOD_SYNC) || !ptx_fits(reader, destination, IR_I32, PTX_SAME_WIDTH) || !ptx_accepts(reader))
+    if (!ptx_take(reader, PTX_MOD_SYNC) || !ptx_fits(reader, destination, IR_I32, PTX_SAME_WIDTH) ||
+        !ptx_accepts(reader))
         return false;
     ptx_write(reader, destination, ir_emit(reader->builder, inst, operands, 4), false);
     return true;
 }
 
 static bool translate_vote(PtxReader *reader) {
-    static const PtxModifier modes[] = {[IR_VOTE_ALL] = PTX_MOD_ALL, [IR_VOTE_ANY] = PTX_MOD_ANY,
-                                        [IR_VOTE_UNIFORM] = PTX_MOD_UNI, [IR_VOTE_BALLOT] = PTX_MOD_BALLOT};
+    static const PtxModifier modes[] = {[IR_VOTE_ALL] = PTX_MOD_ALL,
+                                        [IR_VOTE_ANY] = PTX_MOD_ANY,
+                                        [IR_VOTE_UNIFORM] = PTX_MOD_UNI,
+                                        [IR_VOTE_BALLOT] = PTX_MOD_BALLOT};
     IrInst inst = {.op = IR_VOTE, .mode = take_mode(reader, modes)};
     inst.type = inst.mode == IR_VOTE_BALLOT ? IR_I32 : IR_I1;
     IrValue condition = ptx_source(reader, 1, PTX_TYPE_PRED), mask = ptx_source(reader, 2, PTX_TYPE_B32);

@@ -196,11 +196,11 @@ static IrValue translate_convert(PtxReader *reader) {
 
 unsigned ptx_take_condition(PtxReader *reader, PtxType type) {
     static const uint8_t conditions[PTX_MOD_NAN + 1] = {
-        [PTX_MOD_EQ] = IR_EQUAL,        [PTX_MOD_NE] = IR_NOT_EQUAL,      [PTX_MOD_LT] = IR_LESS,
-        [PTX_MOD_LE] = IR_LESS_EQUAL,   [PTX_MOD_GT] = IR_GREATER,        [PTX_MOD_GE] = IR_GREATER_EQUAL,
-        [PTX_MOD_LS] = IR_LESS_EQUAL,   [PTX_MOD_HS] = IR_GREATER_EQUAL,  [PTX_MOD_EQU] = IR_EQUAL,
-        [PTX_MOD_NEU] = IR_NOT_EQUAL,   [PTX_MOD_LTU] = IR_LESS,          [PTX_MOD_LEU] = IR_LESS_EQUAL,
-        [PTX_MOD_GTU] = IR_GREATER,     [PTX_MOD_GEU] = IR_GREATER_EQUAL, [PTX_MOD_NUM] = IR_ORDERED};
+        [PTX_MOD_EQ] = IR_EQUAL,      [PTX_MOD_NE] = IR_NOT_EQUAL,      [PTX_MOD_LT] = IR_LESS,
+        [PTX_MOD_LE] = IR_LESS_EQUAL, [PTX_MOD_GT] = IR_GREATER,        [PTX_MOD_GE] = IR_GREATER_EQUAL,
+        [PTX_MOD_LS] = IR_LESS_EQUAL, [PTX_MOD_HS] = IR_GREATER_EQUAL,  [PTX_MOD_EQU] = IR_EQUAL,
+        [PTX_MOD_NEU] = IR_NOT_EQUAL, [PTX_MOD_LTU] = IR_LESS,          [PTX_MOD_LEU] = IR_LESS_EQUAL,
+        [PTX_MOD_GTU] = IR_GREATER,   [PTX_MOD_GEU] = IR_GREATER_EQUAL, [PTX_MOD_NUM] = IR_ORDERED};
     PtxModifier compare = ptx_take_class(reader, PTX_CLASS_COMPARE);
     unsigned condition = conditions[compare];
     if (ptx_types[type].class == PTX_FLOATING) {
@@ -270,7 +270,8 @@ static IrValue translate_pack(PtxReader *reader, PtxType type, const PtxOperand 
         unsigned position = i * ptx_types[part].bits;
         IrValue value = ir_resize(builder, IR_I32, ptx_read(reader, &vector->elements[i], part, PTX_SAME_WIDTH), false);
         IrValue *word = &words[position / 32];
-        *word = *word ? ir_binary(builder, IR_OR, *word, ir_binary_constant(builder, IR_SHL, value, position % 32)) : value;
+        *word =
+            *word ? ir_binary(builder, IR_OR, *word, ir_binary_constant(builder, IR_SHL, value, position % 32)) : value;
     }
     if (words[1]) return ir_emit(builder, (IrInst){.op = IR_PACK, .type = IR_I64}, words, 2);
     return ir_resize(builder, ptx_ir_type(type), words[0], false);
@@ -280,7 +281,8 @@ static bool translate_unpack(PtxReader *reader, PtxType type, const PtxOperand *
     PtxType part = part_type(type, vector->count);
     if (!part) return false;
     IrValue whole = ptx_source(reader, 1, type);
-    for (uint32_t i = 0; i < vector->count; i++) ptx_fits(reader, &vector->elements[i], ptx_ir_type(part), PTX_SAME_WIDTH);
+    for (uint32_t i = 0; i < vector->count; i++)
+        ptx_fits(reader, &vector->elements[i], ptx_ir_type(part), PTX_SAME_WIDTH);
     if (!ptx_accepts(reader)) return false;
     for (uint32_t i = 0; i < vector->count; i++) {
         IrValue shifted = ir_binary_constant(reader->builder, IR_LSHR, whole, (uint64_t)i * ptx_types[part].bits);
@@ -297,6 +299,39 @@ static bool translate_move(PtxReader *reader, PtxType type) {
     return ptx_define(reader, ptx_source(reader, 1, type));
 }
 
+static IrValue translate_copysign(PtxReader *reader, PtxType type) {
+    IrBuilder *builder = reader->builder;
+    IrType bits = ir_integer_type(ptx_types[type].bits / 8);
+    uint64_t rest = bits_mask(ptx_types[type].bits - 1);
+    IrValue sign = ptx_coerce(builder, ptx_source(reader, 1, type), bits, false);
+    IrValue magnitude = ptx_coerce(builder, ptx_source(reader, 2, type), bits, false);
+    sign = ir_binary_constant(builder, IR_AND, sign, rest + 1);
+    return ir_binary(builder, IR_OR, sign, ir_binary_constant(builder, IR_AND, magnitude, rest));
+}
+
+// A step of a carry chain on words, as a 64-bit sum whose upper half is the next carry or borrow.
+static bool translate_carry_step(PtxReader *reader, PtxType type) {
+    IrBuilder *builder = reader->builder;
+    PtxOpcode opcode = reader->instruction->opcode;
+    bool multiplies = opcode == PTX_OP_MAD || opcode == PTX_OP_MADC;
+    IrOp op = opcode == PTX_OP_SUB || opcode == PTX_OP_SUBC ? IR_SUB : IR_ADD;
+    IrValue sum = ptx_source(reader, 1, type), last = ptx_source(reader, 2, type);
+    if (ptx_ir_type(type) != IR_I32) return false;
+    if (multiplies) {
+        IrOp high = ptx_type_is_signed(type) ? IR_SMUL_HIGH : IR_UMUL_HIGH;
+        sum = ir_binary(builder, ptx_take(reader, PTX_MOD_LO) || !ptx_take(reader, PTX_MOD_HI) ? IR_MUL : high, sum,
+                        last);
+        last = ptx_source(reader, 3, type);
+    }
+    sum = ir_resize(builder, IR_I64, sum, false);
+    sum = ir_binary(builder, op, sum, ir_resize(builder, IR_I64, last, false));
+    if (opcode == PTX_OP_ADDC || opcode == PTX_OP_SUBC || opcode == PTX_OP_MADC)
+        sum = ir_binary(builder, op, sum, ir_resize(builder, IR_I64, reader->carry, false));
+    if (ptx_take(reader, PTX_MOD_CC))
+        reader->carry = ir_compare(builder, IR_GREATER | IR_UNSIGNED, sum, ir_constant(builder, IR_I64, UINT32_MAX));
+    return ptx_define(reader, ir_resize(builder, IR_I32, sum, false));
+}
+
 static IrValue translate_select(PtxReader *reader, PtxType type) {
     IrValue if_true = ptx_source(reader, 1, type), if_false = ptx_source(reader, 2, type);
     return ir_select(reader->builder, ptx_source(reader, 3, PTX_TYPE_PRED), if_true, if_false);
@@ -305,7 +340,9 @@ static IrValue translate_select(PtxReader *reader, PtxType type) {
 bool ptx_translate_arithmetic(PtxReader *reader) {
     PtxOpcode opcode = reader->instruction->opcode;
     PtxType type = reader->instruction->types[0];
+    if (reader->carry && ptx_uses_carry(reader->instruction)) return translate_carry_step(reader, type);
     switch (opcode) {
+    case PTX_OP_COPYSIGN: return is_float(type) && ptx_define(reader, translate_copysign(reader, type));
     case PTX_OP_MOV: return translate_move(reader, type);
     case PTX_OP_SETP: return translate_setp(reader, type);
     case PTX_OP_SET: return ptx_define(reader, translate_set(reader, type));

@@ -13,7 +13,7 @@ typedef struct {
 } Draft;
 
 // The carry flag is not an operand, so its users keep their order by being volatile.
-static bool uses_carry(const PtxInstruction *instruction) {
+bool ptx_uses_carry(const PtxInstruction *instruction) {
     return instruction->opcode == PTX_OP_ADDC || instruction->opcode == PTX_OP_SUBC ||
            instruction->opcode == PTX_OP_MADC || ptx_has(instruction, PTX_MOD_CC);
 }
@@ -27,14 +27,14 @@ static bool reads_changing_special(const PtxInstruction *instruction) {
 }
 
 bool ptx_is_pure(const PtxInstruction *instruction) {
-    return ptx_opcodes[instruction->opcode].flags == PTX_RESULT && !uses_carry(instruction) &&
+    return ptx_opcodes[instruction->opcode].flags == PTX_RESULT && !ptx_uses_carry(instruction) &&
            !reads_changing_special(instruction);
 }
 
 static unsigned effect_flags(const PtxReader *reader) {
     const PtxInstruction *instruction = reader->instruction;
     if (ptx_is_pure(instruction)) return 0;
-    if (uses_carry(instruction)) return IR_VOLATILE;
+    if (ptx_uses_carry(instruction)) return IR_VOLATILE;
     unsigned table = ptx_opcodes[instruction->opcode].flags, flags = reader->effect_flags;
     if (instruction->opcode == PTX_OP_WMMA) {
         table = PTX_CONVERGENT | (ptx_has(instruction, PTX_MOD_LOAD) ? PTX_READS : 0) |
@@ -151,8 +151,10 @@ const PtxFunction *ptx_parse_assembly(const IrModule *module, uint32_t assembly)
     text_add_char(&text, ' ');
     uint32_t value_count = 0;
     for (const char *at = name_text(context, entry->text); *at; at++) {
-        if (at[0] == '%' && at[1] == '%') at++;
-        else value_count += *at == '%';
+        if (at[0] == '%' && at[1] == '%')
+            at++;
+        else
+            value_count += *at == '%';
         text_add_char(&text, *at);
     }
     text_add_char(&text, ';');

@@ -3,7 +3,8 @@
 #include "ptx/read/reader.h"
 
 static IrValue read_guard(PtxReader *reader, const PtxInstruction *instruction) {
-    PtxOperand guard = {.kind = PTX_OPERAND_REGISTER, .index = instruction->guard, .negated = instruction->guard_negated};
+    PtxOperand guard = {
+        .kind = PTX_OPERAND_REGISTER, .index = instruction->guard, .negated = instruction->guard_negated};
     return ptx_read(reader, &guard, PTX_TYPE_PRED, PTX_SAME_WIDTH);
 }
 
@@ -63,7 +64,8 @@ static bool translate_guarded(PtxReader *reader) {
 void ptx_read_body(PtxReader *reader) {
     const PtxFunction *function = reader->function;
     IrBuilder *builder = reader->builder;
-    if (function->labels.count) reader->labels = arena_new_array(&reader->context->arena, IrBlockId, function->labels.count);
+    if (function->labels.count)
+        reader->labels = arena_new_array(&reader->context->arena, IrBlockId, function->labels.count);
     for (uint32_t i = 0; i < function->labels.count; i++) reader->labels[i] = ir_new_block(builder);
 
     uint32_t next_label = 0;

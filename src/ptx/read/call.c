@@ -30,7 +30,7 @@ static void add_pieces(PtxReader *reader, Parameters *pieces, const PtxVariable 
 static void add_kernel_parameters(PtxReader *reader, Parameters *parameters, const PtxFunction *kernel) {
     Arena *arena = &reader->context->arena;
     Map whole_loads = {0};
-    array_for_each(load, &kernel->instructions) {
+    array_for_each (load, &kernel->instructions) {
         if (load->opcode != PTX_OP_LD || load->operand_count != 2 || load->vector > 1) continue;
         const PtxOperand *address = &load->operands[1];
         if (address->kind != PTX_OPERAND_ADDRESS || address->offset || address->elements->kind != PTX_OPERAND_VARIABLE)
@@ -38,7 +38,7 @@ static void add_kernel_parameters(PtxReader *reader, Parameters *parameters, con
         const PtxVariable *variable = address->elements->variable;
         if (ptx_types[load->types[0]].bits == variable->size * 8) ++*map_slot(arena, &whole_loads, variable->index + 1);
     }
-    array_for_each(item, &kernel->parameters) {
+    array_for_each (item, &kernel->parameters) {
         const PtxVariable *variable = *item;
         IrType type = ptx_ir_type(variable->type);
         bool is_scalar = !variable->is_array && type > IR_I1 && variable->size == ir_type_size(type) &&
@@ -59,8 +59,8 @@ IrSignature ptx_read_signature(PtxReader *reader, const PtxFunction *function) {
     if (function->is_kernel) {
         add_kernel_parameters(reader, &parameters, function);
     } else {
-        array_for_each(parameter, &function->parameters) add_pieces(reader, &parameters, *parameter);
-        array_for_each(result, &function->results) add_pieces(reader, &results, *result);
+        array_for_each (parameter, &function->parameters) add_pieces(reader, &parameters, *parameter);
+        array_for_each (result, &function->results) add_pieces(reader, &results, *result);
     }
     return (IrSignature){parameters.items, results.items, parameters.count, results.count};
 }
@@ -86,13 +86,16 @@ static void gather(PtxReader *reader, const PtxOperand *place, const PtxVariable
 }
 
 // Takes the pieces from `tuple`, or from the function's parameters if that is 0.
-static void scatter(PtxReader *reader, const PtxOperand *place, const PtxVariable *shape, IrValue tuple, uint32_t *next) {
+static void scatter(PtxReader *reader, const PtxOperand *place, const PtxVariable *shape, IrValue tuple,
+                    uint32_t *next) {
     IrBuilder *builder = reader->builder;
     uint32_t size = piece_size(shape);
     for (uint32_t offset = 0; offset < shape->size; offset += size, ++*next) {
         IrValue piece = tuple ? ir_result(builder, tuple, *next) : ir_parameter(builder, *next);
-        if (place->kind != PTX_OPERAND_VARIABLE) ptx_write(reader, place, piece, false);
-        else ir_store(builder, IR_SPACE_LOCAL, piece_address(reader, place->variable, offset), piece, size, 0);
+        if (place->kind != PTX_OPERAND_VARIABLE)
+            ptx_write(reader, place, piece, false);
+        else
+            ir_store(builder, IR_SPACE_LOCAL, piece_address(reader, place->variable, offset), piece, size, 0);
     }
 }
 
@@ -104,7 +107,7 @@ static PtxOperand own_place(PtxVariable *variable) {
 void ptx_receive_parameters(PtxReader *reader) {
     const PtxFunction *function = reader->function;
     uint32_t next = 0;
-    array_for_each(item, &function->parameters) {
+    array_for_each (item, &function->parameters) {
         PtxOperand place = own_place(*item);
         if (!function->is_kernel) {
             scatter(reader, &place, *item, 0, &next);
@@ -118,7 +121,7 @@ void ptx_receive_parameters(PtxReader *reader) {
 
 void ptx_translate_return(PtxReader *reader) {
     IndexArray values = {0};
-    array_for_each(result, &reader->function->results) {
+    array_for_each (result, &reader->function->results) {
         PtxOperand place = own_place(*result);
         if (!reader->function->is_kernel) gather(reader, &place, *result, &values);
     }
@@ -142,7 +145,8 @@ static bool list_matches(const PtxReader *reader, const PtxOperand *list, PtxVar
 
 bool ptx_translate_call(PtxReader *reader) {
     const PtxOperand *results = reader->instruction->operands, *target = results + 1, *arguments = results + 2;
-    const PtxFunction *callee = target->kind == PTX_OPERAND_FUNCTION ? target->function : reader->instruction->prototype;
+    const PtxFunction *callee =
+        target->kind == PTX_OPERAND_FUNCTION ? target->function : reader->instruction->prototype;
     if (!callee || callee->is_kernel || !list_matches(reader, results, callee->results.items, callee->results.count) ||
         !list_matches(reader, arguments, callee->parameters.items, callee->parameters.count))
         return false;

@@ -48,14 +48,14 @@ static void substitute(Text *out, const PtxInlineStatement *statement, const uin
 
 static bool is_understood(const PtxFunction *body, Parsed *parsed) {
     bool has_branch = false;
-    array_for_each(instruction, &body->instructions) {
+    array_for_each (instruction, &body->instructions) {
         PtxOpcode opcode = instruction->opcode;
         if (!opcode || opcode == PTX_OP_RET || opcode == PTX_OP_CALL || opcode == PTX_OP_WGMMA) return false;
         if (instruction->no_unroll && !body->labels.count) return false;
         has_branch |= opcode == PTX_OP_BRA || opcode == PTX_OP_BRX;
         parsed->has_control_flow |= instruction->guard != PTX_NO_GUARD && !ptx_is_pure(instruction);
     }
-    array_for_each(reg, &body->registers) {
+    array_for_each (reg, &body->registers) {
         if (reg->type && (!ptx_ir_type(reg->type) || ptx_types[reg->type].bits == 8)) return false;
     }
     parsed->has_control_flow |= has_branch;
@@ -79,7 +79,8 @@ static const Parsed *parse(PtxInlineReader *reader, const PtxInlineStatement *st
     }
     parsed = arena_new(&context->arena, Parsed);
     PtxError error;
-    const PtxFunction *body = ptx_parse_statement(context, text_string(&text), text.length, statement->operand_count, &error);
+    const PtxFunction *body =
+        ptx_parse_statement(context, text_string(&text), text.length, statement->operand_count, &error);
     if (body && is_understood(body, parsed)) parsed->body = body;
     map_put_pointer(&context->arena, &reader->parsed, key, parsed);
     return parsed;
@@ -111,8 +112,10 @@ static void pass_through(IrBuilder *builder, PtxInlineStatement *statement) {
         const PtxInlineOperand *operand = &statement->operands[i];
         if (operand->text || !operand->value) continue;
         uint32_t number = result_count + input_count;
-        if (operand->is_output) text_format(&text, "%s %%%u, %%%u;\n\t", move_of(operand->type), numbers[i], number);
-        else numbers[i] = number;
+        if (operand->is_output)
+            text_format(&text, "%s %%%u, %%%u;\n\t", move_of(operand->type), numbers[i], number);
+        else
+            numbers[i] = number;
         inputs[input_count++] = operand->value;
     }
     substitute(&text, statement, numbers);
@@ -155,7 +158,8 @@ static bool prepare_registers(PtxInlineReader *reader, IrBuilder *builder, const
     for (uint32_t i = 0; i < count; i++) {
         PtxReadRegister *reg = &reader->registers.items[i];
         *reg = (PtxReadRegister){ptx_ir_type(declared[i].type)};
-        if (i < statement->operand_count) *reg = (PtxReadRegister){statement->operands[i].type, statement->operands[i].value};
+        if (i < statement->operand_count)
+            *reg = (PtxReadRegister){statement->operands[i].type, statement->operands[i].value};
         if (declared[i].name) {
             uint64_t key = map_pair_key(builder->function->id, declared[i].name);
             if (declared[i].type) {
@@ -180,7 +184,8 @@ void ptx_read_inline(PtxInlineReader *inline_reader, IrBuilder *builder, PtxInli
     }
     if (!parsed->body->instructions.count) {
         add_barriers(builder, statement);
-        for (uint32_t i = 0; i < statement->operand_count; i++) inline_reader->registers.items[i].value = statement->operands[i].value;
+        for (uint32_t i = 0; i < statement->operand_count; i++)
+            inline_reader->registers.items[i].value = statement->operands[i].value;
     }
     PtxReader reader = {.context = builder->module->context,
                         .module = builder->module,
@@ -188,6 +193,7 @@ void ptx_read_inline(PtxInlineReader *inline_reader, IrBuilder *builder, PtxInli
                         .function = parsed->body,
                         .registers = inline_reader->registers.items,
                         .effect_flags = declared_flags(statement)};
+    if (statement->keeps_carry_inside && !parsed->has_control_flow) reader.carry = ir_undefined(builder, IR_I1);
     ptx_read_body(&reader);
     for (uint32_t i = 0; i < statement->operand_count; i++)
         if (statement->operands[i].is_output) statement->operands[i].value = ptx_get_register(&reader, i);

@@ -14,7 +14,8 @@ SourceLocation ptx_instruction_location(PtxReader *reader, const PtxInstruction 
     Name path = (Name)map_get(&reader->file_paths, (uint64_t)instruction->source_file + 1);
     if (!path || !instruction->source_line || !context->options->line_info)
         return ptx_text_location(reader, instruction->mnemonic.start);
-    uint64_t *location = map_slot(&context->arena, &reader->line_locations, map_pair_key(path, instruction->source_line));
+    uint64_t *location =
+        map_slot(&context->arena, &reader->line_locations, map_pair_key(path, instruction->source_line));
     if (!*location) {
         SourceFile *file = source_add_file(context, path, "\n", 1, 0, false);
         source_add_line_mark(context, file, (SourceLineMark){.line = instruction->source_line, .path = path});
@@ -29,7 +30,8 @@ static IrLinkage ir_linkage(PtxLinkage linkage) {
 }
 
 static const uint8_t *initial_bytes(PtxReader *reader, const PtxVariable *variable) {
-    if (!variable->data_size || variable->data_size == variable->size) return variable->data_size ? variable->data : NULL;
+    if (!variable->data_size || variable->data_size == variable->size)
+        return variable->data_size ? variable->data : NULL;
     return memcpy(arena_zeroed(&reader->context->arena, variable->size), variable->data, variable->data_size);
 }
 
@@ -50,25 +52,30 @@ static void declare_global(PtxReader *reader, const PtxVariable *variable) {
     // The host finds any variable of the module by its name, so none may be dropped or taken for constant.
     if (!variable->function && global.space != IR_SPACE_SHARED && !global.linkage) global.linkage = IR_LINKAGE_VISIBLE;
     if (ir_find_global(reader->module, global.name))
-        global.name = name_from_string(context, arena_format(&context->arena, "%s$%u", name_text(context, global.name),
-                                                             variable->index));
+        global.name = name_from_string(
+            context, arena_format(&context->arena, "%s$%u", name_text(context, global.name), variable->index));
     reader->variables[variable->index].global = ir_add_global(reader->module, global);
 }
 
 static void add_relocations(PtxReader *reader, const PtxVariable *variable) {
     IrGlobal *global = reader->module->globals.items[reader->variables[variable->index].global];
-    array_for_each(item, &variable->relocations) {
+    array_for_each (item, &variable->relocations) {
         IrRelocation relocation = {.offset = item->offset, .addend = item->addend, .is_generic = item->is_generic};
-        if (item->variable) relocation.global = reader->variables[item->variable->index].global;
-        else relocation.function = reader->functions[item->function->index];
-        if (relocation.function) reader->module->functions.items[relocation.function]->is_address_taken = true;
-        else if (!relocation.global) diagnostic_error(reader->context, global->location, "invalid initial address");
+        if (item->variable)
+            relocation.global = reader->variables[item->variable->index].global;
+        else
+            relocation.function = reader->functions[item->function->index];
+        if (relocation.function)
+            reader->module->functions.items[relocation.function]->is_address_taken = true;
+        else if (!relocation.global)
+            diagnostic_error(reader->context, global->location, "invalid initial address");
         array_push(&reader->context->arena, &global->relocations, relocation);
     }
 }
 
 static void declare_function(PtxReader *reader, const PtxFunction *parsed) {
-    IrFunction *function = ir_add_function(reader->module, intern(reader, parsed->name), ptx_read_signature(reader, parsed));
+    IrFunction *function =
+        ir_add_function(reader->module, intern(reader, parsed->name), ptx_read_signature(reader, parsed));
     function->source_name = function->name;
     function->location = ptx_text_location(reader, parsed->name.start);
     function->linkage = parsed->is_kernel && !parsed->linkage ? IR_LINKAGE_VISIBLE : ir_linkage(parsed->linkage);
@@ -109,9 +116,10 @@ static void read_function(PtxReader *reader, const PtxFunction *parsed) {
                              ptx_types[declared].name);
         reader->registers[i] = (PtxReadRegister){type, .variable = ir_new_variable(reader->builder, type), true};
     }
-    array_for_each(variable, &parsed->variables) add_slot(reader, *variable);
-    array_for_each(result, &parsed->results) add_slot(reader, *result);
-    if (!parsed->is_kernel) array_for_each(parameter, &parsed->parameters) add_slot(reader, *parameter);
+    array_for_each (variable, &parsed->variables) add_slot(reader, *variable);
+    array_for_each (result, &parsed->results) add_slot(reader, *result);
+    if (!parsed->is_kernel)
+        array_for_each (parameter, &parsed->parameters) add_slot(reader, *parameter);
 
     ptx_receive_parameters(reader);
     ptx_read_body(reader);
@@ -120,10 +128,11 @@ static void read_function(PtxReader *reader, const PtxFunction *parsed) {
 }
 
 // Calls `visit` for each variable that becomes a global, including the static ones of functions.
-static void for_each_global(PtxReader *reader, const PtxModule *parsed, void (*visit)(PtxReader *, const PtxVariable *)) {
-    array_for_each(variable, &parsed->variables) visit(reader, *variable);
-    array_for_each(function, &parsed->functions) {
-        array_for_each(variable, &(*function)->variables) {
+static void for_each_global(PtxReader *reader, const PtxModule *parsed,
+                            void (*visit)(PtxReader *, const PtxVariable *)) {
+    array_for_each (variable, &parsed->variables) visit(reader, *variable);
+    array_for_each (function, &parsed->functions) {
+        array_for_each (variable, &(*function)->variables) {
             if (!lives_in_slot(*variable)) visit(reader, *variable);
         }
     }
@@ -147,13 +156,13 @@ IrModule *ptx_read_module(Context *context, Name path, const char *text, size_t 
     reader.implied_flags = parsed->architecture < PTX_FERMI ? IR_FLUSH : 0;
     reader.variables = arena_new_array(&context->arena, PtxReadVariable, parsed->variable_count);
     reader.functions = arena_new_array(&context->arena, IrFunctionId, parsed->functions.count);
-    array_for_each(file, &parsed->files)
+    array_for_each (file, &parsed->files)
         map_put(&context->arena, &reader.file_paths, (uint64_t)file->number + 1, intern(&reader, file->path));
 
-    array_for_each(function, &parsed->functions) declare_function(&reader, *function);
+    array_for_each (function, &parsed->functions) declare_function(&reader, *function);
     for_each_global(&reader, parsed, declare_global);
     for_each_global(&reader, parsed, add_relocations);
-    array_for_each(function, &parsed->functions) {
+    array_for_each (function, &parsed->functions) {
         if ((*function)->has_body) read_function(&reader, *function);
     }
     return context->diagnostics.error_count == earlier_errors ? reader.module : NULL;

@@ -69,8 +69,10 @@ IrValue ptx_get_register(PtxReader *reader, uint32_t index) {
 void ptx_set_register(PtxReader *reader, uint32_t index, IrValue value) {
     PtxReadRegister *reg = &reader->registers[index];
     if (reader->guard) value = ir_select(reader->builder, reader->guard, value, ptx_get_register(reader, index));
-    if (reg->in_variable) ir_set(reader->builder, reg->variable, value);
-    else reg->value = value;
+    if (reg->in_variable)
+        ir_set(reader->builder, reg->variable, value);
+    else
+        reg->value = value;
 }
 
 IrValue ptx_coerce(IrBuilder *builder, IrValue value, IrType type, bool is_signed) {

@@ -32,13 +32,14 @@ typedef struct {
     IrBlockId *labels;
     unsigned implied_flags; // for single-precision operations: sm_1x always flushes
     unsigned effect_flags;  // for assembly that is not pure: what the statement around it declared
+    IrValue carry;          // if set, an I1 that stands for the carry flag
 
     // For a file only.
     PtxReadVariable *variables;
     IrFunctionId *functions;
     const SourceFile *source;
-    Map file_paths; // .file number + 1 -> Name
-    Map line_locations;  // .loc file and line -> SourceLocation
+    Map file_paths;     // .file number + 1 -> Name
+    Map line_locations; // .loc file and line -> SourceLocation
 
     // The instruction being translated.
     const PtxInstruction *instruction;
@@ -92,6 +93,7 @@ IrValue ptx_combine_predicate(PtxReader *reader, IrValue condition, uint32_t ind
 IrValue ptx_address(PtxReader *reader, uint32_t index, IrSpace *space);
 
 // assembly.c
+bool ptx_uses_carry(const PtxInstruction *instruction);
 bool ptx_is_pure(const PtxInstruction *instruction);
 // False if the instruction has an operand that no IR_ASSEMBLY can carry.
 bool ptx_emit_assembly(PtxReader *reader);

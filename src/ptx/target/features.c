@@ -86,7 +86,8 @@ static Need need_of_atomic(const IrInst *inst) {
         return is_shared ? (Need){12, "an atomic operation on shared memory"} : (Need){11, "an atomic operation"};
     if (inst->mode != IR_ATOMIC_ADD && inst->mode < IR_ATOMIC_EXCHANGE)
         return (Need){32, "a 64-bit atomic minimum, maximum or bitwise operation"};
-    return is_shared ? (Need){20, "a 64-bit atomic operation on shared memory"} : (Need){12, "a 64-bit atomic operation"};
+    return is_shared ? (Need){20, "a 64-bit atomic operation on shared memory"}
+                     : (Need){12, "a 64-bit atomic operation"};
 }
 
 static Need need_of_rounding(const IrInst *inst) {

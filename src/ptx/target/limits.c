@@ -41,7 +41,8 @@ static uint64_t place_after(uint64_t end, uint64_t size, uint32_t alignment) {
 }
 
 static void add_object(Limits *limits, uint64_t size, uint32_t alignment, Name name, SourceLocation location) {
-    array_push(&limits->context->arena, &limits->objects, (Object){size, alignment, limits->objects.count, name, location});
+    array_push(&limits->context->arena, &limits->objects,
+               (Object){size, alignment, limits->objects.count, name, location});
 }
 
 static void add_global(Limits *limits, const IrGlobal *global) {
@@ -58,15 +59,17 @@ static void check_objects(Limits *limits, const IrFunction *kernel, const char *
     Context *context = limits->context;
     uint64_t total = 0;
     uint32_t count = limits->objects.count;
-    array_for_each(object, &limits->objects) total = place_after(total, object->size, object->alignment);
+    array_for_each (object, &limits->objects) total = place_after(total, object->size, object->alignment);
     limits->objects.count = 0;
     if (total <= limit) return;
 
     Object *objects = limits->objects.items;
     qsort(objects, count, sizeof *objects, compare_objects);
-    const char *user = kernel ? arena_format(&context->arena, "kernel '%s'", name_text(context, kernel->source_name)) : "the file";
+    const char *user =
+        kernel ? arena_format(&context->arena, "kernel '%s'", name_text(context, kernel->source_name)) : "the file";
     diagnostic_error(context, kernel ? kernel->location : objects->location,
-                     "%s uses too much %s: %" PRIu64 " bytes (0x%" PRIx64 "), and sm_%u allows %" PRIu64 " (0x%" PRIx64 ")",
+                     "%s uses too much %s: %" PRIu64 " bytes (0x%" PRIx64 "), and sm_%u allows %" PRIu64 " (0x%" PRIx64
+                     ")",
                      user, memory, total, total, context->options->architecture, limit, limit);
     for (uint32_t i = 0; i < MIN(count, OBJECTS_SHOWN); i++) {
         const char *name = objects[i].name ? name_text(context, objects[i].name) : "(unnamed)";
@@ -89,7 +92,7 @@ static void summarize(Limits *limits) {
     for (IrFunctionId id = 1; id < module->functions.count; id++) {
         if (module->functions.items[id]->is_dropped) continue;
         Summary *summary = &limits->summaries[id];
-        array_for_each(inst, &module->functions.items[id]->insts) {
+        array_for_each (inst, &module->functions.items[id]->insts) {
             if (inst->op == IR_CALL) array_push(arena, &summary->callees, inst->detail);
             if (inst->op == IR_GLOBAL && module->globals.items[inst->detail]->space == IR_SPACE_SHARED)
                 array_push(arena, &summary->shared, inst->detail);
@@ -105,7 +108,7 @@ static uint64_t measure_stack(Limits *limits, IrFunctionId id) {
     context_check_stack(limits->context, 0);
     summary->is_measured = true;
     uint64_t below = 0;
-    array_for_each(callee, &summary->callees) {
+    array_for_each (callee, &summary->callees) {
         if (measure_stack(limits, *callee) <= below) continue;
         below = limits->summaries[*callee].stack;
         summary->deepest = *callee;
@@ -129,12 +132,12 @@ static void gather_shared(Limits *limits, IrFunctionId kernel, IrFunctionId id) 
     if (summary->shared_seen_from == kernel) return;
     context_check_stack(limits->context, 0);
     summary->shared_seen_from = kernel;
-    array_for_each(global, &summary->shared) {
+    array_for_each (global, &summary->shared) {
         const IrGlobal *variable = limits->module->globals.items[*global];
         if (limits->global_seen_from[*global] != kernel && !variable->is_external) add_global(limits, variable);
         limits->global_seen_from[*global] = kernel;
     }
-    array_for_each(callee, &summary->callees) gather_shared(limits, kernel, *callee);
+    array_for_each (callee, &summary->callees) gather_shared(limits, kernel, *callee);
     limits->context->work += summary->callees.count + summary->shared.count;
 }
 
@@ -142,7 +145,8 @@ static void gather_parameters(Limits *limits, const IrFunction *kernel) {
     for (uint32_t i = 0; i < kernel->signature.parameter_count; i++) {
         const IrParameter *parameter = &kernel->signature.parameters[i];
         uint32_t size = ir_type_size(parameter->type);
-        if (parameter->passing == IR_PASS_SCALAR) add_object(limits, size, size, parameter->name, kernel->location);
+        if (parameter->passing == IR_PASS_SCALAR)
+            add_object(limits, size, size, parameter->name, kernel->location);
         else if (parameter->passing != IR_PASS_NEXT)
             add_object(limits, parameter->size, parameter->alignment, parameter->name, kernel->location);
     }
@@ -160,7 +164,8 @@ void ptx_check_limits(IrModule *module) {
     }
     check_objects(&limits, NULL, "constant memory", CONSTANT_LIMIT);
     for (IrFunctionId id = 1; id < module->functions.count; id++)
-        if (!module->functions.items[id]->is_dropped) all_local = place_after(all_local, frame_size(module->functions.items[id]), 1);
+        if (!module->functions.items[id]->is_dropped)
+            all_local = place_after(all_local, frame_size(module->functions.items[id]), 1);
 
     bool checks_shared = all_shared > shared_limit(architecture), checks_local = all_local > local_limit(architecture);
     if (checks_shared || checks_local) summarize(&limits);

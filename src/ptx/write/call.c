@@ -48,9 +48,12 @@ static bool step(Walk *walk) {
 }
 
 static void write_declaration(PtxWriter *writer, const Walk *walk, const char *name, bool is_numbered) {
-    if (walk->size) ptx_put(writer, ".param .align %u .b8 %s", walk->alignment, name);
-    else if (walk->is_kernel) ptx_put(writer, ".param %s %s", ptx_memory_suffix(walk->type), name);
-    else ptx_put(writer, ".param .b%u %s", ir_type_bits(walk->type), name);
+    if (walk->size)
+        ptx_put(writer, ".param .align %u .b8 %s", walk->alignment, name);
+    else if (walk->is_kernel)
+        ptx_put(writer, ".param %s %s", ptx_memory_suffix(walk->type), name);
+    else
+        ptx_put(writer, ".param .b%u %s", ir_type_bits(walk->type), name);
     if (is_numbered) ptx_put(writer, "%u", walk->variable);
     if (walk->size) ptx_put(writer, "[%u]", walk->size);
 }
@@ -72,7 +75,9 @@ void ptx_write_signature(PtxWriter *writer, const IrSignature *signature, Name n
 }
 
 // A piece of a packed structure may lie at any offset, and then moves a byte at a time.
-static bool is_misaligned(const Walk *walk) { return walk->size && (walk->offset | walk->alignment) % ir_type_size(walk->type); }
+static bool is_misaligned(const Walk *walk) {
+    return walk->size && (walk->offset | walk->alignment) % ir_type_size(walk->type);
+}
 
 static void write_piece_load(PtxWriter *writer, const Walk *walk, const char *name, PtxVirtual to) {
     IrType type = walk->items[walk->index].type;
@@ -86,9 +91,12 @@ static void write_piece_load(PtxWriter *writer, const Walk *walk, const char *na
         ptx_line(writer, "ld.param.u8 %r, [%s%u+%u]", byte, name, walk->variable, walk->offset + i);
         ptx_line(writer, "mad.lo.s64 %r, %r, 256, %r", whole, whole, byte);
     }
-    if (type == IR_F32) ptx_line(writer, "mov.b64 {%r, _}, %r", to, whole);
-    else if (type == IR_F64) ptx_line(writer, "mov.b64 %r, %r", to, whole);
-    else ptx_line(writer, "cvt%s.u64 %r, %r", ptx_memory_suffix(type), to, whole);
+    if (type == IR_F32)
+        ptx_line(writer, "mov.b64 {%r, _}, %r", to, whole);
+    else if (type == IR_F64)
+        ptx_line(writer, "mov.b64 %r, %r", to, whole);
+    else
+        ptx_line(writer, "cvt%s.u64 %r, %r", ptx_memory_suffix(type), to, whole);
 }
 
 static void write_piece_store(PtxWriter *writer, const Walk *walk, const char *name, IrValue value) {
@@ -98,10 +106,12 @@ static void write_piece_store(PtxWriter *writer, const Walk *walk, const char *n
     if (walk->type != item->type) {
         PtxVirtual narrow = from;
         from = ptx_new_virtual(writer, walk->type);
-        ptx_line(writer, item->is_signed ? "cvt.s32.s%u %r, %r" : "cvt.u32.u%u %r, %r", ir_type_bits(item->type), from, narrow);
+        ptx_line(writer, item->is_signed ? "cvt.s32.s%u %r, %r" : "cvt.u32.u%u %r, %r", ir_type_bits(item->type), from,
+                 narrow);
     }
     if (!is_misaligned(walk)) {
-        ptx_line(writer, "st.param%s [%s%u+%u], %r", ptx_memory_suffix(walk->type), name, walk->variable, walk->offset, from);
+        ptx_line(writer, "st.param%s [%s%u+%u], %r", ptx_memory_suffix(walk->type), name, walk->variable, walk->offset,
+                 from);
         return;
     }
     unsigned bits = ir_type_bits(walk->type);
@@ -116,7 +126,8 @@ static void write_piece_store(PtxWriter *writer, const Walk *walk, const char *n
 void ptx_write_parameter_loads(PtxWriter *writer) {
     const IrFunction *function = writer->function;
     IrValue *values = arena_new_array(&writer->context->scratch, IrValue, function->signature.parameter_count);
-    writer->parameter_variables = arena_new_array(&writer->context->scratch, uint32_t, function->signature.parameter_count);
+    writer->parameter_variables =
+        arena_new_array(&writer->context->scratch, uint32_t, function->signature.parameter_count);
     for (IrValue value = 1; value < ir_block(function, 1)->first; value++)
         if (ir_inst(function, value)->op == IR_PARAMETER) values[ir_inst(function, value)->detail] = value;
     for (Walk walk = walk_parameters(&function->signature, function->is_kernel); step(&walk);) {

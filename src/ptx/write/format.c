@@ -76,12 +76,18 @@ static char *put_value(PtxWriter *writer, char *out, IrValue value) {
 
 static void put_address(PtxWriter *writer, PtxAddress address) {
     const IrInst *base = ptx_inst(writer, address.base);
-    if (address.reg) ptx_put(writer, "%r", address.reg);
-    else if (!address.is_symbol) ptx_put(writer, "%v", address.base);
-    else if (base->op == IR_GLOBAL) ptx_put(writer, "%n", writer->global_names[base->detail]);
-    else if (base->op == IR_FUNCTION) ptx_put(writer, "%n", writer->function_names[base->detail]);
-    else if (base->op == IR_SLOT) ptx_put(writer, "$local%u", base->detail);
-    else ptx_put(writer, "$parameter%u", writer->parameter_variables[base->detail]);
+    if (address.reg)
+        ptx_put(writer, "%r", address.reg);
+    else if (!address.is_symbol)
+        ptx_put(writer, "%v", address.base);
+    else if (base->op == IR_GLOBAL)
+        ptx_put(writer, "%n", writer->global_names[base->detail]);
+    else if (base->op == IR_FUNCTION)
+        ptx_put(writer, "%n", writer->function_names[base->detail]);
+    else if (base->op == IR_SLOT)
+        ptx_put(writer, "$local%u", base->detail);
+    else
+        ptx_put(writer, "$parameter%u", writer->parameter_variables[base->detail]);
     if (address.offset) ptx_put(writer, "+%d", address.offset);
 }
 
@@ -91,17 +97,26 @@ static void put_list(PtxWriter *writer, const char *format, va_list arguments) {
         char *out = text_reserve(text, FORMAT_ROOM);
         while (*format && *format != '%') *out++ = *format++;
         char conversion = *format ? format[1] : '\0';
-        if (conversion == 'v') out = put_value(writer, out, va_arg(arguments, IrValue));
-        else if (conversion == 'r') out = put_register(out, va_arg(arguments, PtxVirtual));
-        else if (conversion == 'u') out = put_unsigned(out, va_arg(arguments, uint32_t));
-        else if (conversion == 'U') out = put_unsigned(out, va_arg(arguments, uint64_t));
-        else if (conversion == 'd') out = put_signed(out, va_arg(arguments, int32_t));
-        else if (conversion == 'D') out = put_signed(out, va_arg(arguments, int64_t));
+        if (conversion == 'v')
+            out = put_value(writer, out, va_arg(arguments, IrValue));
+        else if (conversion == 'r')
+            out = put_register(out, va_arg(arguments, PtxVirtual));
+        else if (conversion == 'u')
+            out = put_unsigned(out, va_arg(arguments, uint32_t));
+        else if (conversion == 'U')
+            out = put_unsigned(out, va_arg(arguments, uint64_t));
+        else if (conversion == 'd')
+            out = put_signed(out, va_arg(arguments, int32_t));
+        else if (conversion == 'D')
+            out = put_signed(out, va_arg(arguments, int64_t));
         text->length = (size_t)(out - text->bytes);
         if (!conversion) return;
-        if (conversion == 's') text_add(text, va_arg(arguments, const char *));
-        else if (conversion == 'n') text_add_name(text, va_arg(arguments, Name));
-        else if (conversion == 'a') put_address(writer, va_arg(arguments, PtxAddress));
+        if (conversion == 's')
+            text_add(text, va_arg(arguments, const char *));
+        else if (conversion == 'n')
+            text_add_name(text, va_arg(arguments, Name));
+        else if (conversion == 'a')
+            put_address(writer, va_arg(arguments, PtxAddress));
         format += 2;
     }
 }

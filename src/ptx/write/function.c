@@ -20,13 +20,14 @@ static void write_location(PtxWriter *writer, SourceLocation location) {
 static void write_copies(PtxWriter *writer, IrBlockId from, IrBlockId to) {
     const IrFunction *function = writer->function;
     uint32_t index = UINT32_MAX;
-    ir_for_each_phi(phi, function, to) {
+    ir_for_each_phi (phi, function, to) {
         if (index == UINT32_MAX) index = ir_predecessor_index(function, to, from);
         const IrInst *inst = ir_inst(function, phi);
         IrValue value = ir_operands(function, inst).items[index];
         if (writer->values[value].home == phi || ir_inst(function, value)->op == IR_UNDEFINED) continue;
         PtxVirtual shadow = writer->values[phi].shadow;
-        ptx_line(writer, "mov%s %r, %v", ptx_register_suffix(inst->type), shadow ? shadow : ptx_virtual_of(writer, phi), value);
+        ptx_line(writer, "mov%s %r, %v", ptx_register_suffix(inst->type), shadow ? shadow : ptx_virtual_of(writer, phi),
+                 value);
     }
 }
 
@@ -48,11 +49,14 @@ static void write_branch(PtxWriter *writer, IrBlockId block, IrBlockId next) {
     const IrFunction *function = writer->function;
     const IrBlockId *successors = ir_successors(function, block).items;
     for (int i = 0; i < 2; i++)
-        if (writer->blocks[successors[i]].is_skipped) write_copies(writer, successors[i], destination_of(writer, successors[i]));
+        if (writer->blocks[successors[i]].is_skipped)
+            write_copies(writer, successors[i], destination_of(writer, successors[i]));
     bool is_negated;
-    PtxVirtual condition = ptx_virtual_of(writer, ptx_match_condition(writer, ir_terminator(function, block), &is_negated));
+    PtxVirtual condition =
+        ptx_virtual_of(writer, ptx_match_condition(writer, ir_terminator(function, block), &is_negated));
     int taken = destination_of(writer, successors[0]) == next || destination_of(writer, successors[1]) <= block;
-    ptx_line(writer, is_negated != taken ? "@!%r bra $B%u" : "@%r bra $B%u", condition, label_of(writer, successors[taken]));
+    ptx_line(writer, is_negated != taken ? "@!%r bra $B%u" : "@%r bra $B%u", condition,
+             label_of(writer, successors[taken]));
     write_jump(writer, successors[!taken], next);
 }
 
@@ -62,7 +66,8 @@ typedef struct {
     const IrBlockId *successors;
 } Switch;
 
-static void write_case_test(PtxWriter *writer, const Switch *self, const char *comparison, uint64_t bound, uint32_t label) {
+static void write_case_test(PtxWriter *writer, const Switch *self, const char *comparison, uint64_t bound,
+                            uint32_t label) {
     PtxVirtual predicate = ptx_new_virtual(writer, IR_I1);
     ptx_line(writer, "setp.%s%s %r, %r, %U", comparison, ptx_memory_suffix(self->type), predicate, self->value, bound);
     ptx_line(writer, "@%r bra $B%u", predicate, label);
@@ -139,15 +144,17 @@ static void write_block(PtxWriter *writer, IrBlockId block) {
         if (hint.is_settled || hint.unroll == IR_UNROLL_NEVER) ptx_line(writer, ".pragma \"nounroll\"");
     }
     writer->location = 0;
-    ir_for_each_inst(value, function, block) {
+    ir_for_each_inst (value, function, block) {
         const IrInst *inst = ir_inst(function, value);
         const PtxValuePlan *plan = &writer->values[value];
         if (inst->op == IR_PHI) {
             if (plan->shadow) ptx_line(writer, "mov%s %v, %r", ptx_register_suffix(inst->type), value, plan->shadow);
         } else if (plan->last_use || !ir_op_is(inst->op, IR_PURE)) {
             if (wants_lines) write_location(writer, inst->location);
-            if (ir_op_is(inst->op, IR_TERMINATOR)) write_terminator(writer, block);
-            else ptx_write_instruction(writer, value);
+            if (ir_op_is(inst->op, IR_TERMINATOR))
+                write_terminator(writer, block);
+            else
+                ptx_write_instruction(writer, value);
         }
     }
 }
@@ -178,7 +185,7 @@ void ptx_write_body(PtxWriter *writer, const IrFunction *function, Text *scratch
     if (writer->context->options->line_info) write_location(writer, function->location);
     ptx_write_parameter_loads(writer);
     write_symbol_addresses(writer);
-    ir_for_each_block(block, function) {
+    ir_for_each_block (block, function) {
         if (!writer->blocks[block].is_skipped) write_block(writer, block);
     }
 

@@ -5,27 +5,29 @@ enum { FIRST_WITH_FUNNEL_SHIFTS = 32 };
 
 // The operations that are one instruction with the same operands. The width of the first operand follows.
 static const char integer_mnemonics[IR_OP_COUNT][12] = {
-    [IR_ADD] = "add.s",          [IR_OFFSET] = "add.s",       [IR_SUB] = "sub.s",
-    [IR_MUL] = "mul.lo.s",       [IR_SMUL_HIGH] = "mul.hi.s", [IR_UMUL_HIGH] = "mul.hi.u",
-    [IR_SDIV] = "div.s",         [IR_UDIV] = "div.u",         [IR_SREM] = "rem.s",
-    [IR_UREM] = "rem.u",         [IR_AND] = "and.b",          [IR_OR] = "or.b",
-    [IR_XOR] = "xor.b",          [IR_SHL] = "shl.b",          [IR_LSHR] = "shr.u",
-    [IR_ASHR] = "shr.s",         [IR_SMIN] = "min.s",         [IR_SMAX] = "max.s",
-    [IR_UMIN] = "min.u",         [IR_UMAX] = "max.u",         [IR_ABS] = "abs.s",
-    [IR_POPCOUNT] = "popc.b",    [IR_LEADING_ZEROS] = "clz.b", [IR_REVERSE_BITS] = "brev.b",
+    [IR_ADD] = "add.s",       [IR_OFFSET] = "add.s",        [IR_SUB] = "sub.s",
+    [IR_MUL] = "mul.lo.s",    [IR_SMUL_HIGH] = "mul.hi.s",  [IR_UMUL_HIGH] = "mul.hi.u",
+    [IR_SDIV] = "div.s",      [IR_UDIV] = "div.u",          [IR_SREM] = "rem.s",
+    [IR_UREM] = "rem.u",      [IR_AND] = "and.b",           [IR_OR] = "or.b",
+    [IR_XOR] = "xor.b",       [IR_SHL] = "shl.b",           [IR_LSHR] = "shr.u",
+    [IR_ASHR] = "shr.s",      [IR_SMIN] = "min.s",          [IR_SMAX] = "max.s",
+    [IR_UMIN] = "min.u",      [IR_UMAX] = "max.u",          [IR_ABS] = "abs.s",
+    [IR_POPCOUNT] = "popc.b", [IR_LEADING_ZEROS] = "clz.b", [IR_REVERSE_BITS] = "brev.b",
     [IR_PERMUTE] = "prmt.b"};
 
 static const char float_mnemonics[IR_OP_COUNT][14] = {
-    [IR_FADD] = "add",          [IR_FSUB] = "sub",         [IR_FMUL] = "mul",         [IR_FMA] = "fma",
-    [IR_FDIV] = "div",          [IR_FRECIPROCAL] = "rcp",  [IR_FSQRT] = "sqrt",       [IR_FRSQRT] = "rsqrt.approx",
-    [IR_FEXP2] = "ex2.approx",  [IR_FLOG2] = "lg2.approx", [IR_FSIN] = "sin.approx",  [IR_FCOS] = "cos.approx",
-    [IR_FTANH] = "tanh.approx", [IR_FNEGATE] = "neg",      [IR_FABS] = "abs",         [IR_FMIN] = "min",
+    [IR_FADD] = "add",          [IR_FSUB] = "sub",         [IR_FMUL] = "mul",        [IR_FMA] = "fma",
+    [IR_FDIV] = "div",          [IR_FRECIPROCAL] = "rcp",  [IR_FSQRT] = "sqrt",      [IR_FRSQRT] = "rsqrt.approx",
+    [IR_FEXP2] = "ex2.approx",  [IR_FLOG2] = "lg2.approx", [IR_FSIN] = "sin.approx", [IR_FCOS] = "cos.approx",
+    [IR_FTANH] = "tanh.approx", [IR_FNEGATE] = "neg",      [IR_FABS] = "abs",        [IR_FMIN] = "min",
     [IR_FMAX] = "max"};
 
 static const char roundings[][4] = {
     [IR_ROUND_NEAREST] = ".rn", [IR_ROUND_DOWN] = ".rm", [IR_ROUND_UP] = ".rp", [IR_ROUND_ZERO] = ".rz"};
 
-static IrType operand_type(const PtxWriter *writer, const IrInst *inst) { return ptx_inst(writer, inst->operands[0])->type; }
+static IrType operand_type(const PtxWriter *writer, const IrInst *inst) {
+    return ptx_inst(writer, inst->operands[0])->type;
+}
 
 static const char *flush_suffix(const IrInst *inst, bool has_single) {
     return has_single && (inst->flags & IR_FLUSH) ? ".ftz" : "";
@@ -41,9 +43,12 @@ static void write_operands(PtxWriter *writer, IrValue value, const IrInst *inst)
 
 static void write_product(PtxWriter *writer, IrValue value, const PtxProduct *product) {
     const char *type = product->is_signed ? ".s32" : ".u32";
-    if (!product->is_wide) ptx_line(writer, "mad.lo.s32 %v, %v, %v, %v", value, product->a, product->b, product->addend);
-    else if (product->b) ptx_line(writer, "mul.wide%s %v, %v, %v", type, value, product->a, product->b);
-    else ptx_line(writer, "mul.wide%s %v, %v, %D", type, value, product->a, product->constant);
+    if (!product->is_wide)
+        ptx_line(writer, "mad.lo.s32 %v, %v, %v, %v", value, product->a, product->b, product->addend);
+    else if (product->b)
+        ptx_line(writer, "mul.wide%s %v, %v, %v", type, value, product->a, product->b);
+    else
+        ptx_line(writer, "mul.wide%s %v, %v, %D", type, value, product->a, product->constant);
 }
 
 static void write_integer(PtxWriter *writer, IrValue value, const IrInst *inst) {
@@ -55,8 +60,10 @@ static void write_integer(PtxWriter *writer, IrValue value, const IrInst *inst) 
     } else if (ptx_match_product(writer, inst, &product)) {
         write_product(writer, value, &product);
     } else {
-        if (bits > 1) ptx_put(writer, "\t%s%u", integer_mnemonics[inst->op], bits);
-        else ptx_put(writer, inst->op == IR_AND ? "\tand.pred" : inst->op == IR_OR ? "\tor.pred" : "\txor.pred");
+        if (bits > 1)
+            ptx_put(writer, "\t%s%u", integer_mnemonics[inst->op], bits);
+        else
+            ptx_put(writer, inst->op == IR_AND ? "\tand.pred" : inst->op == IR_OR ? "\tor.pred" : "\txor.pred");
         write_operands(writer, value, inst);
     }
 }
@@ -81,14 +88,16 @@ static const char *float_rounding(const PtxWriter *writer, const IrInst *inst) {
     bool is_rough = writer->architecture < PTX_FERMI && inst->type == IR_F32;
     if (inst->op > IR_FSQRT) return "";
     if (inst->op == IR_FMA) return is_rough ? "" : roundings[inst->mode];
-    if (inst->op < IR_FMA) return (inst->flags & IR_CONTRACT) && inst->mode == IR_ROUND_NEAREST ? "" : roundings[inst->mode];
+    if (inst->op < IR_FMA)
+        return (inst->flags & IR_CONTRACT) && inst->mode == IR_ROUND_NEAREST ? "" : roundings[inst->mode];
     if (inst->flags & IR_APPROXIMATE) return inst->flags & IR_FULL_RANGE ? ".full" : ".approx";
     return !is_rough ? roundings[inst->mode] : inst->op == IR_FDIV ? ".full" : ".approx";
 }
 
 static void write_float(PtxWriter *writer, IrValue value, const IrInst *inst) {
     const char *rounding = float_rounding(writer, inst);
-    bool may_flush = inst->type == IR_F32 ? inst->op != IR_FTANH : inst->op == IR_FRSQRT || (inst->flags & IR_APPROXIMATE);
+    bool may_flush =
+        inst->type == IR_F32 ? inst->op != IR_FTANH : inst->op == IR_FRSQRT || (inst->flags & IR_APPROXIMATE);
     ptx_put(writer, "\t%s%s%s%s%s", inst->op == IR_FMA && !*rounding ? "mad" : float_mnemonics[inst->op], rounding,
             flush_suffix(inst, may_flush), saturate_suffix(inst), ptx_register_suffix(inst->type));
     write_operands(writer, value, inst);
@@ -104,16 +113,19 @@ static void write_comparison(PtxWriter *writer, IrValue value, const IrInst *ins
         return;
     }
     if (inst->op == IR_COMPARE)
-        ptx_put(writer, inst->mode & IR_UNSIGNED ? "\tsetp.%s.u%u" : "\tsetp.%s.s%u", names[condition], ir_type_bits(type));
+        ptx_put(writer, inst->mode & IR_UNSIGNED ? "\tsetp.%s.u%u" : "\tsetp.%s.s%u", names[condition],
+                ir_type_bits(type));
     else
-        ptx_put(writer, "\tsetp.%s%s%s", names[condition], flush_suffix(inst, type == IR_F32), ptx_register_suffix(type));
+        ptx_put(writer, "\tsetp.%s%s%s", names[condition], flush_suffix(inst, type == IR_F32),
+                ptx_register_suffix(type));
     write_operands(writer, value, inst);
 }
 
 static void write_select(PtxWriter *writer, IrValue value, const IrInst *inst) {
     const IrValue *operands = inst->operands;
     if (inst->type != IR_I1) {
-        ptx_line(writer, "selp%s %v, %v, %v, %v", ptx_register_suffix(inst->type), value, operands[1], operands[2], operands[0]);
+        ptx_line(writer, "selp%s %v, %v, %v, %v", ptx_register_suffix(inst->type), value, operands[1], operands[2],
+                 operands[0]);
         return;
     }
     PtxVirtual difference = ptx_new_virtual(writer, IR_I1);
@@ -141,8 +153,8 @@ static void write_float_conversion(PtxWriter *writer, IrValue value, const IrIns
     const char *integer = inst->op == IR_FROM_SIGNED || inst->op == IR_TO_SIGNED ? ".s" : ".u";
     ptx_put(writer, "\tcvt%s%s%s%s%s%u%s%u", rounds ? roundings[inst->mode] : "", is_whole ? "i" : "",
             flush_suffix(inst, from == IR_F32 || (from == IR_F64 && inst->type == IR_F32)), saturate_suffix(inst),
-            ir_type_is_float(inst->type) ? ".f" : integer, ir_type_bits(inst->type), ir_type_is_float(from) ? ".f" : integer,
-            ir_type_bits(from));
+            ir_type_is_float(inst->type) ? ".f" : integer, ir_type_bits(inst->type),
+            ir_type_is_float(from) ? ".f" : integer, ir_type_bits(from));
     write_operands(writer, value, inst);
 }
 
@@ -162,7 +174,7 @@ static void write_assembly(PtxWriter *writer, IrValue value, const IrInst *inst)
     if (!assembly->mnemonic && !assembly->text && !assembly->result_count) return;
     for (uint32_t i = 0; i < assembly->result_count; i++) ptx_add_result(writer, value, i, assembly->result_types[i]);
     uint32_t first_input = writer->results.count;
-    ir_for_each_operand(input, writer->function, inst)
+    ir_for_each_operand (input, writer->function, inst)
         array_push(&writer->context->arena, &writer->results, ptx_virtual_of(writer, *input));
 
     ptx_put(writer, assembly->mnemonic && assembly->text ? "\t%n " : "\t%n", assembly->mnemonic);
@@ -210,8 +222,11 @@ void ptx_write_instruction(PtxWriter *writer, IrValue value) {
     case IR_CALL_POINTER: ptx_write_call(writer, value); break;
     case IR_ASSEMBLY: write_assembly(writer, value, inst); break;
     default:
-        if (*integer_mnemonics[inst->op]) write_integer(writer, value, inst);
-        else if (*float_mnemonics[inst->op]) write_float(writer, value, inst);
-        else ptx_write_access(writer, value);
+        if (*integer_mnemonics[inst->op])
+            write_integer(writer, value, inst);
+        else if (*float_mnemonics[inst->op])
+            write_float(writer, value, inst);
+        else
+            ptx_write_access(writer, value);
     }
 }

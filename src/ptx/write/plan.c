@@ -22,7 +22,8 @@ PtxAddress ptx_match_address(const PtxWriter *writer, const IrInst *access) {
 }
 
 static bool extends_word(const PtxWriter *writer, const IrInst *inst) {
-    return (inst->op == IR_SIGN_EXTEND || inst->op == IR_ZERO_EXTEND) && ptx_inst(writer, inst->operands[0])->type == IR_I32;
+    return (inst->op == IR_SIGN_EXTEND || inst->op == IR_ZERO_EXTEND) &&
+           ptx_inst(writer, inst->operands[0])->type == IR_I32;
 }
 
 static bool match_wide_product(const PtxWriter *writer, const IrInst *inst, PtxProduct *product) {
@@ -36,7 +37,8 @@ static bool match_wide_product(const PtxWriter *writer, const IrInst *inst, PtxP
     uint64_t bits = ir_constant_bits(right);
     if (inst->op == IR_SHL && bits > 30) return false;
     product->constant = (int64_t)(inst->op == IR_SHL ? 1U << bits : bits);
-    return product->constant == (product->is_signed ? (int64_t)(int32_t)product->constant : (uint32_t)product->constant);
+    return product->constant ==
+           (product->is_signed ? (int64_t)(int32_t)product->constant : (uint32_t)product->constant);
 }
 
 bool ptx_match_product(const PtxWriter *writer, const IrInst *inst, PtxProduct *product) {
@@ -106,9 +108,9 @@ static void fold_extension(PtxWriter *writer, IrValue value) {
 
 static void find_last_uses(PtxWriter *writer) {
     const IrFunction *function = writer->function;
-    ir_for_each_block(block, function) {
+    ir_for_each_block (block, function) {
         IrList predecessors = ir_predecessors(function, block);
-        ir_for_each_phi(phi, function, block) {
+        ir_for_each_phi (phi, function, block) {
             IrList operands = ir_operands(function, ir_inst(function, phi));
             for (uint32_t i = 0; i < operands.count; i++)
                 note_use(writer, operands.items[i], ir_block(function, predecessors.items[i])->end - 1);
@@ -149,7 +151,8 @@ static void skip_empty_successors(PtxWriter *writer, IrBlockId block) {
         IrBlockId target = forwarded_to(function, successors.items[i]);
         if (!target) continue;
         if (has_phis(function, target)) {
-            if (!is_branch || target == copied_to || !can_copy_early(function, block, target, successors.items[!i])) continue;
+            if (!is_branch || target == copied_to || !can_copy_early(function, block, target, successors.items[!i]))
+                continue;
             copied_to = target;
         }
         writer->blocks[successors.items[i]].is_skipped = true;
@@ -158,7 +161,8 @@ static void skip_empty_successors(PtxWriter *writer, IrBlockId block) {
 
 // The block at whose end the copies for the edge from `predecessor` are made.
 static IrBlockId copying_block(const PtxWriter *writer, IrBlockId predecessor) {
-    return writer->blocks[predecessor].is_skipped ? ir_predecessors(writer->function, predecessor).items[0] : predecessor;
+    return writer->blocks[predecessor].is_skipped ? ir_predecessors(writer->function, predecessor).items[0]
+                                                  : predecessor;
 }
 
 // Whether the value's register is written once, after all that its instruction reads.
@@ -181,8 +185,9 @@ static void plan_phi(PtxWriter *writer, IrBlockId block, IrValue phi) {
         if (is_back_edge && plan->last_use >= ir_block(function, from)->end - 1)
             plan->shadow = ptx_new_virtual(writer, ir_inst(function, phi)->type);
         if (plan->shadow || !can_share_register(writer, value)) continue;
-        if (is_back_edge ? plan->last_use <= value && ir_block(function, defined_in)->loop == ir_block(function, block)->loop
-                         : defined_in == from && function->use_counts.items[value] == 1)
+        if (is_back_edge
+                ? plan->last_use <= value && ir_block(function, defined_in)->loop == ir_block(function, block)->loop
+                : defined_in == from && function->use_counts.items[value] == 1)
             writer->values[value].home = phi;
     }
 }
@@ -192,11 +197,11 @@ void ptx_plan_function(PtxWriter *writer) {
     writer->values = arena_new_array(&writer->context->scratch, PtxValuePlan, function->insts.count);
     writer->blocks = arena_new_array(&writer->context->scratch, PtxBlockPlan, function->blocks.count);
     find_last_uses(writer);
-    ir_for_each_block(block, function) {
+    ir_for_each_block (block, function) {
         if (ir_successors(function, block).count > 1) skip_empty_successors(writer, block);
     }
-    ir_for_each_block(block, function) {
-        ir_for_each_phi(phi, function, block) plan_phi(writer, block, phi);
+    ir_for_each_block (block, function) {
+        ir_for_each_phi (phi, function, block) plan_phi(writer, block, phi);
     }
     writer->context->work += function->insts.count;
 }

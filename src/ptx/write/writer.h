@@ -88,5 +88,7 @@ void ptx_write_parameter_loads(PtxWriter *writer);
 void ptx_write_call(PtxWriter *writer, IrValue value);
 void ptx_write_return(PtxWriter *writer, const IrInst *inst);
 
-static inline const IrInst *ptx_inst(const PtxWriter *writer, IrValue value) { return ir_inst(writer->function, value); }
+static inline const IrInst *ptx_inst(const PtxWriter *writer, IrValue value) {
+    return ir_inst(writer->function, value);
+}
 static inline bool ptx_is_immediate(const IrInst *inst) { return inst->op == IR_CONSTANT || inst->op == IR_UNDEFINED; }

@@ -1,0 +1,67 @@
+// Reads PTX into the IR, links libdevice, optimizes, and prints the result as PTX or as IR.
+//
+//     brisk-ptx [-O0..-O3] [-arch=90] [-ir] [-ftz] [-lineinfo] [-rdc] [-no-verify] [-libdevice=PATH] FILE
+#include "bitcode/bitcode.h"
+#include "opt/opt.h"
+#include "ptx/ptx.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+typedef struct {
+    const char *path;
+    bool prints_ir;
+} Job;
+
+static void compile(Context *context, void *argument) {
+    const Job *job = argument;
+    size_t length;
+    const char *source = source_read_file(context, job->path, &length);
+    if (!source) diagnostic_fatal(context, 0, "cannot read '%s'", job->path);
+    IrModule *module = ptx_read_module(context, name_from_string(context, job->path), source, length);
+    if (!module) return;
+    bitcode_link(module);
+    ptx_prepare_target(module);
+    opt_module(module);
+    if (!ptx_check_target(module)) return;
+    Text text = {.arena = &context->arena};
+    if (job->prints_ir)
+        ir_print_module(module, &text);
+    else
+        ptx_write_module(module, &text);
+    fputs(text_string(&text), stdout);
+}
+
+int main(int count, char **arguments) {
+    Options options = options_default();
+    options.architecture = 90;
+    options.verify_ir = true;
+    Job job = {"/dev/stdin"};
+    for (int i = 1; i < count; i++) {
+        const char *argument = arguments[i];
+        if (strncmp(argument, "-O", 2) == 0)
+            options.optimization_level = (uint32_t)strtoul(argument + 2, NULL, 10);
+        else if (strncmp(argument, "-arch=", 6) == 0)
+            options.architecture = (uint32_t)strtoul(argument + 6, NULL, 10);
+        else if (strncmp(argument, "-libdevice=", 11) == 0)
+            options.libdevice_path = argument + 11;
+        else if (strcmp(argument, "-ir") == 0)
+            job.prints_ir = true;
+        else if (strcmp(argument, "-ftz") == 0)
+            options.flush_to_zero = true;
+        else if (strcmp(argument, "-lineinfo") == 0)
+            options.line_info = true;
+        else if (strcmp(argument, "-rdc") == 0)
+            options.relocatable = true;
+        else if (strcmp(argument, "-no-verify") == 0)
+            options.verify_ir = false;
+        else
+            job.path = argument;
+    }
+    Context *context = context_create(&options);
+    if (!context) return EXIT_FAILURE;
+    ContextStatus status = context_run(context, compile, &job);
+    fputs(context_log(context), stderr);
+    context_destroy(context);
+    return status == CONTEXT_OK ? EXIT_SUCCESS : EXIT_FAILURE;
+}
