@@ -7,6 +7,3 @@
 // options' libdevice_path defines. Only those functions and their helpers are read. A file that is missing or
 // malformed ends the compile with an error.
 void bitcode_link(IrModule *module);
-
-// The same for a library that is already in memory.
-void bitcode_link_image(IrModule *module, const void *image, size_t size);

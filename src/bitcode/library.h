@@ -75,6 +75,8 @@ uint32_t bitcode_find_function(const BitcodeLibrary *library, const char *name);
 // link.c: the module's counterpart of a global value.
 IrFunctionId bitcode_import_function(BitcodeLibrary *library, uint32_t id);
 IrGlobalId bitcode_import_variable(BitcodeLibrary *library, uint32_t id);
+// Gives bodies to the functions that have been imported.
+void bitcode_read_pending(BitcodeLibrary *library);
 
 // intrinsic.c: the PTX for a call of a declared function or of inline assembly. Its operands are the results, then the
 // arguments.

@@ -95,20 +95,20 @@ static bool is_wanted(const IrModule *module, const IrFunction *function) {
     return !ir_is_defined(function) && strncmp(name_text(module->context, function->name), "__nv_", 5) == 0;
 }
 
+void bitcode_read_pending(BitcodeLibrary *library) {
+    while (library->pending.count) {
+        uint32_t id = array_pop(&library->pending);
+        BitcodeBody body = bitcode_decode_body(library, id);
+        bitcode_translate_body(&body, library->module->functions.items[library->values.items[id].made]);
+    }
+}
+
 static void link_file(IrModule *module, BitcodeFile file) {
     BitcodeLibrary library = {file, &module->context->arena, module, ptx_inline_reader_create(module)};
     bitcode_read_index(&library);
     for (IrFunctionId id = 1; id < module->functions.count; id++)
         if (is_wanted(module, module->functions.items[id])) resolve(&library, module->functions.items[id]);
-    for (uint32_t i = 0; i < library.pending.count; i++) {
-        uint32_t id = library.pending.items[i];
-        BitcodeBody body = bitcode_decode_body(&library, id);
-        bitcode_translate_body(&body, module->functions.items[library.values.items[id].made]);
-    }
-}
-
-void bitcode_link_image(IrModule *module, const void *image, size_t size) {
-    link_file(module, (BitcodeFile){module->context, "(in memory)", image, size});
+    bitcode_read_pending(&library);
 }
 
 void bitcode_link(IrModule *module) {

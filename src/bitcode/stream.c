@@ -85,7 +85,7 @@ static BitcodeAbbreviation read_abbreviation(BitcodeStream *stream) {
             fields[i].value = read_variable(stream, 8);
         } else {
             BitcodeEncoding encoding = fields[i].encoding = (BitcodeEncoding)read_fixed(stream, 3);
-            if (encoding == BITCODE_FIXED || encoding == BITCODE_VARIABLE) {
+            if (encoding == BITCODE_FIXED || encoding == BITCODE_CHUNKED) {
                 fields[i].value = read_variable(stream, 5);
                 is_valid = fields[i].value <= WIDEST_FIELD && (encoding == BITCODE_FIXED || fields[i].value > 1);
             } else {
@@ -103,7 +103,7 @@ static inline uint64_t read_field(BitcodeStream *stream, const BitcodeField *fie
     switch (field->encoding) {
     case BITCODE_LITERAL: return field->value;
     case BITCODE_FIXED: return read_fixed(stream, (unsigned)field->value);
-    case BITCODE_VARIABLE: return read_variable(stream, (unsigned)field->value);
+    case BITCODE_CHUNKED: return read_variable(stream, (unsigned)field->value);
     default: return (uint64_t)char6[read_fixed(stream, 6)];
     }
 }

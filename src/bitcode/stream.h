@@ -8,7 +8,7 @@ enum { BITCODE_PADDING = 8 }; // readable bytes that must follow a stream's data
 typedef enum {
     BITCODE_LITERAL,
     BITCODE_FIXED,
-    BITCODE_VARIABLE,
+    BITCODE_CHUNKED,
     BITCODE_ARRAY,
     BITCODE_CHAR6,
     BITCODE_BLOB

@@ -1,7 +1,6 @@
-// Reads PTX into the IR, links libdevice, optimizes, and prints the result as PTX or as IR.
+// Reads PTX into the IR, optimizes, and prints the result as PTX or as IR.
 //
-//     brisk-ptx [-O0..-O3] [-arch=90] [-ir] [-ftz] [-lineinfo] [-rdc] [-no-verify] [-libdevice=PATH] FILE
-#include "bitcode/bitcode.h"
+//     brisk-ptx [-O0..-O3] [-arch=90] [-ir] [-lineinfo] [-rdc] [-no-verify] FILE
 #include "opt/opt.h"
 #include "ptx/ptx.h"
 
@@ -20,7 +19,6 @@ static void compile(Context *context, void *argument) {
     if (!source) diagnostic_fatal(context, 0, "cannot read '%s'", job->path);
     IrModule *module = ptx_read_module(context, name_from_string(context, job->path), source, length);
     if (!module) return;
-    bitcode_link(module);
     ptx_prepare_target(module);
     opt_module(module);
     if (!ptx_check_target(module)) return;
@@ -43,12 +41,10 @@ int main(int count, char **arguments) {
             options.optimization_level = (uint32_t)strtoul(argument + 2, NULL, 10);
         else if (strncmp(argument, "-arch=", 6) == 0)
             options.architecture = (uint32_t)strtoul(argument + 6, NULL, 10);
-        else if (strncmp(argument, "-libdevice=", 11) == 0)
-            options.libdevice_path = argument + 11;
+
         else if (strcmp(argument, "-ir") == 0)
             job.prints_ir = true;
-        else if (strcmp(argument, "-ftz") == 0)
-            options.flush_to_zero = true;
+
         else if (strcmp(argument, "-lineinfo") == 0)
             options.line_info = true;
         else if (strcmp(argument, "-rdc") == 0)
