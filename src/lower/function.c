@@ -15,6 +15,10 @@ Place lower_declare_local(Lowering *lowering, Decl *variable) {
     Type *type = variable->type;
     Local *local = lower_local(lowering, variable);
     local->is_declared = true;
+    if (variable == lowering->frame.named_result) {
+        local->address = lowering->frame.result_address;
+        return lower_memory(type, local->address);
+    }
     if (!type_is_reference(type) &&
         (local->is_addressed || lower_is_object(type) || type->qualifiers & QUALIFIER_VOLATILE)) {
         local->alignment = layout_decl_alignment(lowering->front, variable);
@@ -101,6 +105,7 @@ static void return_words(Lowering *lowering, uint32_t first) {
 void lower_return(Lowering *lowering, Expr *result) {
     Type *type = lowering->frame.instance.decl->type->base;
     uint32_t first = lowering->arguments.count;
+    if (lowering->frame.named_result) result = NULL;
     switch (result ? lower_shape(lowering, type)->passing : PASS_NOTHING) {
     case PASS_NOTHING:
         if (result) lower_effects(lowering, result);

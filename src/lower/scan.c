@@ -1,5 +1,6 @@
 // One walk over a body before it is lowered. It finds the locals whose address is needed, since all other scalars can
 // be SSA variables from the start, and counts the cleanups that are live at each label, which a goto must know.
+// It also finds a local that can be built in place of the function's result.
 #include "lower/state.h"
 
 // What the consumer of a glvalue does with it.
@@ -92,6 +93,24 @@ static void scan_variable(Lowering *lowering, Stmt *stmt) {
     lowering->frame.scope_level += stmt->variable.cleanup != NULL;
 }
 
+// The variable that an initializer copies or moves, or null.
+static Decl *copied_variable(const Expr *expr) {
+    bool is_constructed = expr && expr->kind == EXPR_CONSTRUCT && expr->call.arguments.count == 1 &&
+                          expr->call.callee->decl->function.special != SPECIAL_NONE;
+    if (!is_constructed && !(expr && expr->kind == EXPR_LOAD)) return NULL;
+    const Expr *source = is_constructed ? expr->call.arguments.items[0] : expr->operand;
+    while (source->kind == EXPR_CAST && source->op == CAST_NO_OP) source = source->cast.operand;
+    return source->kind == EXPR_VARIABLE && source->decl->type == expr->type->unqualified ? source->decl : NULL;
+}
+
+static void scan_return(Lowering *lowering, Expr *result) {
+    Frame *frame = &lowering->frame;
+    Decl *variable = copied_variable(result);
+    if (!variable || (frame->named_result && frame->named_result != variable)) frame->has_other_result = true;
+    frame->named_result = variable;
+    scan_expression(lowering, result, USE_ADDRESS);
+}
+
 static void scan_statement(Lowering *lowering, Stmt *stmt) {
     for (; stmt && stmt->kind == STMT_IF; stmt = stmt->branch.otherwise) {
         scan_expression(lowering, stmt->branch.condition, USE_READ);
@@ -103,7 +122,7 @@ static void scan_statement(Lowering *lowering, Stmt *stmt) {
     switch (stmt->kind) {
     case STMT_CLEANUP: lowering->frame.scope_level++; // fall through
     case STMT_EXPRESSION: scan_expression(lowering, stmt->expr, USE_READ); break;
-    case STMT_RETURN: scan_expression(lowering, stmt->expr, USE_ADDRESS); break;
+    case STMT_RETURN: scan_return(lowering, stmt->expr); break;
     case STMT_VARIABLE: scan_variable(lowering, stmt); break;
     case STMT_LABEL: scan_label(lowering, stmt->label); break;
     case STMT_BLOCK:
@@ -133,4 +152,18 @@ static void scan_statement(Lowering *lowering, Stmt *stmt) {
     }
 }
 
-void lower_scan_body(Lowering *lowering, Stmt *body) { scan_statement(lowering, body); }
+// A named result must be made once and live until the function returns, as nothing here destroys it.
+void lower_scan_body(Lowering *lowering, Stmt *body) {
+    Frame *frame = &lowering->frame;
+    scan_statement(lowering, body);
+    Decl *result = frame->named_result;
+    frame->named_result = NULL;
+    if (!result || frame->has_other_result || lowering->labels.count || !result->variable.is_local ||
+        result->attributes || lower_shape(lowering, result->type)->passing < PASS_COPY)
+        return;
+    for (Stmt *outer = body->first; outer; outer = outer->next) {
+        // The statements as written may lie in a block of their own within the body.
+        while (outer->kind == STMT_BLOCK && !outer->next && outer->first) outer = outer->first;
+        if (outer->kind == STMT_VARIABLE && outer->variable.decl == result) frame->named_result = result;
+    }
+}

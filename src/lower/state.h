@@ -95,7 +95,9 @@ typedef struct {
     const IrBlockId *case_blocks;
     FullExpression *full;
     uint32_t branch_depth; // within expressions
-    uint32_t scope_level;  // during the scan
+    Decl *named_result;    // the local that every return statement gives, which is then built in the caller's object
+    bool has_other_result;
+    uint32_t scope_level; // during the scan
 } Frame;
 
 typedef struct {

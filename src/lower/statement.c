@@ -11,7 +11,8 @@ static void lower_variable(Lowering *lowering, const Stmt *stmt) {
         lower_store(lowering, place, lower_constant_value(lowering, variable->variable.value));
     else if (initializer)
         lower_initialize(lowering, place, initializer);
-    if (stmt->variable.cleanup) lower_push_cleanup(lowering, (Cleanup){.expr = stmt->variable.cleanup});
+    if (stmt->variable.cleanup && variable != lowering->frame.named_result)
+        lower_push_cleanup(lowering, (Cleanup){.expr = stmt->variable.cleanup});
 }
 
 static void lower_member_initializer(Lowering *lowering, const Stmt *stmt) {

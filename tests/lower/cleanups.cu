@@ -44,7 +44,14 @@ out:
 __device__ int by_value(Noisy copy) { return note(9) + copy.digit; }
 __device__ Noisy make(int digit) { return Noisy(digit); }
 
+__device__ Noisy make_named(int digit) {
+    Noisy named(digit), other(2);
+    return named;
+}
+
 __global__ void test() {
+    make_named(5);
+    EXPECT(traced(25));
     leave_early(unknown(true));
     leave_early(unknown(false));
     EXPECT(traced(3212541));

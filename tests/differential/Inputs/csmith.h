@@ -43,7 +43,7 @@ typedef unsigned long uint64_t;
 #define UNDEFINED(value) (value)
 #define LOG_INDEX
 #define LOG_EXEC
-#define NO_FLOAT
+#define UNSAFE_FLOAT
 #include <safe_math.h>
 
 __device__ uint64_t crc32_context;
