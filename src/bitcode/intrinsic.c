@@ -4,7 +4,7 @@
 // An intrinsic's name is a stem, then modifiers and a type. In its PTX, @ stands for the rounding or .approx, * for
 // .ftz if the name has it, and # for the float type of the first argument.
 static const struct {
-    char stem[22], ptx[62];
+    char stem[16], ptx[32];
 } intrinsics[] = {
     {"nvvm.fma", "fma@*# %0, %1, %2, %3;"},
     {"nvvm.add", "add@*# %0, %1, %2;"},
@@ -55,13 +55,23 @@ static const struct {
     {"nvvm.sad.ui", "sad.u32 %0, %1, %2, %3;"},
     {"nvvm.prmt", "prmt.b32 %0, %1, %2, %3;"},
     {"copysign", "copysign# %0, %2, %1;"},
-    {"convert.from.fp16", "cvt.f32.f16 %0, %1;"},
-    {"ctlz.i32", "clz.b32 %0, %1;"},
-    {"ctlz.i64", "{.reg .b32 n; clz.b64 n, %1; cvt.u64.u32 %0, n;}"},
-    {"ctpop.i32", "popc.b32 %0, %1;"},
-    {"ctpop.i64", "{.reg .b32 n; popc.b64 n, %1; cvt.u64.u32 %0, n;}"},
-    {"bitreverse.i32", "brev.b32 %0, %1;"},
-    {"bitreverse.i64", "brev.b64 %0, %1;"},
+    {"nvvm.h2f", "cvt.f32.f16 %0, %1;"},
+    {"nvvm.clz.i", "clz.b32 %0, %1;"},
+    {"nvvm.clz.ll", "clz.b64 %0, %1;"},
+    {"nvvm.popc.i", "popc.b32 %0, %1;"},
+    {"nvvm.popc.ll", "popc.b64 %0, %1;"},
+    {"nvvm.brev32", "brev.b32 %0, %1;"},
+    {"nvvm.brev64", "brev.b64 %0, %1;"},
+    {"nvvm.abs.i", "abs.s32 %0, %1;"},
+    {"nvvm.abs.ll", "abs.s64 %0, %1;"},
+    {"nvvm.min.i", "min.s32 %0, %1, %2;"},
+    {"nvvm.min.ui", "min.u32 %0, %1, %2;"},
+    {"nvvm.min.ll", "min.s64 %0, %1, %2;"},
+    {"nvvm.min.ull", "min.u64 %0, %1, %2;"},
+    {"nvvm.max.i", "max.s32 %0, %1, %2;"},
+    {"nvvm.max.ui", "max.u32 %0, %1, %2;"},
+    {"nvvm.max.ll", "max.s64 %0, %1, %2;"},
+    {"nvvm.max.ull", "max.u64 %0, %1, %2;"},
 };
 
 static void spell_intrinsic(BitcodeLibrary *library, uint32_t id, Text *text) {
