@@ -39,3 +39,5 @@ file(GLOB folder_rules CONFIGURE_DEPENDS src/*/rules.cmake)
 foreach(rules ${folder_rules})
   include(${rules})
 endforeach()
+
+include(cmake/Install.cmake)

@@ -39,7 +39,7 @@ config.test_source_root = str(tests)
 config.test_exec_root = str(build / "tests")
 
 llvm = sorted(path.parent for path in Path("/usr/lib").glob("llvm-*/bin/FileCheck"))
-own = [build, build / "tools", build / "venv/bin", cuda / "bin"]
+own = [build, build / "tools", build / "test-tools/bin", cuda / "bin"]
 path = os.pathsep.join(map(str, [*own, os.environ["PATH"], *llvm]))
 config.environment.update(PATH=path, CUDA_HOME=str(cuda), UBSAN_OPTIONS="halt_on_error=1:print_stacktrace=1")
 if sanitize:

@@ -79,11 +79,12 @@ static const char *root_from_path(Arena *arena) {
     return ptxas ? folder_of(arena, folder_of(arena, ptxas)) : NULL;
 }
 
-// In a wheel Brisk lies in site-packages/brisk/bin or lib, and `make` puts NVIDIA's wheels in the build folder.
-static bool try_wheels(Arena *arena, Toolkit *toolkit) {
-    const char *own = toolkit_own_folder(arena);
-    return try_root(arena, arena_format(arena, "%s/nvidia/cu13", folder_of(arena, folder_of(arena, own))), toolkit) ||
-           try_root(arena, arena_format(arena, "%s/wheels/nvidia/cu13", own), toolkit);
+// `make` puts NVIDIA's wheels in the build folder, and Brisk's own wheel lies beside them in site-packages.
+static void try_wheels(Arena *arena, Toolkit *toolkit) {
+    const char *own = toolkit_own_folder(arena), *package = strstr(own, "-packages/brisk/");
+    const char *folder = package ? arena_format(arena, "%.*s-packages", (int)(package - own), own)
+                                 : arena_format(arena, "%s/wheels", own);
+    try_root(arena, arena_format(arena, "%s/nvidia/cu13", folder), toolkit);
 }
 
 Toolkit toolkit_find(Context *context, const char *chosen) {

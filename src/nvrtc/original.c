@@ -1,4 +1,4 @@
-// Two libraries with one SONAME can share a process if the second is opened by its path: BRISK_NVRTC, or else the one
+// Two libraries with one SONAME can share a process if the second is opened by its path: BRISK_NVRTC_13, or else the one
 // in the toolkit.
 #include "nvrtc/original.h"
 #include "api/toolkit.h"
@@ -19,7 +19,8 @@ static void with_context(void (*task)(Context *context, void *argument), void *a
 
 static void open_library(Context *context, void *unused) {
     (void)unused;
-    const char *path = getenv("BRISK_NVRTC"), *folder = toolkit_find(context, NULL).library;
+    const char *path = getenv(arena_format(&context->arena, "BRISK_NVRTC_%d", NVRTC_MAJOR));
+    const char *folder = toolkit_find(context, NULL).library;
     if (!path && folder) path = arena_format(&context->arena, "%s/libnvrtc.so.%d", folder, NVRTC_MAJOR);
     library = path && *path ? dlopen(path, RTLD_LAZY | RTLD_LOCAL) : NULL;
     if (library && dlsym(library, "brisk_version")) library = NULL; // Brisk has been installed over it

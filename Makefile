@@ -1,0 +1,37 @@
+# A thin front for CMake. BUILD names the build folder, and CMAKE_FLAGS adds to the first configuration.
+BUILD ?= build
+JOBS ?= $(shell nproc)
+PYTHON ?= python3
+PREFIX ?= /usr/local
+
+.PHONY: all demo test bench lint docs install clean
+
+all: $(BUILD)/configured
+	@cmake --build $(BUILD) --parallel $(JOBS)
+
+$(BUILD)/configured:
+	cmake -S . -B $(BUILD) $(if $(wildcard $(BUILD)/CMakeCache.txt),,$(if $(shell command -v ninja),-G Ninja)) $(CMAKE_FLAGS)
+	@touch $@
+
+demo: all
+	$(BUILD)/briskcc $(if $(wildcard /dev/nvidiactl),-arch=native,-deviceemu) examples/mandelbrot.cu -o $(BUILD)/mandelbrot
+	$(BUILD)/mandelbrot
+
+test: all
+	@$(PYTHON) tests/run.py $(BUILD) $(TESTS)
+
+bench: all
+	$(PYTHON) bench/cases.py --build $(BUILD) $(BENCH_FLAGS)
+
+lint: all
+	.ci/lint $(BUILD)
+
+# The option reference, the manual page and the shell completion are all made from `briskcc --help`.
+docs: all
+	$(PYTHON) cmake/option_docs.py markdown $(BUILD)/briskcc docs/options.md
+
+install: all
+	cmake --install $(BUILD) --prefix $(PREFIX)
+
+clean:
+	rm -rf $(BUILD)
