@@ -2,13 +2,13 @@
 #include "api/compile.h"
 #include "api/phase.h"
 #include "api/resources.h"
+#include "bitcode/bitcode.h"
 #include "builtin/builtin.h"
 #include "front/front.h"
 #include "lower/lower.h"
 #include "opt/opt.h"
 #include "ptx/ptx.h"
 
-void bitcode_link(IrModule *module);
 bool front_has_host_templates(Front *front) __attribute__((weak));
 
 typedef struct {
@@ -17,6 +17,7 @@ typedef struct {
     const Settings *settings;
     CompileOutput *output;
     Map host_names; // of instances, by their names on the device
+    IrModule *ptx_module;
     ExplainInput report;
     PhaseClock clock;
 } Compile;
@@ -60,7 +61,8 @@ static IrModule *read_cuda(Compile *compile) {
     front_parse(front);
     phase_end(&compile->clock, "parse");
 
-    if (compile->request->find_instances && (!front_has_host_templates || front_has_host_templates(front))) resolve_host_instances(compile, front);
+    if (compile->request->find_instances && (!front_has_host_templates || front_has_host_templates(front)))
+        resolve_host_instances(compile, front);
     resolve_name_expressions(compile, front);
     phase_end(&compile->clock, "instantiate");
 
@@ -80,12 +82,26 @@ static Bytes load_ptx(Compile *compile) {
     return text;
 }
 
-static IrModule *read_ptx(Compile *compile) {
+static void read_ptx(Context *context, void *argument) {
+    Compile *compile = argument;
     Bytes ptx = compile->output->ptx;
-    Name path = name_from_string(compile->context, compile->request->path);
-    IrModule *module = ptx_read_module(compile->context, path, ptx.data, ptx.size);
+    compile->ptx_module =
+        ptx_read_module(context, name_from_string(context, compile->request->path), ptx.data, ptx.size);
     phase_end(&compile->clock, "read PTX");
-    return module;
+}
+
+// Where NVIDIA's assembler may take over, it is also the judge of text that Brisk cannot read.
+static bool try_to_read_ptx(Compile *compile) {
+    Context *context = compile->context;
+    Diagnostics *diagnostics = &context->diagnostics;
+    size_t logged = diagnostics->log.length;
+    context->failure = context_run(context, read_ptx, compile);
+    if (context->failure == CONTEXT_OK) return true;
+    if (context->failure != CONTEXT_ERROR) context_abandon(context);
+    context->failure = CONTEXT_OK;
+    diagnostics->error_count = 0;
+    if (!compile->settings->verbose) diagnostics->log.length = logged;
+    return false;
 }
 
 static void add_symbol(Compile *compile, Name name, DeviceSymbolKind kind, uint64_t size) {
@@ -154,6 +170,7 @@ static void explain(Compile *compile) {
 static void generate(Compile *compile, IrModule *module) {
     const Settings *settings = compile->settings;
     compile->report.module = module;
+    ptx_prepare_target(module);
     compile->report.remarks = opt_module(module);
     ptx_check_target(module);
     phase_end(&compile->clock, "optimize");
@@ -172,10 +189,14 @@ static void generate(Compile *compile, IrModule *module) {
 static void compile_ptx(Compile *compile) {
     const Options *options = compile->context->options;
     compile->output->ptx = load_ptx(compile);
-    if (options->backend == BACKEND_NATIVE || (options->backend == BACKEND_AUTO && options->architecture == 90))
-        generate(compile, read_ptx(compile));
-    else if (compile->settings->wants_cubin)
+    if (options->backend == BACKEND_NATIVE) {
+        read_ptx(compile->context, compile);
+        generate(compile, compile->ptx_module);
+    } else if (options->backend == BACKEND_AUTO && options->architecture == 90 && try_to_read_ptx(compile)) {
+        generate(compile, compile->ptx_module);
+    } else if (compile->settings->wants_cubin) {
         assemble(compile);
+    }
 }
 
 void compile_run(Context *context, const CompileRequest *request, CompileOutput *output) {

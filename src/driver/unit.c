@@ -74,6 +74,8 @@ static void run_host_compiler(Context *context, void *argument) {
     Process process = host_compiler_start(context, command, LANGUAGE_CUDA);
     process.input = host->source;
     process.captures_output = true;
+    // nvcc takes `using Scan = Scan<T>;` in a class, and CUB counts on it. gcc does so only with this option.
+    if (unit->build->host_is_gcc) process_add(&context->arena, &process, "-fms-extensions");
     if (command->mode > MODE_OBJECT) process_add(&context->arena, &process, "-O0", "-g0", "-w");
     process_add(&context->arena, &process, "-fno-lto", "-S", "-x", "c++-cpp-output", "-", "-o", "-");
     workspace_run(unit->build->workspace, context, &process);

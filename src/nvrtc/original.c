@@ -1,5 +1,5 @@
-// Two libraries with one SONAME can share a process if the second is opened by its path: BRISK_NVRTC_13, or else the one
-// in the toolkit.
+// Two libraries with one SONAME can share a process if the second is opened by its path: BRISK_NVRTC_13, or else the
+// one in the toolkit.
 #include "nvrtc/original.h"
 #include "api/toolkit.h"
 #include <dlfcn.h>
