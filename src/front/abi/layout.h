@@ -26,9 +26,9 @@ struct ClassLayout {
     uint32_t virtual_base_count;
     Decl *primary_base; // shares the class's table pointer, which is at offset 0
     bool is_primary_base_virtual;
-    bool is_dynamic; // it has a table pointer
-    bool holds_empty_class;
-    struct VirtualSlots *slots; // vtable.c's
+    bool is_dynamic;                              // it has a table pointer
+    bool holds_empty_class, holds_member_pointer; // anywhere inside it, or as itself
+    struct VirtualSlots *slots;                   // vtable.c's
 };
 
 const ClassLayout *layout_of(Front *front, Decl *record);

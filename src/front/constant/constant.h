@@ -42,8 +42,8 @@ typedef struct {
 // A constant as the device stores it. Padding, and the bytes under a relocation, are zero.
 typedef struct {
     Type *type;
-    const uint8_t *bytes;
-    uint32_t size;
+    const uint8_t *bytes; // NULL if it is over a megabyte, all zeros
+    uint64_t size;
     const ConstantRelocation *relocations;
     uint32_t relocation_count;
 } ConstantImage;
