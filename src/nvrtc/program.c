@@ -1,5 +1,5 @@
 // Decides who compiles a program. Brisk does, unless the options ask for an IR that only NVIDIA's compiler makes, or it
-// fails and BRISK_FALLBACK is set.
+// fails and BRISK_FALLBACK is set. BRISK_FALLBACK=always passes everything on, for comparing.
 #include "nvrtc/program.h"
 #include "api/phase.h"
 #include "nvrtc/original.h"
@@ -125,7 +125,9 @@ static void tell_of_fallback(const Program *program) {
 }
 
 static NvrtcResult compile_with_either(Program *program) {
-    if (wants_nvidia_ir(&program->request) && original_is_available()) return compile_with_original(program);
+    const char *fallback = getenv("BRISK_FALLBACK");
+    bool is_for_nvidia = wants_nvidia_ir(&program->request) || (fallback && !strcmp(fallback, "always"));
+    if (is_for_nvidia && original_is_available()) return compile_with_original(program);
     NvrtcResult result = compile_with_brisk(program);
     if (!result || !is_switched_on("BRISK_FALLBACK") || !original_is_available()) return result;
     if (!(result = compile_with_original(program))) tell_of_fallback(program);
