@@ -24,7 +24,6 @@ Header *header_from_text(Preprocessor *pp, const char *path, const char *text, s
     return header_new(pp, name_from_string(pp->context, path), source_pad(pp->context, text, length), length);
 }
 
-// Null if there is no such file.
 Header *header_from_disk(Preprocessor *pp, Name path, SourceLocation location) {
     Header *header = map_get_pointer(&pp->headers, path);
     if (!header) {
@@ -33,6 +32,7 @@ Header *header_from_disk(Preprocessor *pp, Name path, SourceLocation location) {
         if (!text && errno != ENOENT && errno != ENOTDIR && errno != EISDIR)
             diagnostic_fatal(pp->context, location, "cannot read '%s': %m", name_text(pp->context, path));
         header = header_new(pp, path, text, length);
+        array_push(pp->arena, &pp->tried_paths, path);
         map_put_pointer(pp->arena, &pp->headers, path, header);
     }
     return header->text ? header : NULL;
@@ -77,6 +77,7 @@ static Name path_in(Preprocessor *pp, const Directory *directory, const char *na
 
 static bool path_exists(Preprocessor *pp, Name path) {
     uint64_t *answer = map_slot(pp->arena, &pp->probes, path);
+    if (!*answer) array_push(pp->arena, &pp->tried_paths, path);
     if (!*answer) *answer = access(name_text(pp->context, path), F_OK) ? PROBE_MISSING : PROBE_PRESENT;
     return *answer == PROBE_PRESENT;
 }
@@ -145,11 +146,15 @@ static FoundHeader search_directories(Preprocessor *pp, Name name, uint32_t firs
 // An -include has no including file, and starts in the working directory.
 static Header *find_beside(Preprocessor *pp, Name name, SourceLocation location) {
     if (!pp->inputs.count) return header_from_disk(pp, name, location);
-    if (pp->inputs.count == 1 && pp->context->options->no_source_include) return NULL;
+    bool is_main = array_last(&pp->inputs).source == pp->main_source;
+    if (is_main && pp->context->options->no_source_include) return NULL;
     const char *includer = name_text(pp->context, array_last(&pp->inputs).found.header->path);
     Name path = join_path(pp, includer, (size_t)(basename(includer) - includer), name_text(pp->context, name),
                           name_length(pp->context, name));
-    return header_from_disk(pp, path, location);
+    Header *header = header_from_disk(pp, path, location);
+    if (is_main && !header) array_push(pp->arena, &pp->missing_beside_main, name);
+    pp->has_used_main_path |= is_main && header;
+    return header;
 }
 
 FoundHeader pp_find_header(Preprocessor *pp, Name name, bool is_angled, bool is_next, SourceLocation location) {
@@ -215,7 +220,9 @@ static void enter(Preprocessor *pp, FoundHeader found, SourceLocation location) 
     input.outer.in_directive = false;
     pp->lexer = lexer_start(header->text, header->length, source->start, found.is_system);
     pp->lexer.spacing = TOKEN_STARTS_LINE;
-    if (!memcmp(header->text, "\xef\xbb\xbf", 3)) pp->lexer.cursor += 3;
+    lexer_skip_byte_order_mark(&pp->lexer);
+    if (header->start) pp->lexer.cursor = header->text + header->start;
+    if (header == pp->main_header) pp->main_source = source;
     lexer_peek(pp, &pp->lexer);
     input.first_token = lexer_location(&pp->lexer, pp->lexer.cursor);
     array_push(pp->arena, &pp->inputs, input);

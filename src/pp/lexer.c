@@ -13,6 +13,10 @@ Lexer lexer_start(const char *text, size_t length, SourceLocation location, bool
                    .system_flag = is_system ? TOKEN_IN_SYSTEM_HEADER : 0};
 }
 
+void lexer_skip_byte_order_mark(Lexer *lexer) {
+    if (!memcmp(lexer->cursor, "\xef\xbb\xbf", 3)) lexer->cursor += 3;
+}
+
 // ---- Joined lines, comments and spaces.
 
 static const char *past_joins(const char *at) {
@@ -46,7 +50,7 @@ static const char *past_block_comment(Preprocessor *pp, const Lexer *lexer, cons
         while (before && before > begin && before[-1] == '\n') before = joining_backslash(begin, before - 1);
         if (*at && before && before > begin && before[-1] == '*') return at + 1;
     }
-    diagnostic_error(pp->context, lexer_location(lexer, opening), "unterminated /* comment");
+    if (pp) diagnostic_error(pp->context, lexer_location(lexer, opening), "unterminated /* comment");
     return lexer->end;
 }
 

@@ -45,6 +45,7 @@ void pp_open(Preprocessor *pp, const char *path, const char *text, size_t length
     Header *header = text ? header_from_text(pp, path, text, length) : NULL;
     if (!header && pp->main_path) header = header_from_disk(pp, pp->main_path, 0);
     if (!header) diagnostic_fatal(pp->context, 0, "no such file: '%s'", path);
+    pp->main_header = header;
     array_push(pp->arena, &pp->pending, (PendingInput){header});
 }
 

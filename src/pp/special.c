@@ -31,6 +31,12 @@ static bool give_string(Preprocessor *pp, Token *token, const char *value) {
     return lexer_respell(pp, token);
 }
 
+static bool give_path(Preprocessor *pp, Token *token, Name path, bool keeps_folders) {
+    pp->has_used_main_path |= path == pp->main_path;
+    const char *text = name_text(pp->context, path);
+    return give_string(pp, token, keeps_folders ? text : basename(text));
+}
+
 // SOURCE_DATE_EPOCH makes a build reproducible, as it does with gcc.
 static bool give_time(Preprocessor *pp, Token *token, const char *format) {
     const char *fixed = getenv("SOURCE_DATE_EPOCH");
@@ -182,10 +188,9 @@ bool pp_expand_special(Preprocessor *pp, Macro *macro, Token *token) {
     Context *context = pp->context;
     switch (macro->kind) {
     case MACRO_LINE: return give_number(pp, token, source_position(context, token->location).line);
-    case MACRO_FILE: return give_string(pp, token, name_text(context, source_position(context, token->location).path));
-    case MACRO_FILE_NAME:
-        return give_string(pp, token, basename(name_text(context, source_position(context, token->location).path)));
-    case MACRO_BASE_FILE: return give_string(pp, token, name_text(context, pp->main_path));
+    case MACRO_FILE: return give_path(pp, token, source_position(context, token->location).path, true);
+    case MACRO_FILE_NAME: return give_path(pp, token, source_position(context, token->location).path, false);
+    case MACRO_BASE_FILE: return give_path(pp, token, pp->main_path, true);
     case MACRO_COUNTER: return give_number(pp, token, pp->counter++);
     case MACRO_INCLUDE_LEVEL: return give_number(pp, token, MAX(pp->inputs.count, 1) - 1);
     case MACRO_DATE: return give_time(pp, token, "%b %e %Y");

@@ -107,6 +107,7 @@ typedef struct Header {
     Name guard; // while this macro is defined, the file is empty
     char *text; // null if there is no such file
     uint32_t length;
+    uint32_t start; // the text before this offset has been read as a source of its own
     bool is_in_memory, is_once;
     struct Header *next_once; // another file with #pragma once and the same length
 } Header;
@@ -165,6 +166,8 @@ struct Preprocessor {
     uint32_t next_pending;
     Array(Conditional) conditionals;
     Name main_path;
+    Header *main_header;
+    SourceFile *main_source;
 
     Array(Expansion) expansions;
     Array(MacroArgument) arguments;
@@ -176,13 +179,17 @@ struct Preprocessor {
     Map pushed_macros;        // by name
     uint32_t counter;
     Text spelling; // for the token being made
-    bool is_printing, has_stray_token, has_read_clock;
+    bool is_printing, has_stray_token;
 
     Array(Directory) directories;
     Map headers;      // by path
     Map searches;     // by name and first directory: a FoundHeader
     Map probes;       // by path: PROBE_MISSING or PROBE_PRESENT
     Map once_headers; // by length
+
+    // What the tokens owe to the outside.
+    IndexArray tried_paths, missing_beside_main;
+    bool has_read_clock, has_used_main_path;
 };
 
 static inline Macro *pp_macro(const Preprocessor *pp, Name name) { return pp->meanings.items[name].macro; }
@@ -200,11 +207,12 @@ static inline bool pp_spells(const Preprocessor *pp, const Token *token, const c
 void pp_enter_keywords(Preprocessor *pp);
 NameMeaning *pp_meaning(Preprocessor *pp, Name name);
 
-// lexer.c
+// lexer.c. Skipping needs no preprocessor, and without one reports nothing.
 Lexer lexer_start(const char *text, size_t length, SourceLocation location, bool is_system);
 static inline SourceLocation lexer_location(const Lexer *lexer, const char *at) {
     return (uint32_t)(uintptr_t)at + lexer->location_bias;
 }
+void lexer_skip_byte_order_mark(Lexer *lexer);
 void lexer_next(Preprocessor *pp, Lexer *lexer, Token *token);
 char lexer_peek(Preprocessor *pp, Lexer *lexer);        // passes spaces and comments, and gives the next byte
 Name lexer_header_name(Preprocessor *pp, Lexer *lexer); // at `<` or `"`; 0 if the line does not close it
@@ -256,7 +264,7 @@ bool pp_condition(Preprocessor *pp, Name *negated); // `negated` is X if the who
 // include.c
 void pp_enter_search_paths(Preprocessor *pp);
 Header *header_from_text(Preprocessor *pp, const char *path, const char *text, size_t length);
-Header *header_from_disk(Preprocessor *pp, Name path, SourceLocation location);
+Header *header_from_disk(Preprocessor *pp, Name path, SourceLocation location); // null if there is no such file
 // Reads "name" or <name>. Returns 0 after an error.
 Name pp_read_header_name(Preprocessor *pp, SourceLocation location, bool *is_angled);
 FoundHeader pp_find_header(Preprocessor *pp, Name name, bool is_angled, bool is_next, SourceLocation location);

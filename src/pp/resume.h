@@ -1,0 +1,23 @@
+// Stopping after the run of #includes that a source starts with, and going on later with another source that starts
+// with the same text. The first part is preprocessed by itself, with pp_open and pp_run.
+#pragma once
+
+#include "pp/pp.h"
+
+#include <time.h>
+
+// The length of the source's first lines, up to the last #include that only directives and comments come before and
+// the end of any conditional around it. 0 if there is none.
+size_t pp_measure_includes(Context *context, const char *text, size_t length);
+
+// All that the tokens so far owe to the world outside the text and the options.
+typedef struct PpFootprint PpFootprint;
+
+// NULL if another run could differ in a way that a footprint cannot tell: the source read the clock, or a file changed
+// so shortly before `started` that a further change might not show in its times.
+const PpFootprint *pp_footprint(Preprocessor *pp, struct timespec started);
+// Whether the same text would give the same tokens now, in a source named `path`. Allocates nothing.
+bool pp_footprint_holds(const PpFootprint *footprint, const char *path);
+
+// Names the whole source, whose first `offset` bytes have been read. pp_run then gives the tokens of the rest.
+void pp_resume(Preprocessor *pp, const char *path, const char *text, size_t length, size_t offset);
