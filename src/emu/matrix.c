@@ -125,3 +125,9 @@ void emu_move_tiles(EmuWarp *warp, EmuSpace space, EmuAccess access, const uint6
             tile[lane] = transpose ? emu_transposed_tile(loaded, lane) : loaded[lane];
     }
 }
+
+void emu_require_whole_warp(EmuWarp *warp, EmuMask mask) {
+    if (mask != EMU_ALL_LANES)
+        emu_fault(warp, __builtin_ctz(mask), EMU_BAD_INSTRUCTION, "a matrix instruction ran with only lanes 0x%08x",
+                  mask);
+}

@@ -45,3 +45,4 @@ void emu_multiply_matrices(const EmuProduct *product, const EmuFragment *a, cons
 void emu_move_tiles(EmuWarp *warp, EmuSpace space, EmuAccess access, const uint64_t addresses[EMU_LANES],
                     uint32_t count, bool transpose, EmuFragment *tiles);
 uint32_t emu_transposed_tile(const uint64_t tile[EMU_LANES], uint32_t lane);
+void emu_require_whole_warp(EmuWarp *warp, EmuMask mask);

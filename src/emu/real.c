@@ -130,6 +130,8 @@ static uint64_t round_sum(EmuMode mode, Exact x, Exact y) {
 }
 
 uint64_t emu_real_fuse(EmuMode mode, double a, double b, double c) {
+    if (mode.format == EMU_F32 && emu_is_plain(mode)) return emu_float_bits(fmaf((float)a, (float)b, (float)c));
+    if (mode.format == EMU_F64 && emu_is_plain(mode)) return emu_double_bits(fma(a, b, c));
     if (!isfinite(a) || !isfinite(b) || !isfinite(c)) return emu_real_round(mode, fma(a, b, c));
     Exact x = exact_of(a), y = exact_of(b);
     Exact product = {x.negative != y.negative, x.exponent + y.exponent, x.significand * y.significand};

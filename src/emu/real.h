@@ -69,7 +69,7 @@ uint64_t emu_real_convert(EmuMode to, EmuMode from, uint64_t a);
 uint64_t emu_real_add(EmuMode mode, uint64_t a, uint64_t b);
 uint64_t emu_real_multiply(EmuMode mode, uint64_t a, uint64_t b);
 uint64_t emu_real_fma(EmuMode mode, uint64_t a, uint64_t b, uint64_t c);
-// Rounds a * b + c once.
+// Rounds a * b + c once. The format must hold each of them.
 uint64_t emu_real_fuse(EmuMode mode, double a, double b, double c);
 uint64_t emu_real_divide(EmuMode mode, double a, double b);
 uint64_t emu_real_sqrt(EmuMode mode, uint64_t a);

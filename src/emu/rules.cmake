@@ -6,9 +6,6 @@ add_library(brisk_emulator STATIC ${emulator_sources})
 target_link_libraries(brisk_emulator PUBLIC brisk_core)
 target_compile_options(brisk_emulator PRIVATE -O2) # in a debug build too, since most tests spend their time here
 
-if(NOT BRISK_CUDA_ROOT)
-  set(BRISK_CUDA_ROOT /usr/local/cuda)
-endif()
 file(GLOB runtime_sources CONFIGURE_DEPENDS src/emu/runtime/*.c)
 add_library(brisk_emu_runtime OBJECT ${runtime_sources})
 target_include_directories(brisk_emu_runtime SYSTEM PRIVATE ${BRISK_CUDA_ROOT}/include)

@@ -1,29 +1,29 @@
 // Compiles a file in process and runs its kernels on the emulator, with no host compiler. See `usage` below.
 #include "brisk.h"
 #include "emu/lanes.h"
-#include <err.h>
+#include "run/gpu.h"
 #include <inttypes.h>
 #include <stdlib.h>
-
-#pragma weak brisk_compile
-#pragma weak brisk_result_output
-#pragma weak brisk_result_free
 
 static const char usage[] =
     "usage: brisk-run [OPTION...] FILE.cu|FILE.ptx|FILE.cubin\n"
     "  --kernel=NAME       run this kernel; give it again to run several in turn (default: test)\n"
     "  --grid=X[,Y[,Z]]    --block=X[,Y[,Z]]    --shared=BYTES    --stack=BYTES\n"
     "  --arg=TYPE:VALUE    the next argument; TYPE is u8 to u64, s8 to s64, x8 to x64 (printed in hex), f32 or f64\n"
-    "  --in=TYPE:COUNT[:VALUE,...]    the next argument is a buffer: zeros, or the values repeated, or `iota`\n"
+    "  --in=TYPE:COUNT[:VALUE,...]    the next argument is a buffer: zeros, the values repeated, `iota` or @FILE\n"
     "  --out=TYPE:COUNT[:VALUE,...]   the same, and printed on one line at the end\n"
+    "  --record=FILE       give each kernel fresh buffers, and write the bytes of its --out buffers to FILE\n"
+    "  --gpu               run on the GPU\n"
     "Other options go to the compiler. With --backend=native or ptxas, the machine code runs; otherwise the PTX.\n"
     "PTX with no such options runs as it is written. The exit status is 1 for a compile error and 2 for a fault.\n";
 
 typedef struct {
     char kind;
     uint32_t size;
-    uint64_t value; // a buffer's address
-    size_t printed_count;
+    uint64_t value;   // a buffer's address on the device
+    uint8_t *content; // of a buffer, on the host
+    size_t count;
+    bool is_output;
 } Argument;
 
 typedef struct {
@@ -31,12 +31,26 @@ typedef struct {
     const char **options, **kernels;
     Argument *arguments;
     size_t option_count, kernel_count, argument_count;
-    bool wants_machine_code, has_architecture;
+    bool wants_machine_code, has_architecture, on_gpu;
+    FILE *record;
+    EmuModule *module;
+    uintptr_t gpu_module;
     EmuLaunch launch;
 } Command;
 
 static const char *after(const char *text, const char *prefix) {
     return strncmp(text, prefix, strlen(prefix)) ? NULL : text + strlen(prefix);
+}
+
+static BriskFile read_file(const char *path) {
+    FILE *file = fopen(path, "rb");
+    if (!file || fseek(file, 0, SEEK_END)) err(EXIT_FAILURE, "%s", path);
+    size_t size = ftell(file);
+    char *text = emu_new(size + 1, 1);
+    rewind(file);
+    if (fread(text, 1, size, file) != size) err(EXIT_FAILURE, "%s", path);
+    fclose(file);
+    return (BriskFile){path, text, size};
 }
 
 static void read_dimensions(const char *text, uint32_t *dimensions) {
@@ -52,18 +66,25 @@ static uint64_t read_value(const Argument *argument, const char *text, char **en
     return value;
 }
 
-static void fill(const Argument *argument, uint8_t *buffer, size_t count, const char *values) {
+static void fill(const Argument *argument, const char *values) {
+    if (*values == '@') {
+        BriskFile file = read_file(values + 1);
+        if (file.size < argument->count * argument->size) errx(EXIT_FAILURE, "%s is too short", file.name);
+        memcpy(argument->content, file.text, argument->count * argument->size);
+        free((void *)file.text);
+        return;
+    }
     EmuMode mode = {.format = argument->size == 4 ? EMU_F32 : EMU_F64};
     char *next = "";
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < argument->count; i++) {
         uint64_t value = strcmp(values, "iota")  ? read_value(argument, *next == ',' ? next + 1 : values, &next)
                          : argument->kind == 'f' ? emu_real_from_integer(mode, i, false)
                                                  : i;
-        emu_write(buffer + i * argument->size, argument->size, value);
+        emu_write(argument->content + i * argument->size, argument->size, value);
     }
 }
 
-static Argument read_argument(const char *text, bool is_buffer, bool is_printed) {
+static Argument read_argument(const char *text, bool is_buffer, bool is_output) {
     char *rest = "";
     Argument argument = {text[0], text[0] ? strtoul(text + 1, &rest, 10) / 8 : 0};
     if (*rest++ != ':' || !strchr("usxf", argument.kind) || __builtin_popcount(argument.size) != 1 || argument.size > 8)
@@ -72,23 +93,22 @@ static Argument read_argument(const char *text, bool is_buffer, bool is_printed)
         argument.value = read_value(&argument, rest, &rest);
         return argument;
     }
-    size_t count = strtoul(rest, &rest, 0);
-    uint8_t *buffer = emu_allocate_static(count * argument.size, EMU_MEMORY_DEVICE);
-    if (*rest == ':') fill(&argument, buffer, count, rest + 1);
-    argument.value = (uintptr_t)buffer;
-    argument.printed_count = is_printed ? count : 0;
+    argument.count = strtoul(rest, &rest, 0);
+    argument.content = emu_allocate_static(argument.count * argument.size, EMU_MEMORY_PINNED);
+    argument.is_output = is_output;
+    if (*rest == ':') fill(&argument, rest + 1);
     return argument;
 }
 
-static void print_buffer(const Argument *argument) {
-    for (size_t i = 0; i < argument->printed_count; i++) {
-        uint64_t bits = emu_read((uint8_t *)(uintptr_t)argument->value + i * argument->size, argument->size);
+static void print_buffer(const Argument *argument, const uint8_t *bytes) {
+    for (size_t i = 0; i < argument->count; i++) {
+        uint64_t bits = emu_read(bytes + i * argument->size, argument->size);
         if (argument->kind == 'f')
             printf("%.*g", argument->size == 4 ? 9 : 17, argument->size == 4 ? emu_float(bits) : emu_double(bits));
         if (argument->kind == 's') printf("%" PRId64, emu_sign_extend(bits, (int)argument->size * 8));
         if (argument->kind == 'u') printf("%" PRIu64, bits);
         if (argument->kind == 'x') printf("%0*" PRIx64, (int)argument->size * 2, bits);
-        putchar(i + 1 < argument->printed_count ? ' ' : '\n');
+        putchar(i + 1 < argument->count ? ' ' : '\n');
     }
 }
 
@@ -111,6 +131,10 @@ static void read_word(Command *command, const char *word) {
     } else if ((value = after(word, "--arg=")) || (value = after(word, "--in=")) || (value = after(word, "--out="))) {
         command->arguments[command->argument_count++] =
             read_argument(value, !after(word, "--arg="), after(word, "--out="));
+    } else if ((value = after(word, "--record="))) {
+        if (!(command->record = fopen(value, "wb"))) err(EXIT_FAILURE, "%s", value);
+    } else if (!strcmp(word, "--gpu")) {
+        command->on_gpu = true;
     } else if (word[0] != '-') {
         command->path = word;
     } else {
@@ -120,46 +144,75 @@ static void read_word(Command *command, const char *word) {
     }
 }
 
-static BriskFile read_file(const char *path) {
-    FILE *file = fopen(path, "rb");
-    if (!file || fseek(file, 0, SEEK_END)) err(EXIT_FAILURE, "%s", path);
-    size_t size = ftell(file);
-    char *text = emu_new(size + 1, 1);
-    rewind(file);
-    if (fread(text, 1, size, file) != size) err(EXIT_FAILURE, "%s", path);
-    fclose(file);
-    return (BriskFile){path, text, size};
+static void send_buffers(Command *command) {
+    for (size_t i = 0; i < command->argument_count; i++) {
+        Argument *argument = &command->arguments[i];
+        size_t size = argument->count * argument->size;
+        command->launch.arguments[i] = &argument->value;
+        if (!argument->content) continue;
+        if (command->on_gpu) {
+            if (!argument->value) GPU(cuMemAlloc_v2, (uintptr_t)&argument->value, size);
+            GPU(cuMemcpyHtoD_v2, argument->value, (uintptr_t)argument->content, size);
+        } else {
+            if (!argument->value) argument->value = (uintptr_t)emu_allocate_static(size, EMU_MEMORY_DEVICE);
+            memcpy((void *)(uintptr_t)argument->value, argument->content, size);
+        }
+    }
 }
 
-static int run_kernel(Command *command, EmuModule *module, const char *name) {
-    EmuKernel *kernel = emu_module_kernel(module, name);
-    if (!kernel) { // perhaps it takes no arguments and is not extern "C"
-        char mangled[256];
-        snprintf(mangled, sizeof mangled, "_Z%zu%sv", strlen(name), name);
-        kernel = emu_module_kernel(module, mangled);
+static void report_buffers(const Command *command) {
+    for (const Argument *argument = command->arguments; argument < command->arguments + command->argument_count;
+         argument++) {
+        size_t size = argument->count * argument->size;
+        if (!argument->is_output) continue;
+        uint8_t *copy = command->on_gpu ? emu_new(size, 1) : NULL,
+                *bytes = copy ? copy : (uint8_t *)(uintptr_t)argument->value;
+        if (copy) GPU(cuMemcpyDtoH_v2, (uintptr_t)copy, argument->value, size);
+        if (!command->record) print_buffer(argument, bytes);
+        if (command->record && (fwrite(bytes, 1, size, command->record) != size || fflush(command->record)))
+            err(EXIT_FAILURE, "--record");
+        free(copy);
     }
-    if (!kernel) return warnx("%s has no kernel named %s", command->path, name), 1;
+}
+
+static int emulate(Command *command, EmuKernel *kernel) {
     if (kernel->parameter_count > command->argument_count)
-        return warnx("%s takes %u arguments", name, kernel->parameter_count), 1;
-    for (uint32_t i = 0; i < kernel->parameter_count; i++) {
+        return warnx("%s takes %u arguments", kernel->name, kernel->parameter_count), 1;
+    for (uint32_t i = 0; i < kernel->parameter_count; i++)
         if (kernel->parameters[i].size > sizeof(uint64_t))
-            return warnx("argument %u of %s is too large", i + 1, name), 1;
-        command->launch.arguments[i] = &command->arguments[i].value;
-    }
+            return warnx("argument %u of %s is too large", i + 1, kernel->name), 1;
     kernel->max_dynamic_shared = EMU_MAX_SHARED - kernel->shared_bytes;
     EmuStatus status = emu_launch(kernel, &command->launch);
-    if (status == EMU_BAD_CONFIGURATION) warnx("%s cannot be launched with this grid, block and shared memory", name);
+    if (status == EMU_BAD_CONFIGURATION)
+        warnx("%s cannot be launched with this grid, block and shared memory", kernel->name);
     return status ? 2 : 0;
 }
 
+static int run_kernel(Command *command, const char *name) {
+    char mangled[256]; // in case it takes no arguments and is not extern "C"
+    snprintf(mangled, sizeof mangled, "_Z%zu%sv", strlen(name), name);
+    for (int attempt = 0; attempt < 2; attempt++) {
+        const char *symbol = attempt ? mangled : name;
+        uintptr_t on_gpu = command->on_gpu ? gpu_kernel(command->gpu_module, symbol) : 0;
+        EmuKernel *kernel = command->on_gpu ? NULL : emu_module_kernel(command->module, symbol);
+        if (on_gpu) return gpu_launch(on_gpu, &command->launch), 0;
+        if (kernel) return emulate(command, kernel);
+    }
+    return warnx("%s has no kernel named %s", command->path, name), 1;
+}
+
 static int run_image(Command *command, const void *image) {
-    EmuModule *module = emu_module_load(image);
-    if (!module) return 1;
+    if (command->on_gpu)
+        command->gpu_module = gpu_load(image);
+    else if (!(command->module = emu_module_load(image)))
+        return 1;
     int status = 0;
-    for (size_t i = 0; i < command->kernel_count && !status; i++)
-        status = run_kernel(command, module, command->kernels[i]);
-    for (size_t i = 0; i < command->argument_count && !status; i++) print_buffer(&command->arguments[i]);
-    emu_module_unload(module);
+    for (size_t i = 0; i < command->kernel_count && !status; i++) {
+        if (!i || command->record) send_buffers(command);
+        status = run_kernel(command, command->kernels[i]);
+        if (!status && (i + 1 == command->kernel_count || command->record)) report_buffers(command);
+    }
+    if (command->module) emu_module_unload(command->module);
     return status;
 }
 

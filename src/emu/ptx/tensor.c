@@ -2,12 +2,6 @@
 // A wmma fragment has the layout that mma gives the same matrix, as it does on the hardware.
 #include "emu/ptx/engine.h"
 
-static void require_whole_warp(Warp *warp, EmuMask mask) {
-    if (mask != EMU_ALL_LANES)
-        emu_fault(&warp->base, __builtin_ctz(mask), EMU_BAD_INSTRUCTION,
-                  "a matrix instruction ran with only lanes 0x%08x", mask);
-}
-
 static void gather(const Warp *warp, const Step *step, uint32_t first, uint32_t count, EmuFragment *fragment) {
     for (uint32_t i = 0; i < count; i++)
         memcpy(fragment->registers[i], operand_row(warp, step, first + i), sizeof(Row));
@@ -19,7 +13,7 @@ static void scatter(Warp *warp, const Step *step, const EmuFragment *fragment) {
 }
 
 static void finish_product(Warp *warp, const Step *step, EmuMask mask) {
-    require_whole_warp(warp, mask);
+    emu_require_whole_warp(&warp->base, mask);
     EmuFragment sources[3], result;
     uint32_t first = step->result_count;
     for (uint32_t i = 0; i < 3; i++) {
@@ -33,7 +27,7 @@ static void finish_product(Warp *warp, const Step *step, EmuMask mask) {
 
 // After its results, the step has an address, a stride, and then the fragment if it stores.
 static void finish_fragment_transfer(Warp *warp, const Step *step, EmuMask mask) {
-    require_whole_warp(warp, mask);
+    emu_require_whole_warp(&warp->base, mask);
     EmuElement element = step->product->a;
     EmuAccess access = step->result_count ? EMU_READ : EMU_WRITE;
     uint32_t count = step->result_count ? step->result_count : step->operand_count - 4u;
@@ -63,7 +57,7 @@ static void finish_fragment_transfer(Warp *warp, const Step *step, EmuMask mask)
 }
 
 static void finish_tile_transfer(Warp *warp, const Step *step, EmuMask mask) {
-    require_whole_warp(warp, mask);
+    emu_require_whole_warp(&warp->base, mask);
     uint32_t count = step->operand_count - 3u;
     Row addresses;
     emu_ptx_addresses(warp, step, step->result_count, addresses);
@@ -75,7 +69,7 @@ static void finish_tile_transfer(Warp *warp, const Step *step, EmuMask mask) {
 }
 
 static void finish_transpose(Warp *warp, const Step *step, EmuMask mask) {
-    require_whole_warp(warp, mask);
+    emu_require_whole_warp(&warp->base, mask);
     for (uint32_t lane = 0; lane < EMU_LANES; lane++)
         operand_row(warp, step, 0)[lane] = emu_transposed_tile(warp->offered, lane);
 }
