@@ -32,6 +32,7 @@ static inline Expansion *current_expansion(Preprocessor *pp) {
         Expansion *expansion = &array_last(&pp->expansions);
         if (expansion->next != expansion->end || expansion->is_barrier) return expansion;
         if (expansion->macro) expansion->macro->is_active = false;
+        pp->spacing |= expansion->trailing_spacing;
         pp_return_buffer(pp, expansion->buffer);
         pp->expansions.count--;
     }
@@ -72,18 +73,25 @@ bool pp_take_open_parenthesis(Preprocessor *pp) {
     Expansion *expansion = current_expansion(pp);
     if (expansion) {
         bool is_there = expansion->next != expansion->end && expansion->next->kind == TOKEN_LEFT_PAREN;
-        expansion->next += is_there;
-        return is_there;
+        if (!is_there) return false;
+        expansion->next++;
+        pp->spacing = 0;
+        return true;
     }
     if (lexer_peek(pp, &pp->lexer) != '(') return false;
     pp->lexer.cursor++;
-    pp->lexer.spacing = 0;
+    pp->lexer.spacing = pp->spacing = 0;
     return true;
 }
 
 static void end_argument(Preprocessor *pp, MacroCall *call) {
     uint32_t begin = call->argument_count++ ? array_last(&pp->arguments).end : 0;
-    array_push(pp->arena, &pp->arguments, (MacroArgument){begin, call->written.count});
+    MacroArgument argument = {begin, call->written.count};
+    if (argument.end > begin) {
+        argument.leading_spacing = call->written.items[begin].flags & TOKEN_SPACING;
+        call->written.items[begin].flags &= ~TOKEN_SPACING;
+    }
+    array_push(pp->arena, &pp->arguments, argument);
 }
 
 bool macro_call_collect(Preprocessor *pp, MacroCall *call, uint32_t limit) {
@@ -130,6 +138,7 @@ TokenList macro_call_argument(Preprocessor *pp, MacroCall *call, uint32_t index,
             argument.expanded_begin = call->expanded.count;
             pp_expand_tokens(pp, written.tokens, written.count, &call->expanded);
             argument.expanded_end = call->expanded.count;
+            argument.trailing_spacing = call->expanded.items[call->expanded.count].flags & TOKEN_SPACING;
         }
         pp->arguments.items[call->first_argument + index] = argument;
     }
@@ -170,8 +179,9 @@ static bool expand_macro(Preprocessor *pp, Macro *macro, Token *token) {
     pp_count_expansion(pp, token, macro->body_count + EXPANSION_OVERHEAD);
     if ((macro->kind == MACRO_OBJECT || collect_arguments(pp, &call)) && macro->body_count) {
         TokenArray result = pp_take_buffer(pp);
-        macro_substitute(pp, &call, &result);
+        uint16_t trailing_spacing = macro_substitute(pp, &call, &result);
         pp_push_tokens(pp, result, macro);
+        array_last(&pp->expansions).trailing_spacing = trailing_spacing;
     }
     if (macro->kind == MACRO_FUNCTION) macro_call_finish(pp, &call);
     pp->spacing = token->flags & TOKEN_SPACING;

@@ -53,7 +53,7 @@ static bool obey_gcc_pragma(Preprocessor *pp, Lexer *lexer, const Token *introdu
     Token word;
     lexer_next(pp, lexer, &word);
     if (pp_spells(pp, &word, "system_header")) {
-        if (pp->inputs.count < 2) return true;
+        if (!pp->inputs.count || array_last(&pp->inputs).source == pp->main_source) return true;
         pp->lexer.system_flag = TOKEN_IN_SYSTEM_HEADER;
         array_last(&pp->inputs).source->is_system = true;
     } else if (pp_spells(pp, &word, "warning")) {

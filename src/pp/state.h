@@ -82,9 +82,10 @@ typedef struct {
 
 typedef struct {
     const Token *next, *end;
-    TokenArray buffer; // goes back to the pool at the end
-    Macro *macro;      // active until then, if any
-    bool is_barrier;   // its end is a TOKEN_END, and is not passed
+    TokenArray buffer;         // goes back to the pool at the end
+    Macro *macro;              // active until then, if any
+    uint16_t trailing_spacing; // left by an empty operand at its end
+    bool is_barrier;           // its end is a TOKEN_END, and is not passed
 } Expansion;
 
 // Ranges in the buffers of a MacroCall.
@@ -92,6 +93,7 @@ typedef struct {
     uint32_t begin, end;
     uint32_t expanded_begin, expanded_end;
     enum { ARGUMENT_UNSEEN, ARGUMENT_WITHOUT_MACROS, ARGUMENT_EXPANDED } state;
+    uint16_t leading_spacing, trailing_spacing; // before it as written; left by an empty macro at its end
 } MacroArgument;
 
 typedef struct {
@@ -246,8 +248,8 @@ TokenList macro_call_argument(Preprocessor *pp, MacroCall *call, uint32_t index,
 void macro_call_finish(Preprocessor *pp, MacroCall *call);
 
 // substitute.c
-void macro_substitute(Preprocessor *pp, MacroCall *call, TokenArray *output);
-void pp_add_escaped(Text *text, const char *bytes, size_t length); // as inside a string literal
+uint16_t macro_substitute(Preprocessor *pp, MacroCall *call, TokenArray *output); // returns the trailing spacing
+void pp_add_escaped(Text *text, const char *bytes, size_t length);                // as inside a string literal
 
 // special.c
 void pp_enter_special_macros(Preprocessor *pp);

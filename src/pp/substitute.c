@@ -75,7 +75,7 @@ static void add_operand(Substitution *substitution, const Token *operand, TokenL
     }
     array_append(substitution->pp->arena, output, list.tokens, list.count);
     Token *first = &output->items[output->count - list.count];
-    first->flags = (first->flags & ~TOKEN_SPACING) | substitution->spacing;
+    first->flags |= substitution->spacing;
     substitution->spacing = 0;
 }
 
@@ -91,13 +91,15 @@ static void add_parameter(Substitution *substitution, const Token *token) {
     // GNU's `, ## __VA_ARGS__` pastes nothing, and drops the comma if there are no such arguments.
     bool is_variadic = call->macro->is_variadic && token->spelling + 1 == call->macro->parameter_count;
     Token operand = *token;
+    MacroArgument argument = substitution->pp->arguments.items[call->first_argument + token->spelling];
     if (is_variadic && token->flags & TOKEN_AFTER_PASTE && token[-1].kind == TOKEN_COMMA) {
         bool drops_if_empty = call->omits_variadic || substitution->pp->context->options->runtime_compilation;
         if (!list.count && drops_if_empty) substitution->output->count--;
-        operand.flags = (token->flags & ~TOKEN_AFTER_SPACE) | (list.count ? list.tokens->flags & TOKEN_AFTER_SPACE : 0);
+        operand.flags = (token->flags & ~TOKEN_AFTER_SPACE) | argument.leading_spacing;
         substitution->is_pasting = false;
     }
     add_operand(substitution, &operand, list);
+    if (!is_operand) substitution->spacing |= argument.trailing_spacing;
 }
 
 static void add_body(Substitution *substitution, const Token *token, const Token *end);
@@ -134,6 +136,7 @@ static void add_body(Substitution *substitution, const Token *token, const Token
         } else {
             Token placed = place(substitution, token);
             if (substitution->is_pasting || token->flags & TOKEN_BEFORE_PASTE) {
+                placed.flags &= ~TOKEN_AFTER_SPACE;
                 add_operand(substitution, token, (TokenList){&placed, 1});
                 continue;
             }
@@ -145,7 +148,7 @@ static void add_body(Substitution *substitution, const Token *token, const Token
     }
 }
 
-void macro_substitute(Preprocessor *pp, MacroCall *call, TokenArray *output) {
+uint16_t macro_substitute(Preprocessor *pp, MacroCall *call, TokenArray *output) {
     const Macro *macro = call->macro;
     Substitution substitution = {pp, call, output, 0, call->name.location, call->name.flags & TOKEN_IN_SYSTEM_HEADER};
     if (!substitution.system_flag) {
@@ -156,9 +159,10 @@ void macro_substitute(Preprocessor *pp, MacroCall *call, TokenArray *output) {
     }
     if (!macro->is_plain) {
         add_body(&substitution, macro->body, macro->body + macro->body_count);
-        return;
+        return substitution.spacing;
     }
     array_reserve(pp->arena, output, macro->body_count);
     for (uint32_t i = 0; i < macro->body_count; i++) output->items[i] = place(&substitution, &macro->body[i]);
     output->count = macro->body_count;
+    return 0;
 }

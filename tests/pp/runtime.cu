@@ -4,7 +4,7 @@
 __CUDA_ARCH__ __CUDA_ARCH_FEAT_SM90_ALL __CUDACC_RTC__ __NVCC__ __GNUC__ __cplusplus __cpp_if_constexpr
 // CHECK: 900 1 1 __NVCC__ __GNUC__ 201402L __cpp_if_constexpr
 NV_IF_TARGET(NV_IS_HOST, (a, b;), (c; NV_IF_TARGET(NV_PROVIDES_SM_80, d;))) NV_IF_TARGET(NV_PROVIDES_SM_100, e;)
-// CHECK-NEXT: {c; { d;}} {}
+// CHECK-NEXT: {c; {d;}} {}
 NV_DISPATCH_TARGET(NV_IS_EXACTLY_SM_80, (a;), NV_HAS_FEATURE_SM_90a, (f(b);), NV_ANY_TARGET, (c;))
 // CHECK-NEXT: {f(b);}
 __has_builtin(known) __has_builtin(other) __has_cpp_attribute(gnu::known)
