@@ -1,4 +1,4 @@
-"""Everyday operations of CuPy, PyTorch and tinygrad, each of which compiles kernels at run time. clients.py runs them."""
+"""Everyday operations of CuPy, PyTorch and tinygrad that compile kernels at run time. clients.py runs them."""
 
 import importlib
 from collections.abc import Callable
