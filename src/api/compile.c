@@ -4,7 +4,6 @@
 #include "api/resources.h"
 #include "bitcode/bitcode.h"
 #include "builtin/builtin.h"
-#include "front/front.h"
 #include "lower/lower.h"
 #include "opt/opt.h"
 #include "ptx/ptx.h"
@@ -22,17 +21,17 @@ typedef struct {
     PhaseClock clock;
 } Compile;
 
-static Preprocessor *open_source(Compile *compile) {
-    const char *prelude = builtin_prelude(!compile->context->options->runtime_compilation);
-    Preprocessor *pp = pp_create(compile->context, front_has_feature);
+Preprocessor *compile_open_source(Context *context, const char *path, Bytes text) {
+    const char *prelude = builtin_prelude(!context->options->runtime_compilation);
+    Preprocessor *pp = pp_create(context, front_has_feature);
     pp_add_prelude(pp, "<built-in>", prelude, strlen(prelude));
-    pp_open(pp, compile->request->path, compile->request->text.data, compile->request->text.size);
+    pp_open(pp, path, text.data, text.size);
     return pp;
 }
 
 static void preprocess(Compile *compile) {
     Text text = {.arena = &compile->context->arena};
-    pp_print(open_source(compile), &text, true);
+    pp_print(compile_open_source(compile->context, compile->request->path, compile->request->text), &text, true);
     compile->output->preprocessed = bytes_of(&text);
     phase_end(&compile->clock, "preprocess");
 }
@@ -57,11 +56,14 @@ static void resolve_host_instances(Compile *compile, Front *front) {
 }
 
 static IrModule *read_cuda(Compile *compile) {
-    Front *front = front_create(compile->context, open_source(compile));
+    Context *context = compile->context;
+    const CompileRequest *request = compile->request;
+    Front *front = request->front;
+    if (!front) front = front_create(context, compile_open_source(context, request->path, request->text));
     front_parse(front);
     phase_end(&compile->clock, "parse");
 
-    if (compile->request->find_instances && (!front_has_host_templates || front_has_host_templates(front)))
+    if (request->find_instances && (!front_has_host_templates || front_has_host_templates(front)))
         resolve_host_instances(compile, front);
     resolve_name_expressions(compile, front);
     phase_end(&compile->clock, "instantiate");

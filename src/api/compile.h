@@ -2,6 +2,7 @@
 #pragma once
 #include "api/settings.h"
 #include "brisk.h"
+#include "front/front.h"
 
 typedef BriskBytes Bytes;
 
@@ -21,6 +22,7 @@ struct CompileRequest {
     const char *path;
     Bytes text; // with null data, the file is read
     bool is_ptx;
+    Front *front; // null, or one that has the source open already
     StringArray name_expressions;
     // Asked only if the source has such templates. May be null.
     HostInstances (*find_instances)(Context *context, const CompileRequest *request);
@@ -48,6 +50,9 @@ typedef struct {
 
 // Runs in a task of the context, and abandons it after errors.
 void compile_run(Context *context, const CompileRequest *request, CompileOutput *output);
+
+// A preprocessor with the built-in prelude, ready to read the source.
+Preprocessor *compile_open_source(Context *context, const char *path, Bytes text);
 
 // An `assemble` that loads nvJitLink into the process.
 Bytes compile_assemble_in_process(Context *context, const CompileRequest *request, Bytes ptx);

@@ -200,8 +200,8 @@ const OptionTable settings_library_options = {
          "Declare std::move and std::forward (the default)."},
         {"--builtin-initializer-list -builtin-initializer-list", BOOLEAN, option_clear_boolean,
          OPTION(no_builtin_initializer_list), "Declare std::initializer_list (the default)."},
-        {"--pch -pch --minimal -minimal --no-cache -no-cache --device-float128 -device-float128", NULL, option_ignore,
-         0, "No effect."},
+        {"--no-cache -no-cache", NULL, option_set, SETTING(no_reuse), "Read every header anew."},
+        {"--pch -pch --minimal -minimal --device-float128 -device-float128", NULL, option_ignore, 0, "No effect."},
         {"--create-pch -create-pch --use-pch -use-pch --pch-dir -pch-dir --pch-verbose -pch-verbose --pch-messages "
          "-pch-messages --instantiate-templates-in-pch -instantiate-templates-in-pch --modify-stack-limit "
          "-modify-stack-limit",

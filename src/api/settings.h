@@ -12,7 +12,8 @@ typedef struct {
     Options options; // for the stages
     Goal goal;
     bool wants_cubin;
-    bool no_ptx; // it is then written only for NVIDIA's assembler
+    bool no_ptx;   // it is then written only for NVIDIA's assembler
+    bool no_reuse; // of the state after the #includes of earlier compiles
     bool verbose, resource_usage;
     bool time;
     const char *time_path; // null: the log
