@@ -4,13 +4,13 @@
 
 enum { LARGEST_ACCESS = 16 };
 
-static IrSpace take_space(PtxReader *reader) {
+IrSpace ptx_take_space(PtxReader *reader) {
     PtxModifier space = ptx_take_class(reader, PTX_CLASS_SPACE);
     if (space == PTX_MOD_SHARED_CLUSTER) ptx_reject(reader);
     return ptx_ir_space(space);
 }
 
-static void take_ordering(PtxReader *reader, IrInst *inst) {
+void ptx_take_ordering(PtxReader *reader, IrInst *inst) {
     switch (ptx_take_class(reader, PTX_CLASS_ORDER)) {
     case PTX_MOD_VOLATILE: inst->flags |= IR_VOLATILE; break;
     case PTX_MOD_RELAXED: inst->order = IR_ORDER_RELAXED; break;
@@ -63,9 +63,9 @@ static IrValue describe_access(PtxReader *reader, uint32_t index, IrInst *inst) 
     IrType type = ptx_ir_type(reader->instruction->types[0]);
     unsigned size = ir_type_size(type) * reader->instruction->vector;
     if (type <= IR_I1 || size > LARGEST_ACCESS || reader->instruction->vector > 4) return ptx_reject(reader);
-    IrSpace space = take_space(reader);
+    IrSpace space = ptx_take_space(reader);
     IrValue address = ptx_address(reader, index, &space);
-    take_ordering(reader, inst);
+    ptx_take_ordering(reader, inst);
     inst->space = space;
     inst->align_log2 = bits_log2(size);
     return address;
@@ -154,7 +154,7 @@ static bool translate_atomic(PtxReader *reader) {
 
 static IrValue translate_address_conversion(PtxReader *reader) {
     IrBuilder *builder = reader->builder;
-    IrSpace space = take_space(reader);
+    IrSpace space = ptx_take_space(reader);
     if (!space || reader->instruction->types[0] != PTX_TYPE_U64) return 0;
     IrValue address = ptx_source(reader, 1, PTX_TYPE_U64);
     if (ptx_take(reader, PTX_MOD_TO)) return ir_resize(builder, IR_I64, ir_to_space(builder, space, address), false);
@@ -173,7 +173,7 @@ static bool emit_effect(PtxReader *reader, IrInst inst, uint32_t count) {
 static bool translate_fence(PtxReader *reader) {
     bool is_membar = reader->instruction->opcode == PTX_OP_MEMBAR;
     IrInst inst = {.op = IR_FENCE, .order = is_membar ? IR_ORDER_SEQUENTIAL : IR_ORDER_ACQUIRE_RELEASE};
-    take_ordering(reader, &inst);
+    ptx_take_ordering(reader, &inst);
     return ptx_modifier(reader->instruction, PTX_CLASS_SCOPE) && emit_effect(reader, inst, 0);
 }
 
@@ -198,12 +198,16 @@ static uint8_t take_mode(PtxReader *reader, const PtxModifier modes[4]) {
     return (uint8_t)ptx_reject(reader);
 }
 
-static bool translate_shuffle(PtxReader *reader) {
+IrShuffle ptx_take_shuffle_mode(PtxReader *reader) {
     static const PtxModifier modes[] = {[IR_SHUFFLE_INDEX] = PTX_MOD_IDX,
                                         [IR_SHUFFLE_UP] = PTX_MOD_UP,
                                         [IR_SHUFFLE_DOWN] = PTX_MOD_DOWN,
                                         [IR_SHUFFLE_XOR] = PTX_MOD_BFLY};
-    IrInst inst = {.op = IR_SHUFFLE, .type = IR_I32, .mode = take_mode(reader, modes)};
+    return take_mode(reader, modes);
+}
+
+static bool translate_shuffle(PtxReader *reader) {
+    IrInst inst = {.op = IR_SHUFFLE, .type = IR_I32, .mode = ptx_take_shuffle_mode(reader)};
     const PtxOperand *destination = ptx_take_operand(reader, 0);
     if (destination->kind == PTX_OPERAND_PAIR && is_never_read(reader, &destination->elements[1]))
         destination = destination->elements;

@@ -221,7 +221,7 @@ IrValue ptx_combine_predicate(PtxReader *reader, IrValue condition, uint32_t ind
     return op ? ir_binary(reader->builder, op, condition, ptx_source(reader, index, PTX_TYPE_PRED)) : condition;
 }
 
-static IrValue translate_comparison(PtxReader *reader, PtxType type) {
+IrValue ptx_translate_comparison(PtxReader *reader, PtxType type) {
     if (!is_integer(type) && !is_float(type)) return 0;
     IrInst inst = {.op = is_float(type) ? IR_FCOMPARE : IR_COMPARE, .type = IR_I1};
     inst.mode = (uint8_t)ptx_take_condition(reader, type);
@@ -231,7 +231,7 @@ static IrValue translate_comparison(PtxReader *reader, PtxType type) {
 }
 
 static bool translate_setp(PtxReader *reader, PtxType type) {
-    IrValue condition = translate_comparison(reader, type);
+    IrValue condition = ptx_translate_comparison(reader, type);
     if (!condition) return false;
     const PtxOperand *pair = ptx_take_operand(reader, 0);
     IrValue first = ptx_combine_predicate(reader, condition, 3);
@@ -247,7 +247,7 @@ static bool translate_setp(PtxReader *reader, PtxType type) {
 static IrValue translate_set(PtxReader *reader, PtxType type) {
     IrBuilder *builder = reader->builder;
     IrValue condition = ptx_types[type].bits == 32 && (is_integer(type) || is_float(type))
-                            ? translate_comparison(reader, reader->instruction->types[1])
+                            ? ptx_translate_comparison(reader, reader->instruction->types[1])
                             : 0;
     if (!condition) return 0;
     condition = ptx_combine_predicate(reader, condition, 3);

@@ -89,6 +89,12 @@ int ptx_ir_rounding(PtxModifier modifier);
 unsigned ptx_take_condition(PtxReader *reader, PtxType type);
 // Applies the instruction's .and, .or or .xor, if it has one, with operand `index`.
 IrValue ptx_combine_predicate(PtxReader *reader, IrValue condition, uint32_t index);
+// Compares the second and third operands. 0 if they are neither integers nor floats.
+IrValue ptx_translate_comparison(PtxReader *reader, PtxType type);
+IrSpace ptx_take_space(PtxReader *reader);
+// Sets the order, the scope and IR_VOLATILE.
+void ptx_take_ordering(PtxReader *reader, IrInst *inst);
+IrShuffle ptx_take_shuffle_mode(PtxReader *reader);
 // The address in operand `index`, as the instruction's space wants it.
 IrValue ptx_address(PtxReader *reader, uint32_t index, IrSpace *space);
 

@@ -1,0 +1,129 @@
+// Atomics that the chip lacks, as loops around compare-and-swap. In shared memory those are the additions of floats and
+// most 64-bit operations, so a generic address is tested first. Atomics on halves work on the word that holds them.
+#include "sass/expand/expander.h"
+
+bool sass_lacks_atomic(const IrInst *inst) {
+    return inst->space != IR_SPACE_GLOBAL && inst->type != IR_I32 && inst->mode < IR_ATOMIC_EXCHANGE;
+}
+
+// The body between the two halves computes the new value from `seen`.
+typedef struct {
+    IrInst swap;
+    IrValue address, seen;
+    IrVariable latest;
+    IrBlockId header;
+} SwapLoop;
+
+static SwapLoop open_swap_loop(IrBuilder *builder, IrInst atomic, IrValue address) {
+    IrType type = ir_integer_type(ir_type_size(atomic.type));
+    SwapLoop loop = {atomic, address, .latest = ir_new_variable(builder, type), .header = ir_new_block(builder)};
+    loop.swap.type = type;
+    loop.swap.mode = IR_ATOMIC_COMPARE_EXCHANGE;
+    ir_set(builder, loop.latest, ir_load(builder, type, atomic.space, address, ir_type_size(type), IR_VOLATILE));
+    ir_enter_block(builder, loop.header);
+    loop.seen = ir_get(builder, loop.latest);
+    return loop;
+}
+
+static void close_swap_loop(IrBuilder *builder, const SwapLoop *loop, IrValue wanted) {
+    IrBlockId done = ir_new_block(builder);
+    IrValue found =
+        IR_EMIT(builder, loop->swap, loop->address, loop->seen, ptx_coerce(builder, wanted, loop->swap.type, false));
+    IrValue is_swapped = ir_compare(builder, IR_EQUAL, found, loop->seen);
+    ir_set(builder, loop->latest, found);
+    ir_branch(builder, is_swapped, done, loop->header, 0);
+    ir_enter_block(builder, done);
+}
+
+static IrValue expand_shared(IrBuilder *builder, IrInst inst, IrValue address, IrValue operand) {
+    static const uint8_t ops[IR_ATOMIC_EXCHANGE] = {
+        [IR_ATOMIC_ADD] = IR_ADD,   [IR_ATOMIC_SMIN] = IR_SMIN, [IR_ATOMIC_SMAX] = IR_SMAX, [IR_ATOMIC_UMIN] = IR_UMIN,
+        [IR_ATOMIC_UMAX] = IR_UMAX, [IR_ATOMIC_AND] = IR_AND,   [IR_ATOMIC_OR] = IR_OR,     [IR_ATOMIC_XOR] = IR_XOR};
+    ENSURE(builder->module->context, ops[inst.mode]);
+    SwapLoop loop = open_swap_loop(builder, inst, address);
+    IrValue old = ptx_coerce(builder, loop.seen, inst.type, false);
+    close_swap_loop(builder, &loop,
+                    ir_binary(builder, ir_type_is_float(inst.type) ? IR_FADD : ops[inst.mode], old, operand));
+    return ptx_coerce(builder, ir_get(builder, loop.latest), inst.type, false);
+}
+
+IrValue sass_is_in_space(IrBuilder *builder, IrValue address, IrSpace space) {
+    const IrInst *known = ir_built(builder, address);
+    if (known->op == IR_TO_GENERIC && known->space != IR_SPACE_PARAMETER)
+        return ir_constant(builder, IR_I1, known->space == space);
+    unsigned window = space == IR_SPACE_GLOBAL ? 0 : space == IR_SPACE_LOCAL ? 1 : 2;
+    return SASS_MACHINE(builder, ((SassMachine){SASS_QSPC, SASS_AT(73, window), "Pa"}), address);
+}
+
+IrValue sass_expand_atomic(IrBuilder *builder, IrInst inst, const IrValue *operands) {
+    IrValue address = operands[0], operand = operands[1];
+    if (inst.space) return expand_shared(builder, inst, address, operand);
+    IrVariable result = ir_new_variable(builder, inst.type);
+    IrBlockId shared = ir_new_block(builder), global = ir_new_block(builder), join = ir_new_block(builder);
+    ir_branch(builder, sass_is_in_space(builder, address, IR_SPACE_SHARED), shared, global, 0);
+    ir_enter_block(builder, global);
+    inst.space = IR_SPACE_GLOBAL;
+    ir_set(builder, result, IR_EMIT(builder, inst, ir_to_space(builder, IR_SPACE_GLOBAL, address), operand));
+    ir_jump(builder, join);
+    ir_enter_block(builder, shared);
+    inst.space = IR_SPACE_SHARED;
+    ir_set(builder, result, expand_shared(builder, inst, ir_to_space(builder, IR_SPACE_SHARED, address), operand));
+    ir_enter_block(builder, join);
+    return ir_get(builder, result);
+}
+
+static IrValue add_pairs(IrBuilder *builder, PtxType type, IrValue left, IrValue right) {
+    return SASS_MACHINE(builder, ((SassMachine){SASS_HADD2, SASS_AT(85, sass_is_bfloat(type)), "Dab"}), left, right);
+}
+
+// A pair in global memory has an instruction, for the relaxed order at the scope of the device.
+static IrValue add_to_pair(PtxReader *reader, IrInst atomic, IrValue address, IrValue addend) {
+    enum { STRONG_ON_DEVICE = 7 };
+    IrBuilder *builder = reader->builder;
+    PtxType type = reader->instruction->types[0];
+    if (atomic.space == IR_SPACE_GLOBAL && atomic.order == IR_ORDER_RELAXED && atomic.scope == IR_SCOPE_DEVICE) {
+        uint64_t bits = SASS_AT(73, sass_is_bfloat(type) ? 3 : 0) | SASS_AT(77, STRONG_ON_DEVICE) | SASS_EVICT_NORMAL;
+        SassMachine machine = {SASS_ATOMG_FLOAT, bits, "D@b", .flags = IR_VOLATILE | IR_READS_MEMORY | IR_WRITES_MEMORY,
+                               IR_SPACE_GLOBAL};
+        return SASS_MACHINE(builder, machine, address, addend);
+    }
+    SwapLoop loop = open_swap_loop(builder, atomic, address);
+    close_swap_loop(builder, &loop, add_pairs(builder, type, loop.seen, addend));
+    return ir_get(builder, loop.latest);
+}
+
+// `desired` is 0 for an addition, and otherwise replaces a half that equals `operand`.
+static IrValue update_half(PtxReader *reader, IrInst atomic, IrValue address, IrValue operand, IrValue desired) {
+    IrBuilder *builder = reader->builder;
+    IrValue place = ir_binary_constant(builder, IR_AND, ir_resize(builder, IR_I32, address, false), 2);
+    IrValue shift = ir_binary_constant(builder, IR_SHL, place, 3);
+    SwapLoop loop = open_swap_loop(builder, atomic, ir_binary_constant(builder, IR_AND, address, ~(uint64_t)3));
+    IrValue old = ir_resize(builder, IR_I16, ir_binary(builder, IR_LSHR, loop.seen, shift), false);
+    IrValue updated =
+        desired ? ir_select(builder, ir_compare(builder, IR_EQUAL, old, operand), desired, old)
+                : ir_resize(builder, IR_I16, add_pairs(builder, reader->instruction->types[0], old, operand), false);
+    IrValue change = ir_resize(builder, IR_I32, ir_binary(builder, IR_XOR, old, updated), false);
+    close_swap_loop(builder, &loop, ir_binary(builder, IR_XOR, loop.seen, ir_binary(builder, IR_SHL, change, shift)));
+    return ir_resize(builder, IR_I16, ir_binary(builder, IR_LSHR, ir_get(builder, loop.latest), shift), false);
+}
+
+bool sass_expand_small_atomic(PtxReader *reader) {
+    const PtxInstruction *instruction = reader->instruction;
+    PtxType type = instruction->types[0];
+    if ((instruction->opcode != PTX_OP_ATOM && instruction->opcode != PTX_OP_RED) || instruction->vector > 1)
+        return false;
+    bool swaps = type == PTX_TYPE_B16 && ptx_take(reader, PTX_MOD_CAS);
+    if (!swaps && !(sass_is_half(type) && ptx_take(reader, PTX_MOD_ADD) && ptx_take(reader, PTX_MOD_NOFTZ)))
+        return false;
+    uint32_t first = instruction->opcode == PTX_OP_ATOM;
+    IrInst atomic = {.op = IR_ATOMIC, .type = IR_I32, .align_log2 = 2, .order = IR_ORDER_RELAXED};
+    IrSpace space;
+    IrValue address = sass_narrowed_address(reader, first, &space), operand = ptx_source(reader, first + 1, type);
+    IrValue desired = swaps ? ptx_source(reader, first + 2, type) : 0;
+    atomic.space = space;
+    ptx_take_ordering(reader, &atomic);
+    if (!ptx_accepts(reader)) return false;
+    IrValue old = ptx_types[type].lanes == 2 ? add_to_pair(reader, atomic, address, operand)
+                                             : update_half(reader, atomic, address, operand, desired);
+    return !first || ptx_define(reader, old);
+}
