@@ -113,6 +113,7 @@ uint64_t emu_real_convert(EmuMode to, EmuMode from, uint64_t a) {
     // Between single and double precision, a NaN keeps its sign and payload.
     if (isnan(value) && from.format == EMU_F64 && to.format == EMU_F32 && !to.saturate)
         return (a >> 32 & 0x80000000) | 0x7fc00000 | (a >> 29 & 0x3fffff);
+    if (isnan(value) && from.flush) value = emu_float(EMU_F32_NAN);
     return emu_real_round(to, value);
 }
 

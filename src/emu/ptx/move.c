@@ -157,6 +157,10 @@ OPERATION(integer_to_real) {
 OPERATION(real_to_integer) { return emu_real_to_integer(step->source.mode, a, step->width, step->is_signed); }
 OPERATION(real_to_real) { return emu_real_convert(step->mode, step->source.mode, a); }
 
+// These two work on the bits, so that a NaN keeps them.
+OPERATION(bfloat_to_float) { return a << 16; }
+OPERATION(float_to_tf32) { return (a & 0x7f800000) == 0x7f800000 ? a & ~0x1fff : real_to_real(step, a, 0, 0, 0); }
+
 OPERATION(real_to_integral) {
     return emu_real_round(step->mode, emu_real_integral(step->mode.rounding, emu_real_value(step->source.mode, a)));
 }
@@ -173,6 +177,9 @@ static Operation *conversion(const PtxInstruction *instruction) {
         return ptx_has(instruction, PTX_MOD_SAT) ? resize_saturating : resize;
     }
     if (to->class != PTX_FLOATING) return real_to_integer;
+    if (!instruction->modifier_count && instruction->types[0] == PTX_TYPE_F32 && instruction->types[1] == PTX_TYPE_BF16)
+        return bfloat_to_float;
+    if (rounding == PTX_MOD_RNA && instruction->modifier_count == 1) return float_to_tf32;
     if (to->lanes == 2) return from->lanes == 2 ? pair_to_pair : reals_to_pair;
     return rounding >= PTX_MOD_RNI && rounding <= PTX_MOD_RPI ? real_to_integral : real_to_real;
 }

@@ -1,6 +1,7 @@
 // Loads a cubin as the driver does: gives variables memory, applies relocations, reads the kernels' attributes and
 // fills constant bank 0. A kernel is decoded on first use, and its registers are checked against what it declares.
 #include "emu/sass/engine.h"
+#include "sass/check/check.h"
 #include <elf.h>
 #include <stdlib.h>
 
@@ -176,6 +177,21 @@ static void decode_kernel(Kernel *kernel, const Section *text) {
     }
 }
 
+static void check_hazards(Context *context, void *argument) {
+    const Section *text = argument;
+    sass_check_hazards(context, (const SassWord *)text->bytes, text->header.sh_size / WORD_BYTES,
+                       text->name + strlen(".text."));
+}
+
+// The emulator has no timing, so code that would go wrong on the hardware for that reason is refused.
+static bool is_free_of_hazards(Section *text) {
+    Options options = options_default();
+    Context *context = context_create(&options);
+    bool is_free = context && context_run(context, check_hazards, text) == CONTEXT_OK;
+    if (context) fputs(context_log(context), stderr), context_destroy(context);
+    return is_free;
+}
+
 static Kernel *prepare_kernel(Module *module, const Symbol *symbol) {
     Kernel *kernel = emu_new(1, sizeof *kernel);
     EmuKernel *base = &kernel->base;
@@ -206,8 +222,9 @@ static Symbol *find_symbol(const Module *module, const char *name, int type) {
 
 static EmuKernel *find_kernel(EmuModule *base, const char *name) {
     Symbol *symbol = find_symbol((Module *)base, name, STT_FUNC);
-    if (symbol && !symbol->kernel) symbol->kernel = prepare_kernel((Module *)base, symbol);
-    return symbol ? &symbol->kernel->base : NULL;
+    if (symbol && !symbol->kernel && is_free_of_hazards(&((Module *)base)->sections[symbol->entry.st_shndx]))
+        symbol->kernel = prepare_kernel((Module *)base, symbol);
+    return symbol && symbol->kernel ? &symbol->kernel->base : NULL;
 }
 
 static void *find_variable(EmuModule *base, const char *name, size_t *size) {

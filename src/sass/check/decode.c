@@ -154,7 +154,7 @@ static void adjust_access(WordInst *inst) {
     uint32_t size = word_access_size(inst);
     if (inst->op == WORD_ST && !word_bit(inst, HAS_UNIFORM_BIT)) inst->b = register_at(inst, 64);
     if (inst->op == WORD_ATOMS && word_field(inst, 87, 4) == 11) inst->b = immediate(1); // POPC.INC
-    widen(&inst->d, (inst->op == WORD_ATOM_CAS || inst->op == WORD_ATOMS_CAS) && word_bit(inst, 87) ? 4 : size);
+    widen(&inst->d, size);
     widen(&inst->b, size);
     widen(&inst->c, size);
 }
