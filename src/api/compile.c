@@ -31,9 +31,9 @@ Preprocessor *compile_open_source(Context *context, const char *path, Bytes text
 
 static void preprocess(Compile *compile) {
     Text text = {.arena = &compile->context->arena};
+    phase_enter(&compile->clock, "preprocess");
     pp_print(compile_open_source(compile->context, compile->request->path, compile->request->text), &text, true);
     compile->output->preprocessed = bytes_of(&text);
-    phase_end(&compile->clock, "preprocess");
 }
 
 static void resolve_name_expressions(Compile *compile, Front *front) {
@@ -44,10 +44,8 @@ static void resolve_name_expressions(Compile *compile, Front *front) {
     }
 }
 
-static void resolve_host_instances(Compile *compile, Front *front) {
+static void resolve_host_instances(Compile *compile, Front *front, HostInstances instances) {
     Context *context = compile->context;
-    HostInstances instances = compile->request->find_instances(context, compile->request);
-    phase_end(&compile->clock, "wait for host");
     array_for_each (instance, &instances) {
         Decl *decl = front_resolve_symbol(front, instance->mangled, instance->demangled);
         Name name = decl ? name_from_string(context, front_mangled_name(front, decl)) : 0;
@@ -58,20 +56,24 @@ static void resolve_host_instances(Compile *compile, Front *front) {
 static IrModule *read_cuda(Compile *compile) {
     Context *context = compile->context;
     const CompileRequest *request = compile->request;
+    phase_enter(&compile->clock, "parse");
     Front *front = request->front;
     if (!front) front = front_create(context, compile_open_source(context, request->path, request->text));
     front_parse(front);
-    phase_end(&compile->clock, "parse");
 
-    if (request->find_instances && (!front_has_host_templates || front_has_host_templates(front)))
-        resolve_host_instances(compile, front);
+    HostInstances instances = {0};
+    if (request->find_instances && (!front_has_host_templates || front_has_host_templates(front))) {
+        phase_enter(&compile->clock, "wait for host");
+        instances = request->find_instances(context, request);
+    }
+    phase_enter(&compile->clock, "instantiate");
+    resolve_host_instances(compile, front, instances);
     resolve_name_expressions(compile, front);
-    phase_end(&compile->clock, "instantiate");
 
+    phase_enter(&compile->clock, "lower");
     IrModule *module = lower_module(front);
-    phase_end(&compile->clock, "lower");
+    phase_enter(&compile->clock, "link libdevice");
     bitcode_link(module);
-    phase_end(&compile->clock, "link libdevice");
     return module;
 }
 
@@ -87,9 +89,9 @@ static Bytes load_ptx(Compile *compile) {
 static void read_ptx(Context *context, void *argument) {
     Compile *compile = argument;
     Bytes ptx = compile->output->ptx;
+    phase_enter(&compile->clock, "read PTX");
     compile->ptx_module =
         ptx_read_module(context, name_from_string(context, compile->request->path), ptx.data, ptx.size);
-    phase_end(&compile->clock, "read PTX");
 }
 
 // Where NVIDIA's assembler may take over, it is also the judge of text that Brisk cannot read.
@@ -145,26 +147,27 @@ static bool choose_native(Compile *compile, const IrModule *module) {
 
 static void write_ptx(Compile *compile, IrModule *module) {
     Text text = {.arena = &compile->context->arena};
+    phase_enter(&compile->clock, "write PTX");
     ptx_write_module(module, &text);
     compile->output->ptx = bytes_of(&text);
-    phase_end(&compile->clock, "write PTX");
 }
 
 static void generate_natively(Compile *compile, IrModule *module) {
+    phase_enter(&compile->clock, "machine code");
     SassOutput machine = sass_compile_module(module, NULL);
     compile->output->cubin = bytes_of(&machine.cubin);
     resources_explain(module, &machine, &compile->report);
     if (compile->settings->resource_usage) resources_describe(module, &machine, &compile->context->diagnostics.log);
-    phase_end(&compile->clock, "machine code");
 }
 
 static void assemble(Compile *compile) {
+    phase_enter(&compile->clock, "NVIDIA's assembler");
     compile->output->cubin = compile->request->assemble(compile->context, compile->request, compile->output->ptx);
-    phase_end(&compile->clock, "NVIDIA's assembler");
 }
 
 static void explain(Compile *compile) {
     Text text = {.arena = &compile->context->arena};
+    phase_enter(&compile->clock, NULL);
     explain_write(&compile->report, compile->context->options->explain, &text);
     compile->output->explanation = bytes_of(&text);
 }
@@ -172,10 +175,11 @@ static void explain(Compile *compile) {
 static void generate(Compile *compile, IrModule *module) {
     const Settings *settings = compile->settings;
     compile->report.module = module;
+    phase_enter(&compile->clock, "optimize");
     ptx_prepare_target(module);
     compile->report.remarks = opt_module(module);
     ptx_check_target(module);
-    phase_end(&compile->clock, "optimize");
+    phase_enter(&compile->clock, NULL);
     if (!settings->options.runtime_compilation) list_symbols(compile, module);
 
     bool is_native = choose_native(compile, module);
@@ -204,7 +208,7 @@ static void compile_ptx(Compile *compile) {
 void compile_run(Context *context, const CompileRequest *request, CompileOutput *output) {
     Compile compile = {context, request, request->settings, output};
     context->memory_limit = request->settings->memory_limit;
-    compile.clock = phase_start(context, &compile.report);
+    compile.clock = (PhaseClock){context, request, &compile.report};
     if (request->is_ptx)
         compile_ptx(&compile);
     else if (request->settings->goal == GOAL_PREPROCESS)
@@ -213,5 +217,6 @@ void compile_run(Context *context, const CompileRequest *request, CompileOutput 
         read_cuda(&compile);
     else
         generate(&compile, read_cuda(&compile));
-    if (request->settings->time) phase_report(&compile.clock, request->settings, request->path);
+    phase_enter(&compile.clock, NULL);
+    if (request->settings->time) phase_report(&compile.clock);
 }

@@ -28,7 +28,9 @@ struct CompileRequest {
     HostInstances (*find_instances)(Context *context, const CompileRequest *request);
     // Runs NVIDIA's assembler.
     Bytes (*assemble)(Context *context, const CompileRequest *request, Bytes ptx);
-    void *state; // for these two
+    // Is told as each phase starts. May be null.
+    void (*show_phase)(const CompileRequest *request, const char *phase);
+    void *state; // for these three
 };
 
 typedef enum { SYMBOL_KERNEL, SYMBOL_GLOBAL, SYMBOL_CONSTANT, SYMBOL_MANAGED } DeviceSymbolKind;

@@ -11,13 +11,14 @@ double phase_now(void) {
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
-PhaseClock phase_start(Context *context, ExplainInput *report) { return (PhaseClock){context, report, phase_now()}; }
-
-void phase_end(PhaseClock *clock, const char *name) {
+void phase_enter(PhaseClock *clock, const char *name) {
     Context *context = clock->context;
     if (context->diagnostics.error_count) context_abandon(context);
     double now = phase_now();
-    array_push(&context->arena, &clock->report->phases, (ExplainPhase){name, now - clock->start, context->memory_peak});
+    ExplainPhase ended = {clock->current, now - clock->start, context->memory_peak};
+    if (ended.name) array_push(&context->arena, &clock->report->phases, ended);
+    if (name && clock->request->show_phase) clock->request->show_phase(clock->request, name);
+    clock->current = name;
     clock->start = now;
     clock->peak = MAX(clock->peak, context->memory_peak);
     context->memory_peak = context->memory_used;
@@ -43,7 +44,9 @@ static void append_csv(const PhaseClock *clock, const char *file_path, const cha
     if (error) diagnostic_fatal(clock->context, 0, "cannot write '%s': %s", file_path, strerror(error));
 }
 
-void phase_report(const PhaseClock *clock, const Settings *settings, const char *path) {
+void phase_report(const PhaseClock *clock) {
+    const Settings *settings = clock->request->settings;
+    const char *path = clock->request->path;
     Context *context = clock->context;
     const Options *options = context->options;
     Architecture architecture = {options->architecture, options->architecture_suffix, settings->wants_cubin};

@@ -20,7 +20,7 @@ Process host_compiler_start(Context *context, const Command *command, Language l
         const char *standard = command->host_standard || language == LANGUAGE_CXX ? command->host_standard : "gnu++17";
         if (standard) process_add(arena, &process, arena_format(arena, "-std=%s", standard));
     }
-    if (language != LANGUAGE_LINKER && isatty(STDERR_FILENO))
+    if (language != LANGUAGE_LINKER && command->settings.options.color)
         process_add(arena, &process, "-fdiagnostics-color=always");
     if (command->settings.options.no_warnings) process_add(arena, &process, "-w");
     array_for_each (option, &command->host_options) {

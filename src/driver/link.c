@@ -77,6 +77,7 @@ static const char *make_archive(const Build *build, Context *context, StringArra
 
 void link_objects(const Build *build, Context *context, StringArray objects) {
     Mode mode = build->command->mode;
+    workspace_set_status(build->workspace, "briskcc", "link");
     const char *made = (mode == MODE_LINK      ? link_program
                         : mode == MODE_LIBRARY ? make_archive
                                                : device_link)(build, context, objects);

@@ -2,6 +2,7 @@
 #include "driver/build.h"
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 typedef struct {
     Context *context;
@@ -150,6 +151,7 @@ static ContextStatus run_and_report(Context *context, void (*task)(Context *cont
 int main(int count, const char **arguments) {
     Driver driver = {{arguments + 1, (uint32_t)count - 1}, {settings_default()}};
     Command *command = &driver.command;
+    command->settings.options.color = isatty(STDERR_FILENO);
     Context *context = build_new_context(&command->settings.options);
     ContextStatus status = run_and_report(context, drive, &driver);
     if (driver.build.workspace) workspace_close(driver.build.workspace);

@@ -66,7 +66,7 @@ static void run_host_compiler(Context *context, void *argument) {
     if (command->mode == MODE_DEPENDENCIES) return;
 
     Text rewritten = {.arena = &context->arena};
-    HostNames names = host_rewrite(source, &rewritten);
+    HostNames names = host_rewrite(source, unit->build->host_is_gcc, &rewritten);
     registration_add_runtime(&rewritten, context->options);
     host->source = bytes_of(&rewritten);
     build_keep(unit->build, context, unit->input->path, "host.ii", host->source);
@@ -108,6 +108,10 @@ static HostInstances find_instances(Context *context, const CompileRequest *requ
     Unit *unit = ((DeviceJob *)request->state)->unit;
     if (!require_host(unit, true)) context_abandon(context);
     return unit->host.instances;
+}
+
+static void show_phase(const CompileRequest *request, const char *phase) {
+    workspace_set_status(((DeviceJob *)request->state)->unit->build->workspace, request->path, phase);
 }
 
 static Bytes run_ptxas(Context *context, const CompileRequest *request, Bytes ptx) {
@@ -155,9 +159,13 @@ static void compile_target(Context *context, void *argument) {
     settings_set_architecture(&job->settings, first);
     job->settings.no_ptx = !target->keeps_ptx && target->reals.count == first.is_real;
 
-    CompileRequest request = {
-        &job->settings,        input->path, .is_ptx = input->language == LANGUAGE_PTX, .find_instances = find_instances,
-        .assemble = run_ptxas, .state = job};
+    CompileRequest request = {&job->settings,
+                              input->path,
+                              .is_ptx = input->language == LANGUAGE_PTX,
+                              .find_instances = find_instances,
+                              .assemble = run_ptxas,
+                              .show_phase = show_phase,
+                              .state = job};
     compile_run(context, &request, &job->output);
     if (job->settings.goal != GOAL_CODE) return;
     request.text = job->output.ptx;
@@ -182,6 +190,7 @@ static void run_job(void *argument, uint32_t index) {
     } else if (!unit->command->dry_run) {
         DeviceJob *job = &unit->devices.items[index - unit->needs_host];
         job->status = context_run(job->context, compile_target, job);
+        if (unit->needs_host) workspace_set_status(unit->build->workspace, unit->input->path, "host code");
     }
 }
 
@@ -273,6 +282,7 @@ static const char *compile_host_only(const Build *build, Context *context, const
         Process process = host_compiler_start(context, command, input->language);
         object = workspace_path(build->workspace, context,
                                 arena_format(arena, "%.190s.o", command_stem(arena, input->path)));
+        workspace_set_status(build->workspace, input->path, "host code");
         host_compiler_add_preprocessing(context, command, input->language, &process);
         process_add(arena, &process, "-c", input->path, "-o", object);
         workspace_run(build->workspace, context, &process);

@@ -28,6 +28,7 @@ struct Workspace {
     char folder[PATH_MAX]; // empty until it is needed
     unsigned path_count;
     Child *children;
+    char status[72];
 };
 
 static void remove_folder(Workspace *workspace) {
@@ -38,11 +39,31 @@ static void remove_folder(Workspace *workspace) {
     rmdir(workspace->folder);
 }
 
+void workspace_set_status(Workspace *workspace, const char *subject, const char *activity) {
+    pthread_mutex_lock(&workspace->lock);
+    snprintf(workspace->status, sizeof workspace->status, "%.40s: %s", basename(subject), activity);
+    pthread_mutex_unlock(&workspace->lock);
+}
+
+// Shows the status each second meanwhile, and wipes it at the end.
+static int wait_for_signal(Workspace *workspace) {
+    const char *terminal = getenv("TERM");
+    bool shows_status = isatty(STDERR_FILENO) && !workspace->verbose && terminal && strcmp(terminal, "dumb") != 0;
+    int number, seconds = 0;
+    while ((number = sigtimedwait(&workspace->signals, NULL, shows_status ? &(struct timespec){1} : NULL)) < 0) {
+        if (errno != EAGAIN) continue;
+        pthread_mutex_lock(&workspace->lock);
+        dprintf(STDERR_FILENO, "\033[K%s (%d s)\r", workspace->status, ++seconds);
+        pthread_mutex_unlock(&workspace->lock);
+    }
+    if (seconds) dprintf(STDERR_FILENO, "\033[K");
+    return number;
+}
+
 // SIGUSR1 tells it that the work is done.
 static void *watch_signals(void *argument) {
     Workspace *workspace = argument;
-    int number = 0;
-    sigwait(&workspace->signals, &number);
+    int number = wait_for_signal(workspace);
     if (number == SIGUSR1) return NULL;
     pthread_mutex_lock(&workspace->lock);
     for (const Child *child = workspace->children; child; child = child->next) kill(child->id, SIGTERM);

@@ -10,6 +10,9 @@ typedef struct Workspace Workspace;
 Workspace *workspace_open(Context *context, bool verbose, bool dry_run);
 void workspace_close(Workspace *workspace);
 
+// Says what is going on. A terminal shows this once the build has taken a while.
+void workspace_set_status(Workspace *workspace, const char *subject, const char *activity);
+
 typedef struct {
     StringArray arguments;
     Bytes input;          // with null data, the driver's own standard input

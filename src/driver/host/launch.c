@@ -85,3 +85,42 @@ void host_rewrite_launch(HostEditor *editor, uint32_t token) {
     host_replace(editor, token, end + 2, "");
     host_insert_after(editor, host_partner(source, end + 3), ")");
 }
+
+static bool starts_statement(int before) {
+    return before == ';' || before == '{' || before == '}' || before == ')' || before == HOST_STATEMENT;
+}
+
+static Name name_of(const HostSource *source, uint32_t token) {
+    const HostToken *word = &source->tokens.items[token];
+    return word->kind == HOST_IDENTIFIER
+               ? name_find(source->context, source->text + word->start, word->end - word->start)
+               : 0;
+}
+
+// Scopes are not known here, so a name counts only if nothing but kernels could have been declared with it.
+void host_refuse_plain_calls(HostEditor *editor, IndexArray kernels) {
+    const HostSource *source = &editor->source;
+    Arena *arena = &source->context->arena;
+    Map declarations = {0}; // by name: 1 more than the number of kernels, or 0 once it may name something else
+    array_for_each (token, &kernels) {
+        if (host_kind(source, *token) != HOST_IDENTIFIER) continue;
+        Name name = name_from_string(source->context, host_spelling(source, *token, *token + 1));
+        uint64_t *count = map_slot(arena, &declarations, name);
+        *count = MAX(*count, 1) + 1;
+    }
+    IndexArray calls = {0};
+    for (uint32_t token = 1; token < source->tokens.count && kernels.count; token++) {
+        Name name = name_of(source, token);
+        if (!name || !map_get(&declarations, name) || host_kind(source, token + 1) == '<') continue;
+        int before = host_kind(source, token - 1);
+        if (starts_statement(before) && host_kind(source, token + 1) == '(')
+            array_push(arena, &calls, token);
+        else if (before != '(')
+            --*map_slot(arena, &declarations, name);
+    }
+    array_for_each (token, &calls) {
+        if (map_get(&declarations, name_of(source, *token)))
+            host_insert_before(editor, *token,
+                               "static_assert(false, \"a __global__ function must be launched with <<<...>>>\"); ");
+    }
+}

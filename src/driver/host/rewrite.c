@@ -28,7 +28,9 @@ static const char prologue[] = "static inline void __brisk_launch(const void *, 
 typedef struct {
     HostEditor editor;
     Arena *arena;
+    bool for_gcc;
     HostNames names;
+    IndexArray kernels;
     uint32_t outlined_until;    // attributes before this token belong to a declaration that has been handled
     uint32_t device_code_until; // the end of a device body that stays
 } Rewriter;
@@ -81,6 +83,14 @@ static void note_variable_template(Rewriter *rewriter, const HostOutline *outlin
     if (name) array_push(rewriter->arena, &rewriter->names.variable_templates, host_spelling(source, name, name + 1));
 }
 
+// Whether a function's name is an identifier after a return type.
+static bool is_plainly_named(const Rewriter *rewriter, const HostOutline *outline) {
+    const HostSource *source = &rewriter->editor.source;
+    int before = host_kind(source, outline->parameters - 2);
+    return host_kind(source, outline->parameters - 1) == HOST_IDENTIFIER &&
+           (before == HOST_FUNDAMENTAL || before == HOST_IDENTIFIER || before == '*');
+}
+
 // Returns the specifier that takes the place of the attribute.
 static const char *rewrite_device_function(Rewriter *rewriter, const HostOutline *outline) {
     bool is_empty = outline->last == outline->body + 1; // as the constructor of a device variable must be
@@ -90,7 +100,10 @@ static const char *rewrite_device_function(Rewriter *rewriter, const HostOutline
         host_replace(&rewriter->editor, outline->body, outline->last, "{ ::__brisk_device_only(); }");
     // What stays may call intrinsics, which the host cannot link, so it must be compiled only if the host uses it.
     bool keeps_code = outline->body_has_meaning || outline->has_member_initializers;
-    return keeps_code && !outline->is_inline ? "inline" : "";
+    if (keeps_code) return outline->is_inline ? "" : "inline";
+    // nvcc only warns of calls from __host__ __device__ templates, which mostly go to templates and operators.
+    bool is_refused = rewriter->for_gcc && !is_empty && !outline->is_template && is_plainly_named(rewriter, outline);
+    return is_refused ? "__attribute__((noinline, error(\"host code cannot call a __device__ function\")))" : "";
 }
 
 // Returns the specifier that takes the place of the attribute.
@@ -99,6 +112,7 @@ static const char *rewrite_declaration(Rewriter *rewriter, const HostOutline *ou
     if (outline->cuda & CUDA_HOST) return outline->body && outline->static_keyword ? "__attribute__((unused))" : "";
     host_quiet(editor, outline->first, outline->last);
     if (outline->cuda & CUDA_GLOBAL) {
+        if (outline->parameters) array_push(rewriter->arena, &rewriter->kernels, outline->parameters - 1);
         if (!outline->body) return "";
         host_replace(editor, outline->body, outline->last, make_stub(rewriter, outline->parameters));
         return "__attribute__((used))";
@@ -175,8 +189,8 @@ static void rewrite_assembly(HostEditor *editor, uint32_t keyword) {
     }
 }
 
-HostNames host_rewrite(HostSource source, Text *output) {
-    Rewriter rewriter = {{source}, &source.context->arena};
+HostNames host_rewrite(HostSource source, bool for_gcc, Text *output) {
+    Rewriter rewriter = {{source}, &source.context->arena, for_gcc};
     HostEditor *editor = &rewriter.editor;
     host_insert_before(editor, 1, prologue);
     for (uint32_t token = 1; token < source.tokens.count; token++) {
@@ -190,6 +204,7 @@ HostNames host_rewrite(HostSource source, Text *output) {
         else if (kind == '<' && host_is_launch(&source, token))
             host_rewrite_launch(editor, token);
     }
+    host_refuse_plain_calls(editor, rewriter.kernels);
     host_apply_edits(editor, output);
     return rewriter.names;
 }

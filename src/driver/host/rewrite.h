@@ -16,7 +16,9 @@ extern const char host_prelude[];
 #define HOST_PRELUDE_NAME "briskcc-prelude.h"
 
 // Adds the rewritten source to `output`. It calls functions that registration_add_runtime defines.
-HostNames host_rewrite(HostSource source, Text *output);
+HostNames host_rewrite(HostSource source, bool for_gcc, Text *output);
 
 bool host_is_launch(const HostSource *source, uint32_t token);
 void host_rewrite_launch(HostEditor *editor, uint32_t token);
+// Makes an error of each statement that calls a kernel without <<<>>>. `kernels` holds the names in their declarations.
+void host_refuse_plain_calls(HostEditor *editor, IndexArray kernels);

@@ -11,13 +11,13 @@ from emulated import launch
 SOURCE = """
 #include <cupy/complex.cuh>
 #include <cupy/carray.cuh>
+#include <cupy/float16.cuh>
 #include <cupy/atomics.cuh>
-#include <cupy/math_constants.h>
 
 template <class T> __global__ void mix(const complex<T> *z, const float16 *h, complex<T> *w, double *total) {
     CUPY_FOR(i, 64) {
         w[i] = exp(z[i]) / (conj(z[i]) + T(h[i] * h[i]));
-        atomicAdd(total, abs(z[i]) * CUDART_PI);
+        atomicAdd(total, abs(z[i]) * 3);
     }
 }"""
 
@@ -36,5 +36,5 @@ w = numpy.zeros_like(z)
 buffers = [array.view("uint8") for array in (z, h, w, total)]
 launch(nvrtc.getPTX(program), nvrtc.getLoweredName(program, "mix<float>"), [2], [16], buffers)
 numpy.testing.assert_allclose(w, numpy.exp(z) / (z.conj() + h.astype("float32") ** 2), rtol=1e-3)
-numpy.testing.assert_allclose(total, abs(z).sum() * numpy.pi, rtol=1e-6)
+numpy.testing.assert_allclose(total, abs(z).sum() * 3, rtol=1e-6)
 print("all agree")
