@@ -2,6 +2,7 @@
 #include "api/compile.h"
 #include "api/phase.h"
 #include "api/resources.h"
+#include "api/symbols.h"
 #include "bitcode/bitcode.h"
 #include "builtin/builtin.h"
 #include "lower/lower.h"
@@ -15,7 +16,7 @@ typedef struct {
     const CompileRequest *request;
     const Settings *settings;
     CompileOutput *output;
-    Map host_names; // of instances, by their names on the device
+    SymbolNames names;
     IrModule *ptx_module;
     ExplainInput report;
     PhaseClock clock;
@@ -44,15 +45,6 @@ static void resolve_name_expressions(Compile *compile, Front *front) {
     }
 }
 
-static void resolve_host_instances(Compile *compile, Front *front, HostInstances instances) {
-    Context *context = compile->context;
-    array_for_each (instance, &instances) {
-        Decl *decl = front_resolve_symbol(front, instance->mangled, instance->demangled);
-        Name name = decl ? name_from_string(context, front_mangled_name(front, decl)) : 0;
-        if (name) map_put_pointer(&context->arena, &compile->host_names, name, instance->mangled);
-    }
-}
-
 static IrModule *read_cuda(Compile *compile) {
     Context *context = compile->context;
     const CompileRequest *request = compile->request;
@@ -67,11 +59,13 @@ static IrModule *read_cuda(Compile *compile) {
         instances = request->find_instances(context, request);
     }
     phase_enter(&compile->clock, "instantiate");
-    resolve_host_instances(compile, front, instances);
+    symbols_resolve_instances(&compile->names, context, front, instances);
     resolve_name_expressions(compile, front);
 
     phase_enter(&compile->clock, "lower");
     IrModule *module = lower_module(front);
+    if (context->options->relocatable && !context->options->runtime_compilation && !context->diagnostics.error_count)
+        symbols_make_unique(&compile->names, front, module, request->path);
     phase_enter(&compile->clock, "link libdevice");
     bitcode_link(module);
     return module;
@@ -106,25 +100,6 @@ static bool try_to_read_ptx(Compile *compile) {
     diagnostics->error_count = 0;
     if (!compile->settings->verbose) diagnostics->log.length = logged;
     return false;
-}
-
-static void add_symbol(Compile *compile, Name name, DeviceSymbolKind kind, uint64_t size) {
-    DeviceSymbol symbol = {name_text(compile->context, name), map_get_pointer(&compile->host_names, name), kind, size};
-    array_push(&compile->context->arena, &compile->output->symbols, symbol);
-}
-
-static void list_symbols(Compile *compile, const IrModule *module) {
-    for (uint32_t i = 1; i < module->functions.count; i++) {
-        const IrFunction *function = module->functions.items[i];
-        if (function->is_kernel && !function->is_dropped && ir_is_defined(function))
-            add_symbol(compile, function->name, SYMBOL_KERNEL, 0);
-    }
-    for (uint32_t i = 1; i < module->globals.count; i++) {
-        const IrGlobal *global = module->globals.items[i];
-        if (global->is_dropped || global->is_external || global->space == IR_SPACE_SHARED) continue;
-        DeviceSymbolKind kind = global->space == IR_SPACE_CONSTANT ? SYMBOL_CONSTANT : SYMBOL_GLOBAL;
-        add_symbol(compile, global->name, global->is_managed ? SYMBOL_MANAGED : kind, global->size);
-    }
 }
 
 // Whether Brisk's own back end makes the cubin.
@@ -180,7 +155,7 @@ static void generate(Compile *compile, IrModule *module) {
     compile->report.remarks = opt_module(module);
     ptx_check_target(module);
     phase_enter(&compile->clock, NULL);
-    if (!settings->options.runtime_compilation) list_symbols(compile, module);
+    if (!settings->options.runtime_compilation) symbols_list(&compile->names, module, compile->output);
 
     bool is_native = choose_native(compile, module);
     if (!compile->request->is_ptx && !(is_native && settings->no_ptx)) write_ptx(compile, module);

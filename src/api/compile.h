@@ -38,7 +38,7 @@ typedef enum { SYMBOL_KERNEL, SYMBOL_GLOBAL, SYMBOL_CONSTANT, SYMBOL_MANAGED } D
 // Something in the module that host code can name.
 typedef struct {
     const char *name;
-    const char *host_name; // of the instance that asked for it, or null
+    const char *host_name; // what host code calls it, but for differences in linkage
     DeviceSymbolKind kind;
     uint64_t size; // of a variable
 } DeviceSymbol;

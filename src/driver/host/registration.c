@@ -97,7 +97,7 @@ static const HostSymbol *find_host_symbol(Context *context, const Map *index, co
 static void pair_by_demangled_name(const Build *build, Context *context, HostAssembly *assembly, Pairs pairs) {
     StringArray names = {0};
     array_for_each (pair, &pairs)
-        if (!pair->host) array_push(&context->arena, &names, pair->device->name);
+        if (!pair->host) array_push(&context->arena, &names, pair->device->host_name);
     if (!names.count || !assembly->symbols.count) return;
     if (!assembly->symbols.items[0].demangled) host_find_instances(build, context, assembly);
     Map index = index_host_symbols(context, assembly, true);
@@ -110,14 +110,14 @@ static Pairs pair_symbols(const Build *build, Context *context, const Registrati
     Map index = index_host_symbols(context, registration->assembly, false);
     Pairs pairs = {0};
     array_for_each (device, &registration->device->symbols) {
-        const char *name = device->host_name ? device->host_name : device->name;
-        array_push(&context->arena, &pairs, (Pair){device, find_host_symbol(context, &index, name, device)});
+        array_push(&context->arena, &pairs,
+                   (Pair){device, find_host_symbol(context, &index, device->host_name, device)});
     }
     pair_by_demangled_name(build, context, registration->assembly, pairs);
     array_for_each (pair, &pairs) {
         if (pair->host || pair->device->kind != SYMBOL_MANAGED) continue;
         HostSymbol *unreferenced = arena_new(&context->arena, HostSymbol);
-        unreferenced->name = pair->device->name;
+        unreferenced->name = pair->device->host_name;
         pair->host = unreferenced;
     }
     return pairs;
