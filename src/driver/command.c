@@ -157,6 +157,7 @@ void command_parse(Context *context, Command *command, StringArray arguments) {
     Settings *settings = &command->settings;
     settings_finish(settings);
     settings->verbose |= command->dry_run;
+    if (command->emulate) settings->options.relocatable = false; // the emulator has no device linker
     if (command->mode >= MODE_PREPROCESS) settings->goal = GOAL_PREPROCESS;
     apply_preprocessor_options(&context->arena, settings, command->preprocessor_options);
     apply_preprocessor_options(&context->arena, settings, command->host_options);
