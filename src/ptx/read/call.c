@@ -1,5 +1,5 @@
 // Parameters, calls and returns. The .param variables of device functions and of calls live in slots, which scalar
-// replacement dissolves; they cross a call as integer pieces.
+// replacement dissolves; they cross a call as scalar pieces.
 #include "ptx/read/reader.h"
 
 typedef Array(IrParameter) Parameters;
@@ -11,13 +11,18 @@ static uint32_t piece_size(const PtxVariable *variable) {
     return (uint32_t)1 << MIN(bits_trailing_zeros(variable->alignment | variable->size), 3);
 }
 
+static IrType piece_type(const PtxVariable *variable) {
+    IrType own = ptx_ir_type(variable->type);
+    return ir_type_is_float(own) && variable->size == ir_type_size(own) && !variable->is_array ? own : ir_integer_type(piece_size(variable));
+}
+
 static void add_pieces(PtxReader *reader, Parameters *pieces, const PtxVariable *variable) {
     if (variable->size > LARGEST_ARGUMENT)
         diagnostic_fatal(reader->context, ptx_text_location(reader, variable->name.start),
                          "a parameter may have at most %d bytes", LARGEST_ARGUMENT);
     uint32_t size = piece_size(variable);
     for (uint32_t offset = 0; offset < variable->size; offset += size) {
-        IrParameter piece = {.type = ir_integer_type(size),
+        IrParameter piece = {.type = piece_type(variable),
                              .offset = offset,
                              .size = (uint32_t)variable->size,
                              .alignment = variable->alignment};
@@ -73,7 +78,7 @@ static IrValue piece_address(PtxReader *reader, const PtxVariable *variable, uin
 // `place` is what holds a value that `shape` describes: a .param variable, a register, or a constant.
 static void gather(PtxReader *reader, const PtxOperand *place, const PtxVariable *shape, IndexArray *values) {
     uint32_t size = piece_size(shape);
-    IrType type = ir_integer_type(size);
+    IrType type = piece_type(shape);
     if (place->kind != PTX_OPERAND_VARIABLE) {
         IrValue value = ptx_read(reader, place, shape->type, PTX_SAME_WIDTH);
         array_push(&reader->context->arena, values, ptx_coerce(reader->builder, value, type, false));
