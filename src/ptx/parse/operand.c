@@ -192,7 +192,7 @@ static PtxOperand parse_group(PtxParser *parser, PtxOperandKind kind, char close
     return ptx_pop_operands(parser, kind, base);
 }
 
-static bool at_name(const PtxParser *parser) {
+bool ptx_at_name(const PtxParser *parser) {
     return parser->token.kind == PTX_TOKEN_WORD && !ptx_text_is(parser->token.text, "WARP_SZ");
 }
 
@@ -208,7 +208,7 @@ static PtxOperand parse_named_operand(PtxParser *parser) {
 
 PtxOperand ptx_parse_operand(PtxParser *parser) {
     PtxOperand operand;
-    if (at_name(parser)) {
+    if (ptx_at_name(parser)) {
         operand = parse_named_operand(parser);
     } else if (ptx_accept(parser, '{')) {
         operand = parse_group(parser, PTX_OPERAND_VECTOR, '}');
@@ -220,7 +220,7 @@ PtxOperand ptx_parse_operand(PtxParser *parser) {
         PtxToken first = parser->token;
         const char *cursor = parser->cursor;
         bool negated = ptx_accept(parser, '!') || ptx_accept(parser, '-');
-        if (negated && at_name(parser)) {
+        if (negated && ptx_at_name(parser)) {
             operand = ptx_parse_name(parser);
             operand.negated = true;
             return operand;

@@ -113,6 +113,7 @@ void ptx_export_registers(PtxParser *parser);
 // An INTEGER, FLOAT or DOUBLE operand.
 PtxOperand ptx_parse_constant(PtxParser *parser);
 int64_t ptx_parse_offset(PtxParser *parser);
+bool ptx_at_name(const PtxParser *parser);
 PtxOperand ptx_parse_name(PtxParser *parser);
 PtxOperand ptx_parse_operand(PtxParser *parser);
 // Moves the operands above `base` on the operand stack into an operand of their own.

@@ -137,7 +137,7 @@ static PtxRelocation parse_address(PtxParser *parser, uint64_t offset) {
 
 static void parse_scalar_value(PtxParser *parser, PtxVariable *variable, Text *data) {
     uint64_t bits[2] = {0};
-    if (parser->token.kind == PTX_TOKEN_WORD) {
+    if (ptx_at_name(parser)) {
         array_push(parser->arena, &variable->relocations, parse_address(parser, data->length));
     } else {
         PtxOperand value = ptx_parse_constant(parser);
