@@ -104,12 +104,13 @@ struct SassBlock {
     bool is_divergent;  // its branch may split a warp
     bool is_whole;      // the lanes that entered the function together, and have not exited, all start it together
     IndexArray live_in; // without its phis' results
+    uint32_t pressure;  // the most general registers that are wanted at once
     uint32_t address;
 };
 
 typedef struct {
     SassInst *definition;
-    uint32_t uses;
+    uint32_t uses, block; // as of the last sass_remove_dead_code
     uint8_t kind;
     bool is_uniform;       // the same in all lanes that run its definition together
     uint32_t spill_offset; // after allocation, from R1. Values that are never spilled at the same time share slots.
@@ -149,7 +150,15 @@ struct SassFunction {
     bool keeps_whole; // lanes that enter together return together
     bool may_spin;    // reads memory that other threads may be about to change
 
-    uint32_t frame_bytes, spill_store_bytes, spill_load_bytes, named_barriers;
+    Array(SassFunction *) callees; // those called directly
+    IndexArray shared_variables;
+    bool calls_table, calls_system, uses_stack;
+    uint32_t table_offset; // a pointer to it, if its address is taken
+    uint32_t visit;        // the last walk over the call graph that met it
+    uint32_t address;      // in the kernel being linked
+
+    uint32_t own_registers, named_barriers;
+    uint32_t frame_bytes, frame_alignment, stack_bytes, spill_store_bytes, spill_load_bytes;
     Array(SassWord) code;
     Array(SassPatch) patches;
 };
@@ -258,10 +267,27 @@ typedef struct {
 
 // `width` new consecutive values.
 SassOperand sass_new_values(SassFunction *function, SassKind kind, unsigned width);
+// The general registers that a call passes values in.
+enum { SASS_RETURN_ADDRESS = 2, SASS_FIRST_ARGUMENT = 4, SASS_ARGUMENT_END = 20, SASS_SYSTEM_RETURN_ADDRESS = 20 };
+
+enum { SASS_STACK_ALIGNMENT = 16 };
+
 // An instruction in no block yet, with its operands zeroed.
 SassInst *sass_new_inst(SassFunction *function, SassOp op, unsigned result_count, uint32_t operand_count);
 // The same from a form, which must be encodable as it stands. Notes the definitions of its results.
 SassInst *sass_build(SassFunction *function, const SassForm *form, SourceLocation location);
+#define SASS_BUILD(function, location, ...) sass_build(function, &(SassForm){__VA_ARGS__}, location)
+// The reverse, for an instruction whose groups are of consecutive values or are already allocated.
+SassForm sass_form_of(const SassInst *inst);
+// Moves sources between slots until the form can be encoded, and says whether that succeeded.
+bool sass_arrange(SassForm *form);
+// A copy that runs only if `guard` holds, and otherwise gives `keep`, which may be absent. It had no guard before.
+SassInst *sass_with_guard(SassFunction *function, const SassInst *inst, SassOperand guard, SassOperand keep);
+// Whether it does more than compute its results.
+bool sass_has_effect(const SassInst *inst);
+// The table of a LOP3 or PLOP3, and the table of its function applied to three others.
+unsigned sass_truth_table(SassOp op, uint64_t bits);
+uint32_t sass_apply_table(unsigned table, uint32_t a, uint32_t b, uint32_t c);
 SassBlock *sass_new_block(SassFunction *function);
 void sass_insert(SassFunction *function, SassBlock *block, uint32_t position, SassInst *inst);
 uint32_t sass_phi_count(const SassBlock *block);

@@ -33,6 +33,8 @@ typedef struct {
     Array(SassWords) elements;
     Array(SassOperand) parts; // a SASS_TUPLE operand is `width` of these, from `value`
     uint32_t *slot_offsets;
+    SassWords return_address;
+    bool flushes; // the float operation being selected flushes its operands
 
     SassLoadedOperand recent_loads[SASS_RECENT_LOADS], loop_loads[SASS_LOOP_LOADS];
     uint32_t loop_load_count;
@@ -66,6 +68,15 @@ SassOperand sass_emit_test(SassSelector *selector, SassForm *form);
 // A plain register that holds the operand.
 SassOperand sass_in_register(SassSelector *selector, SassOperand operand);
 
+// The same for an immediate or constant, in a register that others may use too.
+SassOperand sass_in_shared_register(SassSelector *selector, SassOperand operand);
+void sass_enter_block(SassSelector *selector, SassBlock *block);
+
+static inline SassOperand sass_next_constant(SassOperand constant) {
+    constant.value += 4;
+    return constant;
+}
+
 #define SASS_EMIT(selector, ...) sass_emit(selector, &(SassForm){__VA_ARGS__})
 #define SASS_VALUE(selector, ...) sass_emit_value(selector, 1, &(SassForm){__VA_ARGS__})
 #define SASS_PAIR(selector, ...) sass_emit_value(selector, 2, &(SassForm){__VA_ARGS__})
@@ -76,6 +87,12 @@ SassOperand sass_add(SassSelector *selector, SassOperand left, SassOperand right
 SassOperand sass_logic(SassSelector *selector, unsigned table, SassOperand a, SassOperand b);
 SassOperand sass_choose(SassSelector *selector, SassOperand test, SassOperand if_true, SassOperand if_false);
 SassWords sass_add_wide(SassSelector *selector, SassWords left, SassWords right);
+
+SassWords sass_choose_words(SassSelector *selector, SassOperand test, SassWords if_true, SassWords if_false);
+// `condition` is an IrCondition, on one word or two.
+SassOperand sass_compare(SassSelector *selector, unsigned condition, SassWords left, SassWords right);
+// The value at a byte offset within some words. A small integer is extended with zeros.
+SassWords sass_extract(SassSelector *selector, const SassOperand *words, unsigned offset, IrType type);
 
 // An address as a base for slot A and an `offset` that the instructions of that space can encode.
 typedef struct {
@@ -96,6 +113,14 @@ void sass_select_integer(SassSelector *selector, IrValue value);
 void sass_select_float(SassSelector *selector, IrValue value);
 void sass_select_memory(SassSelector *selector, IrValue value);
 void sass_select_warp(SassSelector *selector, IrValue value);
+void sass_select_assembly(SassSelector *selector, IrValue value);
 void sass_select_call(SassSelector *selector, IrValue value);
 void sass_select_return(SassSelector *selector, const IrInst *inst);
 void sass_select_switch(SassSelector *selector, IrBlockId block);
+// Gives the function's parameters.
+SassWords *sass_select_entry(SassSelector *selector);
+// How much of the caller's frame a call passes values in.
+uint32_t sass_call_stack_bytes(const IrModule *module, const IrInst *call);
+// May add an instruction to the current block, which is that predecessor.
+void sass_set_phi_source(SassSelector *selector, SassInst *phi, uint32_t index, SassOperand source);
+void sass_predicate(SassSelector *selector);

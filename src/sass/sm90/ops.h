@@ -1,6 +1,7 @@
 // The instructions of sm_90: one row for each, which selection, scheduling, encoding and printing all read.
 #pragma once
 #include "sass/sm90/assembly_ops.h"
+#include <stdbool.h>
 #include <stdint.h>
 
 // Modifiers are kept as they are encoded, in bits 40 to 103 of the word. This puts `value` at bit `position`.
@@ -49,6 +50,7 @@ typedef enum {
     SASS_PINNED = 1 << 7,      // never dropped, and nothing at all moves past it
     SASS_CONVERGENT = 1 << 8,  // works across lanes: never guarded, and keeps its place among ordered instructions
     SASS_LONG_OFFSET = 1 << 9, // `offset` takes bits 32 to 63, not 40 to 63
+    SASS_SPLIT_B = 1 << 11,    // the second half of the group in B is encoded as C
     SASS_EARLY_RESULT = 1 << 10, // the results must not share registers with the sources
 } SassProperty;
 
@@ -76,17 +78,20 @@ typedef enum {
 // clang-format off
 #define SASS_OPS(X) \
     /* Stand-ins, which are gone before encoding. See machine.h. */ \
-    X(PHI,      0, ALU,     SASS_PINNED, 0, "phi d, f") \
-    X(ENTRY,    0, CONTROL, SASS_PINNED, 0, "entry d") \
-    X(MOVE,     0, ALU,     0, 0, "move d, f") \
-    X(SWAP,     0, ALU,     0, 0, "swap d, f") \
-    X(REDUCE,   0, NEAR,    SASS_CONVERGENT, 0, "reduce d, a, b") /* REDUX, with its bits, of A over the lanes in B */ \
+    X(PHI,      0, ALU,     SASS_PINNED, 0, "PHI d, f") \
+    X(ENTRY,    0, CONTROL, SASS_PINNED, 0, "ENTRY d") \
+    X(MOVE,     0, ALU,     0, 0, "MOVE d, f") \
+    X(SWAP,     0, ALU,     0, 0, "SWAP d") \
+    X(FALL,     0, CONTROL, SASS_PINNED, 0, "FALL") /* into the next block */ \
+    X(SHARED,   0x802, ALU, 0, SASS_AT(72, 15), "MOV d, 0x0") /* linking gives the address of variable `offset` */ \
+    X(REDUCE,   0, NEAR,    SASS_CONVERGENT, 0, "REDUCE d, a, b") /* REDUX, with its bits, of A; B is a partial mask */ \
     /* Integers. */ \
     X(MOV,      0x002, ALU,      SASS_FORM_B, SASS_AT(72, 15), "MOV d, b") \
     X(SEL,      0x007, ALU,      SASS_FORM_B, 0, "SEL d, a, b, x") \
     X(IADD3,    0x010, ALU,      SASS_FORM_B | SASS_COMMUTES, SASS_NO_CARRY | SASS_NO_Q | SASS_FALSE_Y, \
       "IADD3{74:|.X} d, p, q, a, b, c, x, y") \
-    X(LEA,      0x011, ALU,      SASS_FORM_B, SASS_NO_CARRY, "LEA{80:|.HI}{74:|.X}{73:|.SX32} d, p, a, b, c, {75#5}, x") \
+    X(LEA,      0x011, ALU,      SASS_FORM_B, SASS_NO_CARRY | SASS_AT(64, 255), \
+      "LEA{80:|.HI}{74:|.X}{73:|.SX32} d, p, a, b, c, {75#5}, x") \
     X(LOP3,     0x012, ALU,      SASS_FORM_B, SASS_NO_CARRY, "LOP3.LUT p, d, a, b, c, {72#8}") \
     X(IABS,     0x013, ALU,      SASS_FORM_B, 0, "IABS d, b") \
     X(PRMT,     0x016, ALU,      SASS_FORMS, 0, "PRMT{72:|.F4E|.B4E|.RC8|.ECL|.ECR|.RC16|} d, a, b, c") \
@@ -97,6 +102,7 @@ typedef enum {
       "ISETP{76:.F|.LT|.EQ|.LE|.GT|.NE|.GE|.T}{73:.U32|}" SASS_TEXT_JOIN "{72:|.EX} p, q, a, b, x, z") \
     X(PLOP3,    0x81c, ALU,      0, SASS_COMPARISON | SASS_AT(77, 7) | SASS_AT(68, 7), "PLOP3.LUT p, x, y, z, t, 0x0") \
     X(IMAD,     0x024, MULTIPLY, SASS_FORMS | SASS_COMMUTES, SASS_NO_CARRY, "IMAD" SASS_TEXT_MULTIPLY) \
+    X(VIADD,    0x036, MULTIPLY, SASS_FORM_B, 0, "VIADD d, a, b") \
     X(IMAD_WIDE,0x025, WIDE,     SASS_FORMS | SASS_COMMUTES, SASS_NO_CARRY, "IMAD.WIDE" SASS_TEXT_MULTIPLY) \
     X(IMAD_HI,  0x027, WIDE,     SASS_FORMS | SASS_COMMUTES, SASS_NO_CARRY, "IMAD.HI" SASS_TEXT_MULTIPLY) \
     X(FLO,      0x100, SPECIAL,  SASS_FORM_B, SASS_NO_P, "FLO{73:.U32|}{74:|.SH} d, b") \
@@ -149,12 +155,12 @@ typedef enum {
     X(LD,       0x980, FAR,   SASS_READS | SASS_LONG_OFFSET, SASS_WIDE_ADDRESS, "LD" SASS_TEXT_ACCESS " d, [ao]") \
     X(ST,       0x385, FAR,   SASS_WRITES | SASS_LONG_OFFSET, SASS_WIDE_ADDRESS, "ST" SASS_TEXT_ACCESS " [ao], c") \
     X(ATOMS,    0x38c, NEAR,  SASS_UPDATES, 0, "ATOMS" SASS_TEXT_ATOMIC " d, [ao], b") \
-    X(ATOMS_CAS,0x38d, NEAR,  SASS_UPDATES, 0, "ATOMS{87:.CAS|||.CAST.SPIN}{73:||.64|} d, [ao], b, c") \
+    X(ATOMS_CAS,0x38d, NEAR,  SASS_UPDATES | SASS_SPLIT_B, 0, "ATOMS{87:.CAS|||.CAST.SPIN}{73:||.64|} d, [ao], b, c") \
     X(ATOMG,    0x3a8, FAR,   SASS_UPDATES, SASS_ACCESS, "ATOMG.E" SASS_TEXT_ATOMIC SASS_TEXT_ORDER " d, [ao], b") \
     X(ATOMG_FLOAT,0x3a3, FAR, SASS_UPDATES, SASS_ACCESS, "ATOMG" SASS_TEXT_FLOAT_ATOMIC " d, [ao], b") \
-    X(ATOMG_CAS,0x3a9, FAR,   SASS_UPDATES, SASS_ACCESS, "ATOMG.E.CAS{73:||.64|}" SASS_TEXT_ORDER " d, [ao], b, c") \
+    X(ATOMG_CAS,0x3a9, FAR,   SASS_UPDATES | SASS_SPLIT_B, SASS_ACCESS, "ATOMG.E.CAS{73:||.64|}" SASS_TEXT_ORDER " d, [ao], b, c") \
     X(ATOM,     0x38a, FAR,   SASS_UPDATES, SASS_ACCESS, "ATOM.E" SASS_TEXT_ATOMIC SASS_TEXT_ORDER " p, d, [ao], b") \
-    X(ATOM_CAS, 0x38b, FAR,   SASS_UPDATES, SASS_ACCESS, "ATOM.E.CAS{73:||.64|}" SASS_TEXT_ORDER " p, d, [ao], b, c") \
+    X(ATOM_CAS, 0x38b, FAR,   SASS_UPDATES | SASS_SPLIT_B, SASS_ACCESS, "ATOM.E.CAS{73:||.64|}" SASS_TEXT_ORDER " p, d, [ao], b, c") \
     X(REDG,     0x98e, FAR,   SASS_UPDATES, SASS_WIDE_ADDRESS, "REDG.E" SASS_TEXT_ATOMIC SASS_TEXT_ORDER " [ao], b") \
     X(REDG_FLOAT,0x9a6, FAR,  SASS_UPDATES, SASS_WIDE_ADDRESS, "REDG" SASS_TEXT_FLOAT_ATOMIC " [ao], b") \
     X(QSPC,     0x3aa, NEAR,  0, SASS_ACCESS, "QSPC.E{73:.G|.L|.S|.D} p, d, [ao]") \
@@ -206,6 +212,12 @@ typedef struct {
 
 extern const SassOpInfo sass_ops[SASS_OP_COUNT];
 
+static inline bool sass_unit_varies(unsigned unit) { return unit >= SASS_UNIT_SPECIAL; }
+
+static inline bool sass_unit_is_tensor(unsigned unit) {
+    return unit >= SASS_UNIT_SHORT_TENSOR && unit <= SASS_UNIT_LONG_TENSOR;
+}
+
 // Modifiers that several ops share. A comparison's condition (bit 76) and a rounding (78) have the IR's numbers.
 #define SASS_SIGNED SASS_BIT(73)   // ISETP, IMAD, FLO, SGXT, REDUX
 #define SASS_EXTENDED SASS_BIT(74) // .X: adds the carry in X; a negated source is then complemented
@@ -236,6 +248,22 @@ enum { SASS_SIZE_U8, SASS_SIZE_S8, SASS_SIZE_U16, SASS_SIZE_S16, SASS_SIZE_32, S
 
 // MUFU's function, at bit 74.
 enum { SASS_COS, SASS_SIN, SASS_EX2, SASS_LG2, SASS_RCP, SASS_RSQ, SASS_RCP64H, SASS_RSQ64H, SASS_SQRT, SASS_TANH };
+
+// Special registers: X(enumerator, number, name).
+// clang-format off
+#define SASS_SPECIAL_REGISTERS(X) \
+    X(LANE, 0x00, "LANEID")        X(CONFIGURATION, 0x02, "VIRTCFG") X(WARP, 0x03, "VIRTID") \
+    X(THREAD_X, 0x21, "TID.X")     X(THREAD_Y, 0x22, "TID.Y")        X(THREAD_Z, 0x23, "TID.Z") \
+    X(BLOCK_X, 0x25, "CTAID.X")    X(BLOCK_Y, 0x26, "CTAID.Y")       X(BLOCK_Z, 0x27, "CTAID.Z") \
+    X(SHARED_WINDOW, 0x2f, "SWINHI") X(SHARED_SIZE, 0x32, "SMEMSZ")  X(LANES_EQUAL, 0x38, "EQMASK") \
+    X(LANES_BELOW, 0x39, "LTMASK") X(LANES_UP_TO, 0x3a, "LEMASK")    X(LANES_ABOVE, 0x3b, "GTMASK") \
+    X(LANES_FROM, 0x3c, "GEMASK")  X(PROCESSOR, 0x43, "VIRTUALSMID") X(CLOCK_LOW, 0x50, "CLOCKLO") \
+    X(CLOCK_HIGH, 0x51, "CLOCKHI") X(TIMER_LOW, 0x52, "GLOBALTIMERLO") X(TIMER_HIGH, 0x53, "GLOBALTIMERHI") \
+    X(CLUSTER_RANK, 0x88, "CgaCtaId")
+// clang-format on
+
+#define SASS_SPECIAL_ENUMERATOR(name, number, text) SASS_SR_##name = (number),
+enum { SASS_SPECIAL_REGISTERS(SASS_SPECIAL_ENUMERATOR) };
 
 // Offsets in constant bank 0.
 enum {

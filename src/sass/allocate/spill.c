@@ -1,0 +1,226 @@
+// Spilling. The victim is the value whose next use is furthest off in block order, where a use in a later trip of a
+// loop comes before any use after the loop. A value is stored wherever it is evicted, or once after its definition if
+// that runs less often; one that needs no register to compute is made again instead. Slots are shared by a linear scan.
+#include "sass/allocate/allocator.h"
+
+enum { REPEAT_BONUS = 32 }; // by which a value that needs no store seems further off
+
+static void note_use(SassAllocator *allocator, const SassOperand *source, uint32_t position, bool records) {
+    if (source->kind != SASS_REGISTER || !source->value) return;
+    SassSpill *spill = &allocator->spills[source->value];
+    if (records) allocator->use_positions[spill->use_end] = position;
+    spill->use_end++;
+}
+
+// Counts the uses, or with `records` lists them.
+static void for_each_use(SassAllocator *allocator, bool records) {
+    for (uint32_t index = 0; index < allocator->function->blocks.count; index++) {
+        const SassBlock *block = allocator->function->blocks.items[index];
+        const SassInstArray *insts = &allocator->originals[index];
+        for (uint32_t i = 0; i < insts->count; i++) {
+            uint32_t position = allocator->block_starts[index] + i;
+            if (insts->items[i]->op == SASS_PHI) continue;
+            sass_for_each_source(source, insts->items[i]) note_use(allocator, source, position, records);
+        }
+        if (block->successors.count != 1) continue;
+        for (SassInst **phi = allocator->originals[block->successors.items[0]->index].items; (*phi)->op == SASS_PHI;
+             phi++)
+            note_use(allocator, &(*phi)->operands[1 + block->phi_index], allocator->block_starts[index + 1] - 1,
+                     records);
+    }
+}
+
+static SassSpill *spill_of(SassAllocator *allocator, SassValue value) {
+    if (!allocator->spills) {
+        allocator->spills = arena_new_array(allocator->arena, SassSpill, allocator->value_count);
+        for_each_use(allocator, false);
+        uint32_t total = 0;
+        for (SassSpill *spill = allocator->spills; spill < allocator->spills + allocator->value_count; spill++) {
+            spill->first_use = spill->next_use = total;
+            total += spill->use_end;
+            spill->use_end = spill->first_use;
+        }
+        allocator->use_positions = arena_allocate(allocator->arena, sizeof(uint32_t) * total);
+        for_each_use(allocator, true);
+    }
+    return &allocator->spills[value];
+}
+
+bool sass_is_repeatable(const SassAllocator *allocator, SassValue value) {
+    const SassInst *inst = allocator->function->values.items[value].definition;
+    if (!inst || inst->result_count != 1 || sass_is(inst, ~(SASS_FORMS | SASS_B_AS_C | SASS_COMMUTES))) return false;
+    sass_for_each_source(source, inst) if (sass_has_value(source)) return false;
+    return inst->op != SASS_S2R || !inst->is_ordered;
+}
+
+// The first use at or after `position`, among those before `end`.
+static uint32_t first_use_from(const SassAllocator *allocator, uint32_t first, uint32_t end, uint32_t position) {
+    while (first < end) {
+        uint32_t middle = first + (end - first) / 2;
+        if (allocator->use_positions[middle] < position)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    return first;
+}
+
+uint32_t sass_distance(SassAllocator *allocator, SassValue value) {
+    SassSpill *spill = spill_of(allocator, value);
+    const uint32_t *uses = allocator->use_positions, *starts = allocator->block_starts;
+    while (spill->next_use < spill->use_end && uses[spill->next_use] < allocator->position) spill->next_use++;
+    uint32_t next = spill->next_use < spill->use_end ? uses[spill->next_use] : UINT32_MAX / 4;
+    uint32_t home = allocator->function->values.items[value].block, detour = 0;
+    for (const SassLoop *loop = allocator->block->loop; loop && next >= starts[loop->last + 1]; loop = loop->parent) {
+        uint32_t start = starts[loop->first], length = starts[loop->last + 1] - start;
+        uint32_t earlier = first_use_from(allocator, spill->first_use, spill->next_use, start);
+        if (home < loop->first && earlier < spill->next_use)
+            return uses[earlier] + length - allocator->position + detour;
+        detour = MIN(detour + 2 * length, UINT32_MAX / 4);
+    }
+    return next - allocator->position + detour;
+}
+
+unsigned sass_find_victim(SassAllocator *allocator) {
+    const SassFile *file = allocator->files;
+    unsigned victim = SASS_NOWHERE;
+    uint32_t furthest = 0;
+    for (unsigned reg = 0; reg < file->limit; reg++) {
+        uint32_t use = allocator->distances[reg];
+        if (use <= allocator->position + REPEAT_BONUS && file->holders[reg]) {
+            SassValue value = file->holders[reg];
+            uint32_t distance = sass_distance(allocator, value);
+            use = allocator->position + 1 + distance +
+                  (distance && sass_is_repeatable(allocator, value) ? REPEAT_BONUS : 0);
+            allocator->distances[reg] = use;
+        }
+        if (use <= furthest || !file->holders[reg] || sass_holds(&file->pinned, reg)) continue;
+        victim = reg;
+        furthest = use;
+    }
+    allocator->function->context->work += file->limit / 32;
+    return victim;
+}
+
+void sass_store(SassAllocator *allocator, SassValue value, unsigned reg) {
+    SassSpill *spill = spill_of(allocator, value);
+    if (spill->is_in_memory || sass_is_repeatable(allocator, value)) return;
+    if (spill->stored_in && sass_dominates(spill->stored_in, allocator->block)) return;
+    spill->stored_in = allocator->block;
+    spill->store_weight += allocator->block->weight;
+    SassInst *store =
+        sass_new_move(allocator, sass_placed(allocator, value, SASS_NOWHERE), sass_placed(allocator, value, reg));
+    store->is_spill = true;
+    array_push(allocator->arena, &allocator->written, store);
+}
+
+void sass_keep_in_memory(SassAllocator *allocator, SassValue value) { spill_of(allocator, value)->is_in_memory = true; }
+
+static bool is_stored_at_definition(const SassAllocator *allocator, SassValue value) {
+    if (value >= allocator->value_count || !allocator->spills[value].store_weight) return false;
+    const SassFunction *function = allocator->function;
+    return function->blocks.items[function->values.items[value].block]->weight <= allocator->spills[value].store_weight;
+}
+
+// A store waits a few instructions for its value, as long as nothing changes the register.
+typedef struct {
+    SassInst *store;
+    uint32_t due;
+} Delayed;
+
+static bool overwrites(const SassInst *inst, unsigned reg) {
+    sass_for_each_result(result, inst) if (result->kind == SASS_REGISTER && result->reg == reg) return true;
+    return sass_is(inst, SASS_PINNED) && inst->op != SASS_PHI;
+}
+
+static void move_stores(SassAllocator *allocator, SassBlock *block) {
+    enum { ARITHMETIC_DELAY = 4, LOAD_DELAY = 16 };
+    SassInstArray written = {0};
+    Array(Delayed) delayed = {0};
+    array_reserve(allocator->arena, &written, block->insts.count + 2);
+    for (uint32_t i = 0; i < block->insts.count; i++) {
+        SassInst *inst = block->insts.items[i];
+        uint32_t kept = 0;
+        array_for_each (each, &delayed) {
+            const SassOperand *stored = &each->store->operands[1];
+            bool is_reloaded = inst->op == SASS_MOVE && inst->operands[1].kind == SASS_SPILLED &&
+                               inst->operands[1].value == stored->value;
+            if (inst->op != SASS_PHI && (each->due <= i || is_reloaded || overwrites(inst, stored->reg)))
+                array_push(allocator->arena, &written, each->store);
+            else
+                delayed.items[kept++] = *each;
+        }
+        delayed.count = kept;
+        if (inst->is_spill && is_stored_at_definition(allocator, inst->operands[0].value)) continue;
+        array_push(allocator->arena, &written, inst);
+        if (inst->op == SASS_MOVE || inst->op == SASS_SWAP) continue;
+        allocator->location = inst->location;
+        sass_for_each_result(result, inst) {
+            if (result->kind != SASS_REGISTER || !is_stored_at_definition(allocator, result->value)) continue;
+            SassInst *store = sass_new_move(allocator, sass_placed(allocator, result->value, SASS_NOWHERE),
+                                            sass_placed(allocator, result->value, result->reg));
+            array_push(allocator->arena, &delayed,
+                       {store, i + (sass_unit_varies(sass_ops[inst->op].unit) ? LOAD_DELAY : ARITHMETIC_DELAY)});
+        }
+    }
+    block->insts = written;
+}
+
+// The span of each slot, in instructions. One that a loop finds filled stays so until the loop ends.
+typedef struct {
+    uint32_t start, end;
+    SassValue next_ending; // the list of those that end at the same place
+} Span;
+
+static Span *find_spans(SassAllocator *allocator) {
+    SassFunction *function = allocator->function;
+    uint32_t *starts = allocator->block_starts, position = 0;
+    for (uint32_t i = 0; i < function->blocks.count; i++)
+        starts[i + 1] = starts[i] + function->blocks.items[i]->insts.count;
+    Span *spans = arena_new_array(allocator->arena, Span, function->values.count);
+    array_for_each (block, &function->blocks)
+        array_for_each (inst, &(*block)->insts) {
+            position++;
+            if ((*inst)->op != SASS_MOVE && (*inst)->op != SASS_PHI) continue;
+            sass_for_each_operand(operand, *inst) {
+                if (operand->kind != SASS_SPILLED) continue;
+                Span *span = &spans[operand->value];
+                if (!span->start) span->start = position;
+                span->end = MAX(span->end, position);
+                for (const SassLoop *loop = (*block)->loop; loop && starts[loop->first] >= span->start;
+                     loop = loop->parent)
+                    span->end = MAX(span->end, starts[loop->last + 1]);
+            }
+        }
+    return spans;
+}
+
+static void assign_slots(SassAllocator *allocator) {
+    SassFunction *function = allocator->function;
+    Span *spans = find_spans(allocator);
+    SassValue *endings =
+        arena_new_array(allocator->arena, SassValue, allocator->block_starts[function->blocks.count] + 1);
+    IndexArray free_offsets = {0};
+    uint32_t position = 0;
+    array_for_each (block, &function->blocks)
+        array_for_each (inst, &(*block)->insts) {
+            const SassOperand *result = (*inst)->operands;
+            position++;
+            if ((*inst)->result_count && result->kind == SASS_SPILLED && spans[result->value].start == position) {
+                if (!free_offsets.count) {
+                    array_push(allocator->arena, &free_offsets, function->frame_bytes);
+                    function->frame_bytes += 4;
+                }
+                function->values.items[result->value].spill_offset = array_pop(&free_offsets);
+                spans[result->value].next_ending = endings[spans[result->value].end];
+                endings[spans[result->value].end] = result->value;
+            }
+            for (SassValue value = endings[position]; value; value = spans[value].next_ending)
+                array_push(allocator->arena, &free_offsets, function->values.items[value].spill_offset);
+        }
+}
+
+void sass_finish_spills(SassAllocator *allocator) {
+    array_for_each (block, &allocator->function->blocks) move_stores(allocator, *block);
+    assign_slots(allocator);
+}

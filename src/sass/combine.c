@@ -1,0 +1,227 @@
+// Combining: where a value has one use, and one instruction can do the work of both, it replaces the user. This makes
+// three-input sums and logic, multiply-adds, shifted adds, joined comparisons, and guarded instructions in place of
+// selections. One forward pass, so each result can be combined again with its own user.
+#include "sass/passes.h"
+
+typedef struct {
+    SassFunction *function;
+    const SassBlock *block;
+} Combiner;
+
+// The unguarded instruction, in this block, that defines a value which nothing else uses.
+static SassInst *sole_definition(const Combiner *combiner, SassOperand operand) {
+    if (!sass_has_value(&operand)) return NULL;
+    const SassValueInfo *info = &combiner->function->values.items[operand.value];
+    if (info->uses != 1 || info->block != combiner->block->index) return NULL;
+    SassInst *inst = info->definition;
+    return inst->result_count == 1 && inst->operands[inst->operand_count - 1].slot < SASS_SLOT_GUARD ? inst : NULL;
+}
+
+// The operands of a sum, but for zeros. Immediates are added up.
+typedef struct {
+    SassOperand items[6];
+    unsigned count, negated;
+} Terms;
+
+static void add_term(Terms *terms, SassOperand term, bool negate) {
+    if (sass_is_zero(term)) return;
+    if (negate) term = sass_negate(term);
+    for (unsigned i = 0; i < terms->count && term.kind == SASS_IMMEDIATE; i++)
+        if (sass_is_immediate(terms->items[i])) {
+            terms->items[i] = sass_immediate(terms->items[i].value + term.value);
+            return;
+        }
+    terms->negated += term.negate;
+    terms->items[terms->count++] = term;
+}
+
+static bool merge_sums(SassForm *form, const SassForm *inner, bool negate, SassOperand other) {
+    Terms terms = {0};
+    add_term(&terms, inner->a, negate);
+    add_term(&terms, inner->b, negate);
+    add_term(&terms, inner->c, negate);
+    add_term(&terms, other, false);
+    if (terms.count > 3 || terms.negated > 1) return false;
+    for (unsigned i = 0; i < 3; i++) form->slots[SASS_SLOT_A + i] = i < terms.count ? terms.items[i] : sass_zero();
+    return true;
+}
+
+static bool merge_shift(SassForm *form, const SassForm *shift, bool negate, SassOperand other) {
+    unsigned amount = shift->b.value;
+    if (shift->b.kind != SASS_IMMEDIATE || amount > 31 || (negate && other.negate)) return false;
+    SassForm sum = {SASS_LEA, .d = form->d, .a = shift->c, .b = other};
+    if (shift->bits == SASS_SHIFT_U32) {
+        sum.bits = SASS_LEA_SHIFT(amount);
+        sum.a = negate ? sass_negate(shift->a) : shift->a;
+    } else if (!negate && shift->bits == (SASS_RIGHT | SASS_HIGH | SASS_SHIFT_U32)) {
+        sum.bits = SASS_HIGH | SASS_LEA_SHIFT(32 - amount);
+        sum.c = sass_zero();
+    } else if (!negate && shift->bits == (SASS_RIGHT | SASS_HIGH | SASS_SHIFT_S32)) {
+        sum.bits = SASS_HIGH | SASS_SIGNED | SASS_LEA_SHIFT(32 - amount);
+    } else {
+        return false;
+    }
+    *form = sum;
+    return true;
+}
+
+// The sum of `other` and what `inner` gives.
+static bool merge_into_sum(SassForm *form, const SassForm *inner, bool negate, SassOperand other) {
+    switch (inner->op) {
+    case SASS_IADD3: return !inner->bits && merge_sums(form, inner, negate, other);
+    case SASS_SHF: return merge_shift(form, inner, negate, other);
+    case SASS_IMAD:
+        if (inner->bits != SASS_SIGNED || !sass_is_zero(inner->c) || (negate && inner->b.kind != SASS_IMMEDIATE))
+            return false;
+        *form = (SassForm){
+            SASS_IMAD, SASS_SIGNED, .d = form->d, .a = inner->a, .b = negate ? sass_negate(inner->b) : inner->b,
+            .c = other};
+        return true;
+    case SASS_SEL: // a condition is counted by taking it as a carry
+        if (negate || other.negate || !sass_is_zero(inner->a) || inner->b.kind != SASS_IMMEDIATE || inner->b.value != 1)
+            return false;
+        *form = (SassForm){SASS_IADD3,
+                           SASS_EXTENDED,
+                           .d = form->d,
+                           .a = sass_zero(),
+                           .b = other,
+                           .c = sass_zero(),
+                           .x = sass_negate(inner->x),
+                           .y = sass_truth(false)};
+        return true;
+    default: return false;
+    }
+}
+
+static bool combine_sum(const Combiner *combiner, const SassInst *inst, SassForm *form) {
+    if (inst->bits || inst->operand_count != 4 || !sass_is_zero(inst->operands[3])) return false;
+    for (unsigned side = 0; side < 2; side++) {
+        SassOperand term = inst->operands[1 + side];
+        const SassInst *definition = sole_definition(combiner, term);
+        if (!definition) continue;
+        SassForm inner = sass_form_of(definition);
+        *form = sass_form_of(inst);
+        if (merge_into_sum(form, &inner, term.negate, inst->operands[2 - side]) && sass_arrange(form)) return true;
+    }
+    return false;
+}
+
+// The distinct inputs of a logic function.
+typedef struct {
+    SassOperand items[6];
+    unsigned count;
+} Inputs;
+
+// Gives the operand's own truth table.
+static unsigned add_input(Inputs *inputs, SassOperand operand) {
+    static const uint8_t tables[6] = {SASS_A, SASS_B, SASS_C};
+    unsigned flip = operand.negate ? 0xff : 0, i = 0;
+    if (sass_is_zero(operand)) return 0;
+    if (operand.kind == SASS_PREDICATE && !operand.value) return 0xff ^ flip;
+    while (i < inputs->count && (inputs->items[i].kind != operand.kind || inputs->items[i].value != operand.value)) i++;
+    operand.negate = false;
+    if (i == inputs->count) inputs->items[inputs->count++] = operand;
+    return tables[i] ^ flip;
+}
+
+static unsigned add_inputs(Inputs *inputs, const SassInst *inst, unsigned replaced, unsigned replacement) {
+    unsigned tables[3];
+    for (unsigned i = 0; i < 3; i++)
+        tables[i] = i == replaced ? replacement : add_input(inputs, inst->operands[inst->result_count + i]);
+    return sass_apply_table(sass_truth_table(inst->op, inst->bits), tables[0], tables[1], tables[2]) & 0xff;
+}
+
+static bool combine_logic(const Combiner *combiner, const SassInst *inst, SassForm *form) {
+    if (inst->operand_count != inst->result_count + 3U) return false;
+    bool is_word = inst->op == SASS_LOP3;
+    for (unsigned side = 0; side < 3; side++) {
+        SassOperand operand = inst->operands[inst->result_count + side];
+        const SassInst *inner = sole_definition(combiner, operand);
+        if (!inner || inner->op != inst->op || inner->operand_count != 4) continue;
+        Inputs inputs = {0};
+        unsigned table =
+            add_inputs(&inputs, inst, side, add_inputs(&inputs, inner, 3, 0) ^ (operand.negate ? 0xff : 0));
+        if (inputs.count > 3) continue;
+        *form = sass_form_of(inst);
+        form->bits = is_word ? SASS_TABLE(table) : SASS_PREDICATE_TABLE(table);
+        for (unsigned i = 0; i < 3; i++)
+            form->slots[(is_word ? SASS_SLOT_A : SASS_SLOT_X) + i] = i < inputs.count ? inputs.items[i]
+                                                                     : is_word        ? sass_zero()
+                                                                                      : sass_truth(true);
+        if (sass_arrange(form)) return true;
+    }
+    return false;
+}
+
+// Finds how `table`, a function of A and B, is a comparison's way of joining A, or its inverse, with B or its inverse.
+static bool join_comparison(SassForm *form, unsigned table, SassOperand other) {
+    bool can_invert = form->op != SASS_ISETP || !(form->bits & SASS_COMPARE_HIGH);
+    for (unsigned choice = 0; choice < 12; choice++) {
+        unsigned join = choice % 3, negates = choice / 3 % 2, inverts = choice / 6;
+        unsigned a = inverts ? ~SASS_A : SASS_A, b = negates ? ~SASS_B : SASS_B;
+        if (((join == 0 ? a & b : join == 1 ? a | b : a ^ b) & 0xff) != table || (inverts && !can_invert)) continue;
+        form->bits |= SASS_AT(74, join);
+        if (inverts) form->bits ^= SASS_CONDITION(form->op == SASS_ISETP ? 7 : 15);
+        form->x = negates ? sass_negate(other) : other;
+        return true;
+    }
+    return false;
+}
+
+static bool combine_comparison(const Combiner *combiner, const SassInst *inst, SassForm *form) {
+    if (inst->operand_count != 4) return false;
+    for (unsigned side = 3; side--;) {
+        const SassInst *inner = sole_definition(combiner, inst->operands[1 + side]);
+        if (!inner || (inner->op != SASS_ISETP && inner->op != SASS_FSETP && inner->op != SASS_DSETP)) continue;
+        const SassOperand *joined = sass_operand(inner, SASS_SLOT_X);
+        if ((joined && (joined->value || joined->negate)) || sass_field(inner->bits, 74, 2) || inner->op == SASS_DSETP)
+            continue;
+        Inputs inputs = {{[1] = sass_truth(true)}};
+        unsigned table = add_inputs(&inputs, inst, side, add_input(&inputs, inst->operands[1 + side]));
+        if (inputs.count > 2) return false;
+        if (inputs.count == 1) table &= SASS_B;
+        *form = sass_form_of(inner);
+        form->p = inst->operands[0];
+        if (join_comparison(form, table, inputs.items[1])) return true;
+    }
+    return false;
+}
+
+// A selection of a value that is computed only for it becomes that computation, guarded, over the other value.
+static SassInst *combine_selection(const Combiner *combiner, const SassInst *inst) {
+    if (inst->operand_count != 4) return NULL;
+    for (unsigned side = 0; side < 2; side++) {
+        SassOperand keep = inst->operands[2 - side], test = inst->operands[3];
+        const SassInst *inner = sole_definition(combiner, inst->operands[1 + side]);
+        if (!inner || keep.kind != SASS_REGISTER || !keep.value || sass_ops[inner->op].unit > SASS_UNIT_HALF ||
+            !sass_ops[inner->op].opcode || sass_has_effect(inner))
+            continue;
+        SassInst *guarded = sass_with_guard(combiner->function, inner, side ? sass_negate(test) : test, keep);
+        guarded->operands[0] = inst->operands[0];
+        combiner->function->values.items[inst->operands[0].value].definition = guarded;
+        return guarded;
+    }
+    return NULL;
+}
+
+static SassInst *combine(const Combiner *combiner, const SassInst *inst) {
+    SassForm form;
+    bool found;
+    switch (inst->op) {
+    case SASS_IADD3: found = combine_sum(combiner, inst, &form); break;
+    case SASS_LOP3: found = combine_logic(combiner, inst, &form); break;
+    case SASS_PLOP3: found = combine_comparison(combiner, inst, &form) || combine_logic(combiner, inst, &form); break;
+    case SASS_SEL: return combine_selection(combiner, inst);
+    default: return NULL;
+    }
+    return found ? sass_build(combiner->function, &form, inst->location) : NULL;
+}
+
+void sass_combine(SassFunction *function) {
+    array_for_each (block, &function->blocks) {
+        Combiner combiner = {function, *block};
+        array_for_each (inst, &(*block)->insts)
+            for (SassInst *better; (better = combine(&combiner, *inst));) *inst = better;
+        function->context->work += (*block)->insts.count;
+    }
+}

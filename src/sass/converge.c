@@ -1,0 +1,229 @@
+// Reconvergence. Lanes that a branch has split meet again only where they are told to: BSSY notes them in a barrier,
+// and BSYNC waits for them. Every block where paths meet, or that a loop is left for, may end a region. The region
+// starts at its dominator, moved out of the loops that the block is not in, and is all the blocks between the two in
+// order. Lanes that jump past its end leave the barrier with BREAK. A lane only ever waits for lanes at earlier blocks,
+// so no shape of control flow can deadlock; a loop that may be waiting for another lane has a YIELD, which lets the
+// waiters go on.
+//
+// The regions also show where a warp is whole, and there WARPSYNC is dropped. Linear, since at most 14 regions overlap.
+#include "sass/passes.h"
+
+enum { LIGHT_BLOCK = 5, HEAVY_WORK = 24, HOPEFUL_PASSES = 4 };
+
+typedef struct {
+    SassBlock *from, *to;
+} Edge;
+
+typedef struct {
+    uint32_t work;    // in the blocks that it dominates
+    bool only_exits;  // nothing else is left to do
+    bool is_doomed;   // it ends in a trap
+    bool has_barrier; // which makes a warp whole
+    bool may_scatter; // through a call or reduction
+    bool ends_whole;
+    SassBlock *start; // of the region that ends here, if every lane that starts it arrives
+} BlockFacts;
+
+typedef struct {
+    SassFunction *function;
+    BlockFacts *facts;
+    IndexArray open_splits; // blocks whose lanes are not known to have met again
+    Array(Edge) edges;      // forward edges that may pass over the current block
+    uint32_t busy_until[SASS_CALL_BARRIER];
+    int64_t last_spin;
+} Convergence;
+
+static bool is_unknown_call(const SassInst *inst) { return sass_clobbered_registers(inst) == SASS_RZ; }
+
+static bool may_spin(const SassInst *inst) {
+    if (!sass_is_call(inst))
+        return inst->is_ordered && sass_is(inst, SASS_READS) && inst->space != IR_SPACE_LOCAL && inst->result_count &&
+               inst->operands[0].value;
+    return inst->op == SASS_CALL ? !inst->callee->is_compiled || inst->callee->may_spin : inst->op == SASS_CALL_TABLE;
+}
+
+static bool never_returns(const Convergence *convergence, const SassBlock *block) {
+    return convergence->facts[block->index].only_exits || convergence->facts[block->index].is_doomed;
+}
+
+static void gather_facts(Convergence *convergence) {
+    for (uint32_t index = convergence->function->blocks.count; index--;) {
+        SassBlock *block = convergence->function->blocks.items[index];
+        BlockFacts *facts = &convergence->facts[index];
+        facts->work += block->insts.count;
+        array_for_each (each, &block->insts) {
+            const SassInst *inst = *each;
+            if (sass_is(inst, SASS_CONVERGENT) || sass_is_call(inst)) facts->work += HEAVY_WORK;
+            if (inst->op >= SASS_BAR && inst->op <= SASS_BAR_II) facts->has_barrier = true;
+            if (sass_is_call(inst) && (inst->op != SASS_CALL || !inst->callee->keeps_whole)) facts->may_scatter = true;
+        }
+        SassOp last = sass_terminator(block)->op;
+        const BlockFacts *next =
+            block->successors.count == 1 ? &convergence->facts[block->successors.items[0]->index] : NULL;
+        facts->only_exits = block->insts.count == 1 && (last == SASS_EXIT || (next && next->only_exits));
+        facts->is_doomed = last == SASS_TRAP || (next && next->is_doomed);
+        unsigned ways = 0;
+        array_for_each (successor, &block->successors) ways += !never_returns(convergence, *successor);
+        if (ways < 2) block->is_divergent = false;
+        if (index)
+            convergence->facts[block->dominator->index].work +=
+                facts->work + (sass_is_loop_header(block) ? HEAVY_WORK : 0);
+    }
+}
+
+static SassBlock *region_start(const SassFunction *function, const SassBlock *block) {
+    SassBlock *start = block->dominator;
+    while (start->loop && !sass_loop_contains(start->loop, block))
+        start = function->blocks.items[start->loop->first]->predecessors.items[0];
+    return start;
+}
+
+// Whether the lanes may as well meet at the next block.
+static bool leads_to_join(const Convergence *convergence, const SassBlock *block) {
+    if (block->successors.count != 1 || block->insts.count - sass_phi_count(block) > LIGHT_BLOCK) return false;
+    const SassBlock *next = block->successors.items[0];
+    return next->predecessors.count > 1 && !sass_is_loop_header(next) &&
+           convergence->facts[block->index].work < HEAVY_WORK;
+}
+
+static bool is_worth_breaking_for(const Convergence *convergence, const SassBlock *block) {
+    return convergence->facts[block->index].work >= HEAVY_WORK ||
+           (block->loop && sass_dominates(block, convergence->function->blocks.items[block->loop->last]));
+}
+
+static SassInst *barrier_inst(SassFunction *function, SassOp op, unsigned barrier, const SassBlock *block) {
+    return SASS_BUILD(function, sass_terminator(block)->location, op, .d = sass_fixed(SASS_BARRIER, barrier));
+}
+
+static void add_region(Convergence *convergence, SassBlock *start, SassBlock *end, unsigned barrier) {
+    SassFunction *function = convergence->function;
+    SassInst *set = barrier_inst(function, SASS_BSSY, barrier, start);
+    set->target = end;
+    sass_insert(function, start, start->insts.count - 1, set);
+    uint32_t position = sass_phi_count(end);
+    while (end->insts.items[position]->op == SASS_BREAK) position++;
+    sass_insert(function, end, position, barrier_inst(function, SASS_BSYNC, barrier, end));
+    for (uint32_t i = convergence->edges.count; i-- && convergence->edges.items[i].from->index >= start->index;) {
+        Edge edge = convergence->edges.items[i];
+        if (edge.to->index <= end->index) continue;
+        SassInst *leave = barrier_inst(function, SASS_BREAK, barrier, edge.from);
+        if (edge.to->predecessors.count == 1)
+            sass_insert(function, edge.to, 0, leave);
+        else
+            sass_insert(function, edge.from, edge.from->insts.count - 1, leave);
+    }
+    convergence->busy_until[barrier] = end->index;
+    function->barrier_mask |= 1 << barrier;
+}
+
+static void consider_region(Convergence *convergence, SassBlock *block) {
+    SassFunction *function = convergence->function;
+    SassBlock *start = region_start(function, block);
+    if (sass_is_loop_header(block) || (block->predecessors.count == 1 && start == block->dominator)) return;
+    if (!convergence->open_splits.count || array_last(&convergence->open_splits) < start->index) return;
+    if (never_returns(convergence, block) || leads_to_join(convergence, block)) return;
+    while (convergence->edges.count && array_last(&convergence->edges).to->index <= block->index)
+        convergence->edges.count--;
+    bool has_leavers = convergence->edges.count && array_last(&convergence->edges).from->index >= start->index;
+    if (has_leavers && !is_worth_breaking_for(convergence, block)) return;
+    unsigned barrier = 0, limit = function->is_reentrant ? SASS_SCRATCH_BARRIERS : SASS_CALL_BARRIER;
+    while (barrier < limit && convergence->busy_until[barrier] > start->index) barrier++;
+    if (barrier == limit) return;
+    add_region(convergence, start, block, barrier);
+    if (has_leavers) return;
+    while (convergence->open_splits.count && array_last(&convergence->open_splits) >= start->index)
+        convergence->open_splits.count--;
+    if (convergence->last_spin <= start->index) convergence->facts[block->index].start = start;
+}
+
+static void note_calls_and_spins(Convergence *convergence, SassBlock *block) {
+    SassFunction *function = convergence->function;
+    unsigned changed = 0;
+    bool spins = false;
+    array_for_each (inst, &block->insts) {
+        spins |= may_spin(*inst);
+        if (sass_is_call(*inst)) changed |= is_unknown_call(*inst) ? bits_mask(SASS_SCRATCH_BARRIERS) : 0;
+        if ((*inst)->op == SASS_CALL) changed |= (*inst)->callee->barrier_mask;
+        if (sass_is_call(*inst) && may_spin(*inst)) convergence->last_spin = block->index;
+    }
+    function->barrier_mask |= changed;
+    for (unsigned barrier = 0; changed && barrier < SASS_CALL_BARRIER; barrier++)
+        if (changed >> barrier & 1) convergence->busy_until[barrier] = block->index;
+    function->may_spin |= spins;
+    if (!spins || !block->loop) return;
+    convergence->last_spin = block->index;
+    SassBlock *header = function->blocks.items[block->loop->first];
+    uint32_t position = sass_phi_count(header);
+    if (header->insts.items[position]->op != SASS_YIELD)
+        sass_insert(function, header, position, SASS_BUILD(function, sass_terminator(block)->location, SASS_YIELD));
+}
+
+// Says whether every loop header that it took to be whole is so.
+static bool spread_wholeness(Convergence *convergence, bool trusts_loops) {
+    bool holds = true;
+    array_for_each (each, &convergence->function->blocks) {
+        SassBlock *block = *each;
+        BlockFacts *facts = &convergence->facts[block->index];
+        if (sass_is_loop_header(block) && !trusts_loops) block->is_whole = false;
+        if (facts->start)
+            block->is_whole = convergence->facts[facts->start->index].ends_whole;
+        else
+            array_for_each (predecessor, &block->predecessors)
+                if ((*predecessor)->index < block->index)
+                    block->is_whole &=
+                        convergence->facts[(*predecessor)->index].ends_whole && !(*predecessor)->is_divergent;
+        facts->ends_whole = (block->is_whole || facts->has_barrier) && !facts->may_scatter;
+        if (!block->loop || block->loop->last != block->index || facts->ends_whole) continue;
+        holds &= !block->successors.items[0]->is_whole;
+        block->successors.items[0]->is_whole = false;
+    }
+    return holds;
+}
+
+// A __syncwarp still keeps accesses to memory in order.
+static void drop_needless_syncs(SassFunction *function, SassBlock *block) {
+    bool is_together = block->is_whole && function->source->is_kernel;
+    uint32_t kept = 0;
+    array_for_each (each, &block->insts) {
+        SassInst *inst = *each;
+        bool is_sync = inst->op == SASS_WARPSYNC || inst->op == SASS_WARPSYNC_ALL;
+        if (is_sync && is_together && !inst->is_ordered) continue;
+        if (is_sync && is_together)
+            inst = SASS_BUILD(function, inst->location, SASS_NOP);
+        else if (inst->op == SASS_WARPSYNC_ALL)
+            is_together = true;
+        else if (sass_is_call(inst))
+            is_together &= inst->op == SASS_CALL && inst->callee->keeps_whole;
+        block->insts.items[kept++] = inst;
+    }
+    block->insts.count = kept;
+}
+
+void sass_converge(SassFunction *function) {
+    Convergence convergence = {function, arena_new_array(function->arena, BlockFacts, function->blocks.count),
+                               .last_spin = -1};
+    gather_facts(&convergence);
+    array_for_each (each, &function->blocks) {
+        SassBlock *block = *each;
+        block->is_whole = true;
+        if (block->index) consider_region(&convergence, block);
+        note_calls_and_spins(&convergence, block);
+        if (block->is_divergent || convergence.facts[block->index].may_scatter)
+            array_push(function->arena, &convergence.open_splits, block->index);
+        array_for_each (successor, &block->successors)
+            if ((*successor)->index > block->index + 1 && !never_returns(&convergence, *successor))
+                array_push(function->arena, &convergence.edges, {block, *successor});
+        function->context->work += block->insts.count;
+    }
+    for (unsigned pass = 1; !spread_wholeness(&convergence, pass < HOPEFUL_PASSES); pass++) {
+    }
+    unsigned returns = 0;
+    bool returns_whole = true;
+    array_for_each (block, &function->blocks) {
+        drop_needless_syncs(function, *block);
+        if (sass_terminator(*block)->op != SASS_RET) continue;
+        returns++;
+        returns_whole &= convergence.facts[(*block)->index].ends_whole;
+    }
+    function->keeps_whole = returns_whole || !returns;
+}

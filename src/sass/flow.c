@@ -1,0 +1,185 @@
+// Analyses of a machine function: dominators, loops, dead code and liveness. As the blocks are in reverse postorder
+// with each loop in one piece, none of them has to iterate. Liveness takes the two passes of Boissinot and others, "A
+// Non-Iterative Data-Flow Algorithm for Computing Liveness Sets in Strict SSA Programs".
+#include "sass/passes.h"
+
+// `met` marks the blocks already known to lie below the answer, so that a join of many paths walks each block once.
+static SassBlock *find_dominator(const SassBlock *block, uint32_t *met) {
+    SassBlock *dominator = NULL;
+    array_for_each (predecessor, &block->predecessors) {
+        SassBlock *other = *predecessor;
+        if (other->index >= block->index) continue;
+        if (!dominator) dominator = other;
+        while (other != dominator && met[other->index] != block->index) {
+            SassBlock **lower = other->index > dominator->index ? &other : &dominator;
+            met[(*lower)->index] = block->index;
+            *lower = (*lower)->dominator;
+        }
+    }
+    return dominator;
+}
+
+static void number_dominator_tree(SassFunction *function) {
+    SassBlock **blocks = function->blocks.items;
+    uint32_t *sizes = arena_new_array(function->arena, uint32_t, function->blocks.count);
+    for (uint32_t i = function->blocks.count; --i;) sizes[blocks[i]->dominator->index] += sizes[i] + 1;
+    blocks[0]->tree_first = 0;
+    blocks[0]->tree_end = 1;
+    for (uint32_t i = 1; i < function->blocks.count; i++) { // tree_end grows as each child takes its range
+        blocks[i]->tree_first = blocks[i]->dominator->tree_end;
+        blocks[i]->tree_end = blocks[i]->tree_first + 1;
+        blocks[i]->dominator->tree_end += sizes[i] + 1;
+    }
+}
+
+static void guess_weight(SassBlock *block) {
+    bool is_cold = block->index != 0;
+    array_for_each (predecessor, &block->predecessors)
+        if ((*predecessor)->index < block->index && !(*predecessor)->is_cold) is_cold = false;
+    block->is_cold |= is_cold;
+    unsigned depth = block->loop ? MIN(block->loop->depth, 6) : 0;
+    block->weight = (block->is_cold ? 1U : 64U) << (3 * depth);
+}
+
+void sass_analyze_flow(SassFunction *function) {
+    for (uint32_t i = 0; i < function->blocks.count; i++) function->blocks.items[i]->index = i;
+    uint32_t *met = arena_new_array(function->arena, uint32_t, function->blocks.count);
+    SassLoop *loop = NULL;
+    array_for_each (each, &function->blocks) {
+        SassBlock *block = *each;
+        while (loop && loop->last < block->index) loop = loop->parent;
+        if (block->predecessors.count == 2 && block->predecessors.items[1]->index >= block->index) {
+            SassLoop inner = {block->index, block->predecessors.items[1]->index, loop, loop ? loop->depth + 1 : 1};
+            loop = arena_copy(function->arena, &inner, sizeof(inner));
+        }
+        block->loop = loop;
+        block->dominator = find_dominator(block, met);
+        guess_weight(block);
+    }
+    number_dominator_tree(function);
+}
+
+static bool has_used_result(const SassFunction *function, const SassInst *inst) {
+    sass_for_each_result(result,
+                         inst) if (sass_has_value(result) && function->values.items[result->value].uses) return true;
+    return false;
+}
+
+// Counts the uses by `root`, and by whatever becomes needed through it.
+static void count_uses(SassFunction *function, SassInst *root, SassInstArray *pending) {
+    for (SassInst *inst = root; inst; inst = pending->count ? array_pop(pending) : NULL)
+        sass_for_each_source(source, inst) {
+            if (!sass_has_value(source)) continue;
+            SassValueInfo *info = &function->values.items[source->value];
+            SassInst *definition = info->definition;
+            if (!info->uses && !sass_has_effect(definition) &&
+                (definition->result_count == 1 || !has_used_result(function, definition)))
+                array_push(function->arena, pending, definition);
+            info->uses++;
+        }
+}
+
+void sass_remove_dead_code(SassFunction *function) {
+    array_for_each (info, &function->values) info->uses = 0;
+    SassInstArray pending = {0};
+    array_for_each (block, &function->blocks)
+        array_for_each (inst, &(*block)->insts)
+            if (sass_has_effect(*inst)) count_uses(function, *inst, &pending);
+    array_for_each (each, &function->blocks) {
+        SassBlock *block = *each;
+        uint32_t kept = 0;
+        array_for_each (inst, &block->insts) {
+            if (!has_used_result(function, *inst) && !sass_has_effect(*inst)) continue;
+            block->insts.items[kept++] = *inst;
+            sass_for_each_result(result, *inst) if (sass_has_value(result)) function->values.items[result->value]
+                .block = block->index;
+        }
+        function->context->work += block->insts.count;
+        block->insts.count = kept;
+    }
+}
+
+void sass_live_out(const SassBlock *block, SassValueSet *live) {
+    live->count = 0;
+    array_for_each (successor, &block->successors) {
+        array_for_each (value, &(*successor)->live_in) sass_set_add(live, *value);
+        for (SassInst **phi = (*successor)->insts.items; (*phi)->op == SASS_PHI; phi++) {
+            const SassOperand *source = &(*phi)->operands[1 + block->phi_index];
+            if (sass_has_value(source)) sass_set_add(live, source->value);
+        }
+    }
+}
+
+// What is live at a loop's header is live throughout the loop.
+static void spread_over_loops(SassFunction *function, SassValueSet *live) {
+    array_for_each (each, &function->blocks) {
+        SassBlock *block = *each;
+        const SassLoop *loop = sass_is_loop_header(block) ? block->loop->parent : block->loop;
+        if (!loop) continue;
+        live->count = 0;
+        array_for_each (value, &block->live_in) sass_set_add(live, *value);
+        const IndexArray *carried = &function->blocks.items[loop->first]->live_in;
+        array_for_each (value, carried)
+            if (!sass_set_has(live, *value)) array_push(function->arena, &block->live_in, *value);
+        function->context->work += carried->count / 8;
+    }
+}
+
+void sass_find_live_values(SassFunction *function) {
+    SassValueSet live = sass_new_set(function);
+    for (uint32_t index = function->blocks.count; --index;) {
+        SassBlock *block = function->blocks.items[index];
+        sass_live_out(block, &live);
+        for (uint32_t i = block->insts.count; i--;) {
+            const SassInst *inst = block->insts.items[i];
+            sass_for_each_result(result, inst) if (sass_has_value(result)) sass_set_remove(&live, result->value);
+            if (inst->op == SASS_PHI) continue;
+            sass_for_each_source(source, inst) if (sass_has_value(source)) sass_set_add(&live, source->value);
+        }
+        array_append(function->arena, &block->live_in, live.members, live.count);
+        function->context->work += block->insts.count + live.count / 8;
+    }
+    spread_over_loops(function, &live);
+}
+
+// Moves `live`, and its number of general registers, from after an instruction to before it. Gives the most that the
+// instruction itself has in use.
+static uint32_t step_back(SassInst *inst, SassValueSet *live, uint32_t *count) {
+    uint32_t after = *count;
+    sass_for_each_result(result, inst) {
+        if (!sass_has_value(result)) continue;
+        result->is_last = !sass_set_remove(live, result->value);
+        if (result->kind != SASS_REGISTER) continue;
+        if (result->is_last)
+            after++;
+        else
+            --*count;
+    }
+    if (inst->op == SASS_PHI) return after;
+    if (sass_is_call(inst) && sass_clobbered_registers(inst) != SASS_RZ)
+        after = MAX(after, *count + sass_clobbered_registers(inst) - 1);
+    sass_for_each_source(source, inst) source->is_last = sass_has_value(source) && !sass_set_has(live, source->value);
+    sass_for_each_source(source, inst) if (source->is_last && sass_set_add(live, source->value)) *count +=
+        source->kind == SASS_REGISTER;
+    return MAX(after, *count);
+}
+
+uint32_t sass_measure_pressure(SassFunction *function) {
+    SassValueSet live = sass_new_set(function);
+    uint32_t highest = 0;
+    array_for_each (each, &function->blocks) {
+        SassBlock *block = *each;
+        sass_live_out(block, &live);
+        uint32_t count = 0;
+        for (uint32_t i = 0; i < live.count; i++)
+            count += function->values.items[live.members[i]].kind == SASS_REGISTER;
+        block->pressure = count;
+        for (uint32_t i = block->insts.count; i--;) {
+            uint32_t pressure = step_back(block->insts.items[i], &live, &count);
+            block->pressure = MAX(block->pressure, pressure);
+        }
+        highest = MAX(highest, block->pressure);
+        function->context->work += block->insts.count + live.count / 8;
+    }
+    return highest;
+}

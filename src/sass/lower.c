@@ -1,0 +1,194 @@
+// After allocation: turns the stand-ins into real instructions, opens and closes the frame, and shares the simplest
+// integer work between the two pipes that can do it.
+#include "sass/passes.h"
+
+typedef struct {
+    SassFunction *function;
+    SassInstArray written;
+    SourceLocation location;
+} Lowering;
+
+static SassInst *add(Lowering *lowering, const SassForm *form) {
+    SassInst *inst = sass_build(lowering->function, form, lowering->location);
+    array_push(lowering->function->arena, &lowering->written, inst);
+    return inst;
+}
+
+#define ADD(lowering, ...) add(lowering, &(SassForm){__VA_ARGS__})
+
+static SassOperand stack_pointer(void) { return sass_fixed(SASS_REGISTER, SASS_STACK_POINTER); }
+
+// An operand by its register alone.
+static SassOperand physical(SassOperand operand) {
+    if (operand.kind <= SASS_UNIFORM) operand.value = 0;
+    return operand;
+}
+
+static SassOperand register_pair(unsigned first) {
+    return (SassOperand){.kind = SASS_REGISTER, .reg = first, .width = 2};
+}
+
+static void access_slot(Lowering *lowering, SassForm form, SassValue value) {
+    form.bits = SASS_EVICT_NORMAL | SASS_AT(73, SASS_SIZE_32);
+    form.a = stack_pointer();
+    form.offset = (int32_t)lowering->function->values.items[value].spill_offset;
+    add(lowering, &form)->space = IR_SPACE_LOCAL;
+    *(form.op == SASS_STL ? &lowering->function->spill_store_bytes : &lowering->function->spill_load_bytes) += 4;
+}
+
+static void lower_move(Lowering *lowering, SassOperand to, SassOperand from) {
+    if (to.kind == SASS_SPILLED)
+        access_slot(lowering, (SassForm){SASS_STL, .b = from}, to.value);
+    else if (from.kind == SASS_SPILLED)
+        access_slot(lowering, (SassForm){SASS_LDL, .d = to}, from.value);
+    else if (to.kind == SASS_PREDICATE)
+        ADD(lowering, SASS_PLOP3, SASS_PREDICATE_TABLE(SASS_A), .p = to, .x = from, .y = sass_truth(true),
+            .z = sass_truth(true));
+    else
+        ADD(lowering, SASS_MOV, .d = to, .b = from);
+}
+
+static void lower_swap(Lowering *lowering, SassOperand left, SassOperand right) {
+    for (unsigned step = 0; step < 3; step++) {
+        SassOperand to = step == 1 ? right : left;
+        if (left.kind == SASS_PREDICATE)
+            ADD(lowering, SASS_PLOP3, SASS_PREDICATE_TABLE(SASS_A ^ SASS_B), .p = to, .x = left, .y = right,
+                .z = sass_truth(true));
+        else
+            ADD(lowering, SASS_LOP3, SASS_TABLE(SASS_A ^ SASS_B), .d = to, .a = left, .b = right, .c = sass_zero());
+    }
+}
+
+// Around a few instructions that may split the warp. A BSSY with no target ends at the next BSYNC.
+static void add_barrier(Lowering *lowering, SassOp op, unsigned barrier) {
+    ADD(lowering, op, .d = sass_fixed(SASS_BARRIER, barrier));
+}
+
+static void lower_reduction(Lowering *lowering, const SassInst *inst) {
+    SassOperand result = sass_fixed(SASS_UNIFORM, SASS_REDUCE_REGISTER);
+    const SassOperand *mask = sass_operand(inst, SASS_SLOT_B);
+    if (mask) {
+        add_barrier(lowering, SASS_BSSY, SASS_REDUCE_BARRIER);
+        ADD(lowering, SASS_WARPSYNC, SASS_BIT(85), .a = physical(*mask));
+    }
+    ADD(lowering, SASS_REDUX, inst->bits, .d = result, .a = physical(inst->operands[1]));
+    ADD(lowering, SASS_MOV, .d = physical(inst->operands[0]), .b = result);
+    if (mask) add_barrier(lowering, SASS_BSYNC, SASS_REDUCE_BARRIER);
+}
+
+static void lower_call(Lowering *lowering, const SassInst *inst) {
+    const SassOperand *address = sass_operand(inst, SASS_SLOT_A);
+    bool rejoins = inst->op == SASS_CALL_TABLE && !lowering->function->is_reentrant;
+    if (rejoins) add_barrier(lowering, SASS_BSSY, SASS_CALL_BARRIER);
+    ADD(lowering, SASS_LEPC,
+        .d = register_pair(inst->op == SASS_CALL_SYSTEM ? SASS_SYSTEM_RETURN_ADDRESS : SASS_RETURN_ADDRESS));
+    ADD(lowering, inst->op, .a = address ? physical(*address) : (SassOperand){0})->callee = inst->callee;
+    if (rejoins) add_barrier(lowering, SASS_BSYNC, SASS_CALL_BARRIER);
+}
+
+static void move_stack_pointer(Lowering *lowering, int32_t bytes) {
+    if (bytes)
+        ADD(lowering, SASS_IADD3, .d = stack_pointer(), .a = stack_pointer(), .b = sass_immediate(bytes),
+            .c = sass_zero());
+}
+
+static void open_frame(Lowering *lowering) {
+    SassFunction *function = lowering->function;
+    bool uses_stack =
+        function->frame_bytes || function->calls_system || function->calls_table || function->source->slots.count > 1;
+    array_for_each (callee, &function->callees) uses_stack |= !(*callee)->is_compiled || (*callee)->uses_stack;
+    function->uses_stack = uses_stack;
+    function->frame_bytes = (uint32_t)bits_align_up(function->frame_bytes, SASS_STACK_ALIGNMENT);
+    if (uses_stack && function->source->is_kernel)
+        ADD(lowering, SASS_MOV, .d = stack_pointer(), .b = sass_constant(0, SASS_BANK0_STACK));
+    move_stack_pointer(lowering, -(int32_t)function->frame_bytes);
+    if (function->frame_alignment <= SASS_STACK_ALIGNMENT) return;
+    ADD(lowering, SASS_LOP3, SASS_TABLE(SASS_A & SASS_B), .d = stack_pointer(), .a = stack_pointer(),
+        .b = sass_immediate(-function->frame_alignment), .c = sass_zero());
+    function->frame_bytes += function->frame_alignment;
+}
+
+static void lower_inst(Lowering *lowering, SassInst *inst) {
+    SassFunction *function = lowering->function;
+    lowering->location = inst->location;
+    switch (inst->op) {
+    case SASS_PHI:
+    case SASS_ENTRY:
+    case SASS_NOP: break;
+    case SASS_MOVE: lower_move(lowering, physical(inst->operands[0]), physical(inst->operands[1])); break;
+    case SASS_SWAP: lower_swap(lowering, physical(inst->operands[0]), physical(inst->operands[1])); break;
+    case SASS_REDUCE: lower_reduction(lowering, inst); break;
+    case SASS_CALL:
+    case SASS_CALL_TABLE:
+    case SASS_CALL_SYSTEM: lower_call(lowering, inst); break;
+    case SASS_RET:
+        move_stack_pointer(lowering, (int32_t)function->frame_bytes);
+        ADD(lowering, SASS_RET, .a = register_pair(SASS_RETURN_ADDRESS));
+        break;
+    default:
+        if (inst->is_incoming) inst->offset += (int32_t)function->frame_bytes;
+        array_push(function->arena, &lowering->written, inst);
+    }
+}
+
+static bool is_rz(SassOperand operand) { return operand.kind == SASS_REGISTER && operand.reg == SASS_RZ; }
+
+// The same operation in the multiplier's pipe, if there is one.
+static bool as_multiplication(const SassInst *inst, SassForm *result) {
+    if ((inst->op != SASS_MOV && inst->op != SASS_IADD3 && inst->op != SASS_SHF && inst->op != SASS_LEA) ||
+        inst->result_count != 1)
+        return false;
+    SassForm form = sass_form_of(inst);
+    for (unsigned slot = 0; slot < SASS_SLOT_FREE; slot++) form.slots[slot] = physical(form.slots[slot]);
+    *result = (SassForm){SASS_IMAD, .d = form.d, .a = form.a, .c = form.b, .x = form.x, .guard = form.guard};
+    if (form.a.negate) return false;
+    switch (inst->op) {
+    case SASS_MOV: result->a = result->b = sass_zero(); return true;
+    case SASS_SHF:
+        result->b = sass_immediate(1U << form.b.value % 32);
+        result->c = sass_zero();
+        return form.bits == SASS_SHIFT_U32 && form.b.kind == SASS_IMMEDIATE && form.b.value < 32;
+    case SASS_LEA:
+        result->b = sass_immediate(1U << sass_field(form.bits, 75, 5));
+        return !(form.bits & (SASS_HIGH | SASS_EXTENDED)) && form.b.kind == SASS_REGISTER;
+    default:
+        if (!is_rz(form.c) || (form.y.kind && form.y.reg != SASS_PT)) return false;
+        if (form.b.kind != SASS_REGISTER) {
+            *result = (SassForm){SASS_VIADD, .d = form.d, .a = form.a, .b = form.b, .guard = form.guard};
+            return !form.bits && form.b.kind == SASS_IMMEDIATE;
+        }
+        result->b = sass_immediate(1);
+        result->bits = form.bits;
+        return true;
+    }
+}
+
+// Both pipes take an integer instruction every other cycle, and the multiplier's also does half of the float
+// arithmetic.
+static void balance_pipes(SassFunction *function, SassInstArray *insts) {
+    static const int8_t loads[SASS_UNIT_COUNT] = {
+        [SASS_UNIT_ALU] = 2, [SASS_UNIT_FMA] = -1, [SASS_UNIT_MULTIPLY] = -2, [SASS_UNIT_WIDE] = -4};
+    enum { LOOK_AHEAD = 8, MEMORY = 16 };
+    int excess = 0;
+    for (uint32_t i = 0; i < insts->count + LOOK_AHEAD; i++) {
+        if (i < insts->count) excess = MAX(-MEMORY, MIN(MEMORY, excess + loads[sass_ops[insts->items[i]->op].unit]));
+        SassForm form;
+        if (i < LOOK_AHEAD || excess < 3 || !as_multiplication(insts->items[i - LOOK_AHEAD], &form)) continue;
+        insts->items[i - LOOK_AHEAD] = sass_build(function, &form, insts->items[i - LOOK_AHEAD]->location);
+        excess -= 4;
+    }
+}
+
+void sass_lower(SassFunction *function) {
+    Lowering lowering = {function, .location = function->source->location};
+    array_for_each (each, &function->blocks) {
+        SassBlock *block = *each;
+        lowering.written = (SassInstArray){0};
+        array_reserve(function->arena, &lowering.written, block->insts.count + 2);
+        if (!block->index) open_frame(&lowering);
+        array_for_each (inst, &block->insts) lower_inst(&lowering, *inst);
+        block->insts = lowering.written;
+        if (!function->module->debug.plain_code) balance_pipes(function, &block->insts);
+        function->context->work += block->insts.count;
+    }
+}

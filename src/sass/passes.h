@@ -1,0 +1,75 @@
+// The stages that a function goes through, in their order. function.c runs them.
+#pragma once
+#include "sass/module.h"
+
+// How many registers, from R0, a kernel may use.
+uint32_t sass_register_limit(const Options *options, const IrLaunchBounds *bounds);
+void sass_compile_function(SassFunction *function);
+
+// Builds the body from the IR, with short branches turned into guards.
+void sass_select(SassFunction *function);
+// Numbers the blocks, and finds dominators, loops and weights.
+void sass_analyze_flow(SassFunction *function);
+// Also counts the uses of each value, and notes its block.
+void sass_remove_dead_code(SassFunction *function);
+void sass_combine(SassFunction *function);
+// Makes diverged lanes meet again, and drops the warp synchronizations that this makes needless.
+void sass_converge(SassFunction *function);
+// Keeps in general registers the predicates that do not fit in their own file.
+void sass_demote_predicates(SassFunction *function);
+// Fills in live_in.
+void sass_find_live_values(SassFunction *function);
+// Sets is_last on operands, and each block's pressure. Gives the highest pressure, counting what calls change.
+uint32_t sass_measure_pressure(SassFunction *function);
+// Reorders each block, keeping its pressure within `budget` if it was so before.
+void sass_schedule(SassFunction *function, uint32_t budget);
+// Stays below register `goal` if it can, and below the function's limit by spilling.
+void sass_allocate(SassFunction *function, uint32_t goal);
+// Replaces the stand-ins by real instructions, and sets up the frame.
+void sass_lower(SassFunction *function);
+// Gives the blocks that are still needed, in their final order, with their final branches.
+SassBlockArray sass_lay_out(SassFunction *function);
+void sass_set_scoreboards(SassFunction *function);
+void sass_set_stalls(SassFunction *function);
+void sass_encode(SassFunction *function, const SassBlockArray *order);
+
+// The convergence barriers. Reentrant code and the system's use only the first few; the last two are for single calls
+// through the table, and single reductions.
+enum { SASS_SCRATCH_BARRIERS = 6, SASS_CALL_BARRIER = 14, SASS_REDUCE_BARRIER = 15 };
+
+// REDUX gives its result in this uniform register, and allocation uses those above it.
+enum { SASS_REDUCE_REGISTER = 4 };
+
+// A set of values with constant-time operations, for walks that track what is live.
+typedef struct {
+    uint32_t *members, *positions;
+    uint32_t count;
+} SassValueSet;
+
+static inline SassValueSet sass_new_set(const SassFunction *function) {
+    return (SassValueSet){.members = arena_allocate(function->arena, sizeof(uint32_t) * function->values.count),
+                          .positions = arena_new_array(function->arena, uint32_t, function->values.count)};
+}
+
+static inline bool sass_set_has(const SassValueSet *set, SassValue value) {
+    return set->positions[value] < set->count && set->members[set->positions[value]] == value;
+}
+
+// Both say whether the set changed.
+static inline bool sass_set_add(SassValueSet *set, SassValue value) {
+    if (sass_set_has(set, value)) return false;
+    set->positions[value] = set->count;
+    set->members[set->count++] = value;
+    return true;
+}
+
+static inline bool sass_set_remove(SassValueSet *set, SassValue value) {
+    if (!sass_set_has(set, value)) return false;
+    SassValue last = set->members[--set->count];
+    set->members[set->positions[value]] = last;
+    set->positions[last] = set->positions[value];
+    return true;
+}
+
+// Makes the set what is live at the end of the block.
+void sass_live_out(const SassBlock *block, SassValueSet *live);

@@ -1,0 +1,177 @@
+// Predication: a branch whose two arms are short single blocks that meet again becomes straight code. The optimizer has
+// done so where the arms only compute; here their accesses to memory get guards. The rest runs whatever the outcome,
+// and phis become selections. Joins are visited in order, so inner branches go first and each block is copied once.
+#include "sass/select/select.h"
+
+// The most instructions, in both arms, that are cheaper than the branch. A divergent one also needs its lanes joined,
+// and loads that are freed from their branches can overlap.
+enum { UNIFORM_LIMIT = 5, DIVERGENT_LIMIT = 12, LOAD_BONUS = 8, SLOW_COST = 3 };
+
+static bool is_worth_predicating(const SassBlock *head) {
+    int room = head->is_divergent ? DIVERGENT_LIMIT : UNIFORM_LIMIT, bonus = 0;
+    array_for_each (arm, &head->successors) {
+        if ((*arm)->insts.count > DIVERGENT_LIMIT + LOAD_BONUS + 1) return false;
+        for (uint32_t i = 0; i + 1 < (*arm)->insts.count; i++) {
+            const SassInst *inst = (*arm)->insts.items[i];
+            if (sass_is(inst, SASS_PINNED | SASS_ORDERED | SASS_CONVERGENT)) return false;
+            unsigned unit = sass_ops[inst->op].unit;
+            if (sass_has_effect(inst) && sass_operand(inst, SASS_SLOT_KEEP)) return false;
+            if (unit == SASS_UNIT_FAR && inst->result_count) bonus = LOAD_BONUS;
+            room -= unit == SASS_UNIT_SPECIAL || (*arm)->is_cold ? SLOW_COST : 1;
+        }
+    }
+    return room + bonus >= 0;
+}
+
+static bool needs_guard(const SassInst *inst) {
+    return sass_has_effect(inst) || sass_ops[inst->op].unit >= SASS_UNIT_NEAR;
+}
+
+// The phi of `join` that is the only use of what a guarded load gives, if its other source is ready by then.
+static SassInst *sole_phi(const SassSelector *selector, const SassInst *load, const SassBlock *arm,
+                          const SassBlock *other) {
+    const SassFunction *function = selector->function;
+    SassValue value = load->operands[0].value;
+    if (load->result_count != 1 || load->operands[0].kind != SASS_REGISTER || !value ||
+        function->values.items[value].uses != 1)
+        return NULL;
+    for (SassInst **phi = arm->successors.items[0]->insts.items; (*phi)->op == SASS_PHI; phi++) {
+        const SassOperand *mine = &(*phi)->operands[1 + arm->phi_index],
+                          *theirs = &(*phi)->operands[1 + other->phi_index];
+        if (!sass_has_value(mine) || mine->value != value) continue;
+        array_for_each (inst, &other->insts)
+            if (sass_has_value(theirs) && *inst == function->values.items[theirs->value].definition) return NULL;
+        return *phi;
+    }
+    return NULL;
+}
+
+// `other` holds those instructions of the other arm that are not yet copied.
+static void copy_arm(SassSelector *selector, SassBlock *arm, const SassBlock *other, SassOperand test) {
+    SassFunction *function = selector->function;
+    SassOperand inner = {0}, both = {0};
+    for (uint32_t i = 0; i + 1 < arm->insts.count; i++) {
+        SassInst *inst = arm->insts.items[i];
+        SassOperand *guard = needs_guard(inst) ? sass_operand(inst, SASS_SLOT_GUARD) : NULL;
+        if (guard) {
+            if (guard->value != inner.value || guard->negate != inner.negate || !both.kind)
+                both = sass_choose(selector, test, inner = *guard, sass_truth(false));
+            *guard = both;
+            guard->slot = SASS_SLOT_GUARD;
+        } else if (needs_guard(inst)) {
+            SassInst *phi = inst->result_count ? sole_phi(selector, inst, arm, other) : NULL;
+            SassOperand keep = phi ? sass_in_register(selector, phi->operands[1 + other->phi_index]) : (SassOperand){0};
+            if (phi) phi->operands[1 + other->phi_index] = phi->operands[1 + arm->phi_index];
+            inst = sass_with_guard(function, inst, test, keep);
+        }
+        array_push(function->arena, &selector->block->insts, inst);
+    }
+    arm->insts.count = 0;
+}
+
+static void flatten(SassSelector *selector, SassBlock *head, SassBlock *join) {
+    SassBlock *taken = head->successors.items[0], *skipped = head->successors.items[1];
+    SassInst *branch = array_pop(&head->insts);
+    SassOperand test = branch->operands[0];
+    selector->location = branch->location;
+    sass_enter_block(selector, head);
+    copy_arm(selector, skipped, taken, sass_negate(test));
+    copy_arm(selector, taken, skipped, test);
+    for (SassInst **phi = join->insts.items; (*phi)->op == SASS_PHI; phi++) {
+        const SassOperand *sources = (*phi)->operands + 1;
+        sass_set_phi_source(selector, *phi, taken->phi_index,
+                            sass_choose(selector, test, sources[taken->phi_index], sources[skipped->phi_index]));
+    }
+    SASS_EMIT(selector, SASS_BRA);
+    head->successors.items[0] = join;
+    head->successors.count = 1;
+    head->phi_index = taken->phi_index;
+    head->is_divergent = false;
+    join->predecessors.items[taken->phi_index] = head;
+    join->predecessors.items[skipped->phi_index] = NULL;
+}
+
+// The block that branches to `arm` and to one other, if both then go to the same place.
+static SassBlock *head_of(const SassBlock *arm) {
+    SassBlock *head = arm->predecessors.count == 1 ? arm->predecessors.items[0] : NULL;
+    if (!head || head->successors.count != 2 || sass_terminator(head)->op != SASS_BRA) return NULL;
+    const SassBlock *other = head->successors.items[head->successors.items[0] == arm];
+    return other->successors.count == 1 && other->successors.items[0] == arm->successors.items[0] ? head : NULL;
+}
+
+static void close_gaps(SassBlock *join) {
+    uint32_t kept = 0, phi_count = sass_phi_count(join);
+    for (uint32_t i = 0; i < join->predecessors.count; i++) {
+        SassBlock *predecessor = join->predecessors.items[i];
+        if (!predecessor) continue;
+        for (uint32_t k = 0; k < phi_count; k++)
+            join->insts.items[k]->operands[1 + kept] = join->insts.items[k]->operands[1 + i];
+        predecessor->phi_index = kept;
+        join->predecessors.items[kept++] = predecessor;
+    }
+    join->predecessors.count = kept;
+    for (uint32_t k = 0; k < phi_count; k++) join->insts.items[k]->operand_count = 1 + kept;
+}
+
+// A phi with one source. If that is a value, the phi's uses take it at the end; otherwise it is loaded here.
+static void resolve_phi(SassSelector *selector, const SassInst *phi, SassValue *replacements) {
+    SassOperand result = phi->operands[0], source = phi->operands[1];
+    if (sass_has_value(&source))
+        replacements[result.value] = source.value;
+    else if (result.kind == SASS_REGISTER)
+        SASS_EMIT(selector, SASS_MOV, .d = result, .b = source);
+    else
+        SASS_EMIT(selector, SASS_PLOP3, SASS_PREDICATE_TABLE(SASS_A), .p = result, .x = source, .y = source,
+                  .z = source);
+}
+
+static void absorb(SassSelector *selector, SassBlock *join, SassValue *replacements) {
+    SassBlock *head = join->predecessors.items[0];
+    head->insts.count--;
+    sass_enter_block(selector, head);
+    array_for_each (inst, &join->insts) {
+        if ((*inst)->op == SASS_PHI)
+            resolve_phi(selector, *inst, replacements);
+        else
+            array_push(selector->function->arena, &head->insts, *inst);
+    }
+    head->successors = join->successors;
+    head->phi_index = join->phi_index;
+    head->is_divergent = join->is_divergent;
+    array_for_each (successor, &head->successors)
+        (*successor)->predecessors.items[head->successors.count == 1 ? head->phi_index : 0] = head;
+    join->insts.count = 0;
+}
+
+static void replace_values(SassFunction *function, const SassValue *replacements, uint32_t count) {
+    array_for_each (block, &function->blocks)
+        array_for_each (inst, &(*block)->insts)
+            sass_for_each_source(source, *inst) while (sass_has_value(source) && source->value < count &&
+                                                       replacements[source->value]) source->value =
+                replacements[source->value];
+}
+
+void sass_predicate(SassSelector *selector) {
+    SassFunction *function = selector->function;
+    uint32_t value_count = function->values.count, kept = 0;
+    SassValue *replacements = NULL;
+    array_for_each (each, &function->blocks) {
+        SassBlock *join = *each;
+        bool changed = false;
+        for (uint32_t i = 0; i < join->predecessors.count && join->predecessors.count > 1; i++)
+            for (SassBlock *arm = join->predecessors.items[i];
+                 arm && (arm = head_of(arm)) && is_worth_predicating(arm);) {
+                flatten(selector, arm, join);
+                changed = true;
+            }
+        if (!changed) continue;
+        if (!replacements) replacements = arena_new_array(function->arena, SassValue, value_count);
+        close_gaps(join);
+        if (join->predecessors.count == 1) absorb(selector, join, replacements);
+    }
+    if (!replacements) return;
+    array_for_each (block, &function->blocks)
+        if ((*block)->insts.count) function->blocks.items[kept++] = *block;
+    function->blocks.count = kept;
+    replace_values(function, replacements, value_count);
+}
