@@ -95,6 +95,7 @@ typedef struct {
 
 typedef struct {
     Scope *scope;
+    Decl *self; // what its own name finds inside it
     BaseClass *bases;
     uint32_t base_count;
     DeclList fields;   // in order, with unnamed bit-fields and the objects of anonymous unions
@@ -105,6 +106,7 @@ typedef struct {
     struct Lambda *lambda; // of a closure type
     Name linkage_name;     // the typedef name of an unnamed class
     uint32_t number;       // counts from 0 among the unnamed types, or the local ones of its name, of its parent
+    uint32_t visit;        // marks it during a search
     uint8_t pack;          // the #pragma pack in force, or 0
     // Sets of 1 << SpecialMember.
     uint8_t user_declared, trivial, implicitly_declared;
@@ -114,6 +116,7 @@ typedef struct {
     bool is_layout_pod : 1; // a POD of C++03, whose tail padding is not reused
     bool has_virtual_bases : 1, has_dependent_bases : 1, has_mutable_fields : 1, has_field_initializers : 1;
     bool has_user_constructor : 1, has_conversions : 1; // the latter counts inherited ones
+    bool is_immovable : 1; // its copy and move constructors, or those of a part of it, are all declared deleted
     bool has_constexpr_constructor : 1, is_literal : 1, inherits_constructors : 1;
 } ClassDecl;
 
@@ -134,6 +137,7 @@ typedef struct {
     Expr *explicit_condition; // while dependent
     Expr *noexcept_condition; // while dependent
     Deferred *noexcept_tokens;
+    Decl *friend_of;   // the class in which a friend is defined
     Decl *inherited;   // the base's constructor, for an inheriting one
     DeclList overrides; // the nearest virtual functions of the bases that it overrides
     Type *declared_result; // as written, if that has a placeholder; `type` has the deduced one
@@ -217,12 +221,12 @@ struct Decl {
     Name name;                                                     // 0 if it has none
     SourceLocation location;
     uint32_t id;       // dense, and in order of creation: for side tables
-    uint32_t position; // of the token at which it became visible
+    uint32_t position; // the value of front->decl_count when it became visible
     Type *type;
     Decl *parent; // namespace, class, enumeration or function; NULL for the global namespace
     Attributes *attributes; // or NULL
     Deferred *deferred;     // the tokens of its body, initializer or default argument, until they are parsed
-    const char *error;      // kept from a system header until something uses the declaration
+    const KeptError *error;
 
     // A specialization of a template, and a template's own entity, have `primary`. The former also has `arguments`.
     Decl *primary;

@@ -24,6 +24,12 @@ typedef struct Constant Constant;
 typedef struct ClassLayout ClassLayout;
 typedef struct Deferred Deferred;
 
+// An error in a system header, which is reported only if something needs the declaration.
+typedef struct {
+    SourceLocation location;
+    const char *text;
+} KeptError;
+
 // Wide enough for any integer value of the target.
 typedef __int128 WideInteger __attribute__((aligned(8)));
 

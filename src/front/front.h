@@ -16,14 +16,16 @@ void front_parse(Front *front);
 // Resolves `ns::k<float, 3>` or `&variable` to a kernel or a device variable, which then counts among those below.
 // Returns NULL after an error.
 Decl *front_resolve_name(Front *front, const char *expression);
-// The same for the kernel or variable with a mangled name, given with its demangled form: `void k<float>(float*)`.
-Decl *front_resolve_symbol(Front *front, const char *mangled, const char *demangled);
+// The same for a kernel as a demangler prints it, without its result type: `(anonymous namespace)::k<float>(float*)`.
+// Access is not checked.
+Decl *front_resolve_symbol(Front *front, const char *demangled);
 
 // Definitions, in order: those that are not templates, explicit instantiations and specializations, and those
 // that were resolved or that front_add_root added. Lowering a body may make the lists longer.
 DeclList front_kernels(Front *front);
 DeclList front_device_variables(Front *front);
 DeclList front_device_functions(Front *front); // with external linkage and not inline: for separate compilation
+bool front_has_kernel_templates(Front *front);
 void front_add_root(Front *front, Decl *decl);
 
 const char *front_mangled_name(Front *front, Decl *decl);

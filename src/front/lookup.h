@@ -1,4 +1,4 @@
-// Scopes and name lookup. Every entry is stamped with the position of the token that declared it, and lookup in a
+// Scopes and name lookup. Every entry is stamped with the moment of its declaration, and lookup in a
 // namespace sees only what came before front->horizon, so a body that is parsed late means what it would have meant.
 //
 // Constructors, destructors and conversion functions have one name each (front->names), and operators have names such
@@ -14,12 +14,14 @@ typedef struct UsingDirective UsingDirective;
 
 struct Scope {
     uint8_t kind; // ScopeKind
+    bool has_builtins;
     uint32_t count, capacity;
+    uint32_t visit; // marks it during a search
     uint64_t filter; // a bit for each name's hash: most scopes are passed without a probe
     ScopeEntry *entries;
     Scope *parent;
     Decl *owner;                // the namespace, class, enumeration or function
-    UsingDirective *directives; // inline and unnamed namespaces too
+    UsingDirective *directives; // unnamed namespaces too; an inline one's members are entered here as well
 };
 
 typedef enum {
@@ -45,6 +47,7 @@ typedef struct {
     Decl *qualifier_namespace;    // or else a namespace
     TemplateArguments *arguments; // as written; NULL without <>
     Lookup lookup;
+    bool is_qualifier_implied; // not written: the name found a dependent using-declaration of that class
 } NameReference;
 
 Scope *scope_push(Front *front, ScopeKind kind); // its owner is front->context_decl

@@ -14,18 +14,22 @@ typedef struct Trap {
 } Trap;
 
 // Where analysis stands. An Activity starts with all of it zero, but for what activity_begin says.
+#define SURROUNDINGS_FIELDS \
+    Scope *scope; /* only while parsing */ \
+    Decl *context_decl; /* the innermost namespace, class, enumeration or function */ \
+    Type *this_type; /* the qualified class of *this, where `this` may be used */ \
+    struct Body *body; /* the function body being analysed */ \
+    Trap *trap; \
+    uint32_t horizon; /* lookup sees no later namespace member */ \
+    uint16_t template_depth; /* the number of template parameter lists around what is being parsed */ \
+    uint16_t unevaluated; /* above 0 inside sizeof, decltype, noexcept and requires */ \
+    uint16_t constant; /* above 0 where a constant expression is required */ \
+    uint16_t discarded; /* above 0 in a discarded statement */ \
+    bool skips_access, in_system_header, in_builtin; \
+    bool is_recovering; /* from a syntax error: further errors are not reported */
+
 typedef struct {
-    Scope *scope;         // only while parsing
-    Decl *context_decl;   // the innermost namespace, class, enumeration or function
-    Type *this_type;      // the qualified class of *this, where `this` may be used
-    struct Body *body;    // the function body being analysed
-    Trap *trap;
-    uint32_t horizon;        // lookup sees no later namespace member
-    uint16_t template_depth; // the number of template parameter lists around what is being parsed
-    uint16_t unevaluated;    // above 0 inside sizeof, decltype, noexcept and requires
-    uint16_t constant;       // above 0 where a constant expression is required
-    uint16_t discarded;      // above 0 in a discarded statement
-    bool skips_access;
+    SURROUNDINGS_FIELDS
 } Surroundings;
 
 typedef enum {
@@ -42,7 +46,6 @@ typedef struct Activity {
     SourceLocation location;
     uint32_t depth;
     uint32_t errors; // front->error_count at the start
-    struct KeptError *kept;
     Surroundings saved;
 } Activity;
 
@@ -67,20 +70,15 @@ struct Front {
     int standard; // 11, 14, 17 or 20
     union {
         Surroundings surroundings;
-        struct { // the same fields, for short
-            Scope *scope;
-            Decl *context_decl;
-            Type *this_type;
-            struct Body *body;
-            Trap *trap;
-            uint32_t horizon;
-            uint16_t template_depth, unevaluated, constant, discarded;
-            bool skips_access;
+        struct {
+            SURROUNDINGS_FIELDS
         };
     };
     Activity *activity;
     uint32_t error_count; // reported or kept, but not trapped
     uint32_t decl_count;
+    KeptError *keeper; // while set, errors are not reported: the first is written here
+    bool is_strict;    // report the errors of system headers too
     Decl *global;
     Type *types[TYPE_FUNDAMENTAL_COUNT];
     FrontNames names;

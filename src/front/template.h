@@ -12,6 +12,8 @@ typedef struct LocalInstances LocalInstances;
 struct Substitution {
     TemplateArguments **levels; // by depth; a NULL or missing level leaves its parameters alone
     uint32_t level_count;
+    uint32_t serial;         // the same for substitutions that differ at most in pack_index and location
+    Decl *record;            // the class instance whose arguments these are, if any
     int32_t pack_index;      // the element being expanded, or -1. Copy the structure to change it.
     LocalInstances *locals;  // what the pattern's local declarations became
     SourceLocation location; // for errors in types, which have no location of their own

@@ -135,6 +135,7 @@ struct TemplateArgument {
 // is shorter, or has no ARGUMENT_PACK, only if an expansion stands for parameters that are not packs.
 struct TemplateArguments {
     uint32_t count, hash;
+    uint32_t id; // counts from 1
     uint8_t holds;
     TemplateArgument items[];
 };

@@ -1,0 +1,313 @@
+// Scopes, and lookup in blocks and namespaces. A scope is a small hash table from names to the declarations that they
+// stand for. A class or enumeration that a variable or function of the same name hides is kept under a second key.
+#include "builtin/builtin.h"
+#include "front/meaning/declare.h"
+
+#define HIDDEN_TAG 0x80000000U
+
+struct ScopeEntry {
+    Name name;
+    uint32_t count;
+    uint32_t position, latest; // when the first and the last of the declarations were added
+    union {
+        Decl *single;
+        Decl **items; // if there are several
+    };
+};
+
+struct UsingDirective {
+    Decl *space;
+    uint32_t position;
+    UsingDirective *next;
+};
+
+Scope *scope_new(Front *front, ScopeKind kind, Scope *parent, Decl *owner) {
+    Scope *scope = arena_allocate(&front->context->arena, sizeof(Scope));
+    *scope = (Scope){.kind = kind, .parent = parent, .owner = owner};
+    return scope;
+}
+
+Scope *scope_push(Front *front, ScopeKind kind) { return front->scope = scope_new(front, kind, front->scope, front->context_decl); }
+void scope_pop(Front *front) { front->scope = front->scope->parent; }
+
+Scope *scope_for_declarations(Front *front) {
+    Scope *scope = front->scope;
+    while (scope->kind == SCOPE_TEMPLATE) scope = scope->parent;
+    return scope;
+}
+
+static uint64_t filter_bit(Name name) { return (uint64_t)1 << (name & 63); }
+
+static ScopeEntry *probe(const Scope *scope, Name name) {
+    uint32_t mask = scope->capacity - 1, at = (uint32_t)((name * 0x9e3779b97f4a7c15U) >> 32) & mask;
+    while (scope->entries[at].name && scope->entries[at].name != name) at = (at + 1) & mask;
+    return &scope->entries[at];
+}
+
+static ScopeEntry *find_entry(const Scope *scope, Name name) {
+    if (!(scope->filter & filter_bit(name))) return NULL;
+    ScopeEntry *entry = probe(scope, name);
+    return entry->count ? entry : NULL;
+}
+
+// The old table is not given back: a Lookup may point into it.
+static ScopeEntry *make_entry(Front *front, Scope *scope, Name name) {
+    if (scope->count * 4 >= scope->capacity * 3) {
+        Scope old = *scope;
+        scope->capacity = old.capacity ? old.capacity * (old.capacity < 1024 ? 4 : 2) : 4;
+        scope->entries = front_new_array(front, ScopeEntry, scope->capacity);
+        for (uint32_t i = 0; i < old.capacity; i++)
+            if (old.entries[i].name) *probe(scope, old.entries[i].name) = old.entries[i];
+    }
+    ScopeEntry *entry = probe(scope, name);
+    scope->count += !entry->name;
+    scope->filter |= filter_bit(name);
+    entry->name = name;
+    return entry;
+}
+
+static DeclList entry_list(ScopeEntry *entry) { return (DeclList){entry->count > 1 ? entry->items : &entry->single, entry->count}; }
+
+static bool is_tag(const Decl *decl) { return decl->kind == DECL_CLASS || decl->kind == DECL_ENUM; }
+
+static void add_to_scope(Front *front, Scope *scope, Name name, Decl *decl, uint32_t position) {
+    ScopeEntry *entry = make_entry(front, scope, name);
+    DeclList list = entry_list(entry);
+    if (decl->position != position)
+        for (uint32_t i = 0; i < list.count; i++)
+            if (list.items[i] == decl) return;
+    if (list.count && decl->is_invalid) return;
+    if (list.count == 1 && list.items[0]->is_invalid) list.count = 0;
+    if (list.count && is_tag(decl) && !decl_as_type(list.items[0])) {
+        add_to_scope(front, scope, name | HIDDEN_TAG, decl, position);
+        return;
+    }
+    if (list.count == 1 && is_tag(list.items[0]) && !decl_as_type(decl)) {
+        ScopeEntry tag = *entry;
+        *entry = (ScopeEntry){name, 1, position, position, {decl}};
+        add_to_scope(front, scope, name | HIDDEN_TAG, tag.single, tag.position);
+        return;
+    }
+    if (!list.count) {
+        *entry = (ScopeEntry){name, 1, position, position, {decl}};
+        return;
+    }
+    decl_list_add(front, &list, decl);
+    *entry = (ScopeEntry){name, list.count, MIN(entry->position, position), MAX(entry->latest, position), {.items = list.items}};
+}
+
+static void load_builtin(Front *front, Scope *scope, Name name) {
+    Tables *tables = front->tables;
+    BuiltinScope which = scope->parent ? BUILTIN_STD : BUILTIN_GLOBAL;
+    if (name >= tables->builtin_names.count)
+        array_extend(&front->context->arena, &tables->builtin_names, front->context->names.entries.count + 256 - tables->builtin_names.count);
+    if (tables->builtin_names.items[name] >> which & 1) return;
+    tables->builtin_names.items[name] |= (uint8_t)(1 << which);
+    BuiltinSnippet snippet = builtin_find(which, name_text(front->context, name), name_length(front->context, name), !front->context->options->runtime_compilation);
+    if (!snippet.text || tables->builtin_snippets[snippet.index / 8] >> (snippet.index % 8) & 1) return;
+    tables->builtin_snippets[snippet.index / 8] |= (uint8_t)(1 << snippet.index % 8);
+    parse_builtin(front, scope, snippet.text, snippet.length);
+}
+
+void scope_add_as(Front *front, Scope *scope, Name name, Decl *decl) {
+    if (!name) return;
+    uint32_t position = front->in_builtin ? 0 : MIN(front->decl_count + 1, front->horizon);
+    front->decl_count++;
+    if (decl->position == UINT32_MAX) decl->position = position;
+    for (;; scope = scope->parent) {
+        add_to_scope(front, scope, name, decl, position);
+        if (scope->kind != SCOPE_NAMESPACE || !scope->owner->is_inline) break;
+    }
+}
+
+void scope_add(Front *front, Scope *scope, Decl *decl) { scope_add_as(front, scope, decl->name, decl); }
+
+void scope_remove(Scope *scope, Name name, Decl *decl) {
+    ScopeEntry *entry = find_entry(scope, name);
+    DeclList list = entry_list(entry);
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < list.count; i++)
+        if (list.items[i] != decl) list.items[kept++] = list.items[i];
+    entry->count = kept;
+    if (kept == 1) entry->single = list.items[0];
+}
+
+bool lookup_accepts(Decl *decl, LookupKind kind) {
+    if (kind == LOOKUP_ORDINARY || decl_as_type(decl)) return true;
+    return kind == LOOKUP_QUALIFIER && (decl->kind == DECL_NAMESPACE || decl->kind == DECL_NAMESPACE_ALIAS);
+}
+
+static inline DeclList find_visible(Front *front, Scope *scope, Name name, LookupKind kind, uint32_t horizon) {
+    if (scope->has_builtins) load_builtin(front, scope, name);
+    ScopeEntry *entry = find_entry(scope, name);
+    if (!entry) return (DeclList){0};
+    if (entry->position > horizon || (kind != LOOKUP_ORDINARY && !lookup_accepts(entry_list(entry).items[0], kind))) {
+        entry = find_entry(scope, name | HIDDEN_TAG);
+        if (!entry || entry->position > horizon) return (DeclList){0};
+    }
+    DeclList all = entry_list(entry), visible = {0};
+    if (entry->latest <= horizon) return all;
+    for (uint32_t i = 0; i < all.count; i++)
+        if (all.items[i]->position <= horizon) decl_list_add(front, &visible, all.items[i]);
+    return visible;
+}
+
+DeclList scope_find(Front *front, Scope *scope, Name name, LookupKind kind) {
+    return name ? find_visible(front, scope, name, kind, UINT32_MAX) : (DeclList){0};
+}
+
+void scope_for_each_name(Scope *scope, void (*visit)(void *state, Name name), void *state) {
+    for (uint32_t i = 0; i < scope->capacity; i++)
+        if (scope->entries[i].count) visit(state, scope->entries[i].name & ~HIDDEN_TAG);
+}
+
+void scope_declare_local(Front *front, Decl *decl) {
+    Scope *scope = front->scope;
+    DeclList previous = scope_find(front, scope, decl->name, LOOKUP_ORDINARY);
+    if (!previous.count && scope->kind == SCOPE_BLOCK && scope->parent->kind == SCOPE_PARAMETERS)
+        previous = scope_find(front, scope->parent, decl->name, LOOKUP_ORDINARY);
+    if (previous.count && !is_tag(previous.items[0]) && !previous.items[0]->is_invalid) report_redefinition(front, decl, previous.items[0]);
+    else scope_add(front, scope, decl);
+}
+
+void scope_add_directive(Front *front, Scope *scope, Decl *space) {
+    for (UsingDirective *directive = scope->directives; directive; directive = directive->next)
+        if (directive->space == space) return;
+    UsingDirective *directive = front_new(front, UsingDirective);
+    *directive = (UsingDirective){space, MIN(front->decl_count + 1, front->horizon), scope->directives};
+    front->decl_count++;
+    scope->directives = directive;
+    if (scope->kind == SCOPE_NAMESPACE && scope->owner->is_inline) scope_add_directive(front, scope->parent, space);
+}
+
+Decl *namespace_open(Front *front, Name name, SourceLocation location, bool is_inline) {
+    Decl *parent = front->context_decl;
+    DeclList previous = scope_find(front, parent->members, name, LOOKUP_ORDINARY);
+    for (uint32_t i = 0; i < previous.count; i++)
+        if (previous.items[i]->kind == DECL_NAMESPACE) return previous.items[i];
+    Decl *space = name ? NULL : map_get_pointer(&front->tables->unnamed_spaces, parent->id);
+    if (space) return space;
+    space = decl_new(front, DECL_NAMESPACE, name, location);
+    space->is_inline = is_inline;
+    space->members = scope_new(front, SCOPE_NAMESPACE, parent->members, space);
+    if (previous.count) report_redefinition(front, space, previous.items[0]);
+    else scope_add(front, parent->members, space);
+    if (!name) {
+        map_put_pointer(&front->context->arena, &front->tables->unnamed_spaces, parent->id, space);
+        scope_add_directive(front, parent->members, space);
+    }
+    return space;
+}
+
+// ---- Lookup.
+
+static Decl *without_alias(Decl *decl) { return decl->kind == DECL_NAMESPACE_ALIAS ? decl->target : decl; }
+
+static bool is_same_entity(Decl *a, Decl *b) {
+    if (without_alias(a) == without_alias(b)) return true;
+    if (decl_as_type(a)) return decl_as_type(a) == decl_as_type(b);
+    return a->is_extern_c && b->is_extern_c && a->type == b->type;
+}
+
+void lookup_merge(Front *front, Lookup *result, DeclList found) {
+    if (!found.count) return;
+    if (!result->found.count && (found.count == 1 || decl_is_function(found.items[0]))) {
+        result->found = found;
+        return;
+    }
+    DeclList merged = {0};
+    for (uint32_t i = 0; i < result->found.count; i++) decl_list_add(front, &merged, result->found.items[i]);
+    for (uint32_t i = 0; i < found.count; i++) {
+        Decl *decl = found.items[i];
+        uint32_t at = 0;
+        while (at < merged.count && !is_same_entity(merged.items[at], decl)) at++;
+        if (at < merged.count) continue;
+        if (merged.count && !(decl_is_function(decl) && decl_is_function(merged.items[0]))) {
+            if (is_tag(decl) && !decl_as_type(merged.items[0])) continue;
+            if (is_tag(merged.items[0]) && !decl_as_type(decl)) merged.count = 0;
+            else result->is_ambiguous = true;
+        }
+        decl_list_add(front, &merged, decl);
+    }
+    result->found = merged;
+}
+
+static Decl *common_namespace(Decl *a, Decl *b) {
+    for (; a->parent; a = a->parent)
+        for (Decl *other = b; other; other = other->parent)
+            if (other == a) return a;
+    return a;
+}
+
+// Pushes the namespaces that a scope's directives nominate, and those that they do.
+static void nominate(Front *front, const Scope *scope, Decl *from, uint32_t mark) {
+    Tables *tables = front->tables;
+    for (UsingDirective *directive = scope->directives; directive; directive = directive->next) {
+        uint32_t at = mark;
+        while (at < tables->nominated.count && tables->nominated.items[at].space != directive->space) at++;
+        if (directive->position > front->horizon || at < tables->nominated.count) continue;
+        array_push(&front->context->arena, &tables->nominated, (Nominated){directive->space, common_namespace(from, directive->space)});
+        nominate(front, directive->space->members, from, mark);
+    }
+}
+
+static Lookup search_outwards(Front *front, Name name, LookupKind kind, bool skips_classes) {
+    Tables *tables = front->tables;
+    uint32_t mark = tables->nominated.count;
+    Lookup result = {0};
+    Scope *scope = front->scope ? front->scope : decl_enclosing(front->context_decl, DECL_NAMESPACE)->members;
+    for (; scope && !result.found.count; scope = scope->parent) {
+        if (scope->kind == SCOPE_CLASS) {
+            if (skips_classes) continue;
+            result = lookup_in_class(front, scope->owner, name, kind);
+            if (result.is_dependent && result.naming_class) break;
+            result.is_dependent = false;
+            continue;
+        }
+        if (scope->directives) nominate(front, scope, decl_enclosing(scope->owner, DECL_NAMESPACE), mark);
+        if (scope->kind != SCOPE_NAMESPACE) {
+            if (scope->filter & filter_bit(name)) result.found = find_visible(front, scope, name, kind, UINT32_MAX);
+            continue;
+        }
+        lookup_merge(front, &result, find_visible(front, scope, name, kind, front->horizon));
+        for (uint32_t i = mark; i < tables->nominated.count; i++) {
+            Nominated nominated = tables->nominated.items[i];
+            if (nominated.ancestor == scope->owner) lookup_merge(front, &result, find_visible(front, nominated.space->members, name, kind, front->horizon));
+        }
+    }
+    tables->nominated.count = mark;
+    return result;
+}
+
+Lookup lookup_unqualified(Front *front, Name name, LookupKind kind) { return search_outwards(front, name, kind, false); }
+Lookup lookup_operator(Front *front, Name name) { return search_outwards(front, name, LOOKUP_ORDINARY, true); }
+
+static void search_namespace(Front *front, Scope *scope, Name name, LookupKind kind, uint32_t visit, Lookup *result) {
+    if (scope->visit == visit) return;
+    DeclList found = find_visible(front, scope, name, kind, front->horizon);
+    scope->visit = visit;
+    lookup_merge(front, result, found);
+    for (UsingDirective *directive = scope->directives; directive && !found.count; directive = directive->next)
+        if (directive->position <= front->horizon) search_namespace(front, directive->space->members, name, kind, visit, result);
+}
+
+Lookup lookup_in_namespace(Front *front, Decl *space, Name name, LookupKind kind) {
+    Lookup result = {0};
+    search_namespace(front, without_alias(space)->members, name, kind, ++front->tables->visit_count, &result);
+    return result;
+}
+
+Decl *lookup_in_std(Front *front, const char *name) {
+    DeclList found = scope_find(front, front->tables->std->members, name_from_string(front->context, name), LOOKUP_ORDINARY);
+    return found.count == 1 ? found.items[0] : NULL;
+}
+
+Name operator_name(Front *front, unsigned token_kind, bool is_array) {
+    Name *name = &front->tables->operator_names[is_array][token_kind];
+    if (*name) return *name;
+    Text text = {.arena = &front->context->arena};
+    text_add(&text, token_is_keyword(token_kind) ? "operator " : "operator");
+    text_add(&text, token_kind_text(token_kind));
+    text_add(&text, is_array ? "[]" : token_kind == TOKEN_LEFT_PAREN ? ")" : token_kind == TOKEN_LEFT_BRACKET ? "]" : "");
+    return *name = name_intern(front->context, text.bytes, text.length);
+}

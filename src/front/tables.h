@@ -1,0 +1,74 @@
+// The tables behind types, lookup and templates. Private to the declaration side of the front end.
+#pragma once
+
+#include "front/state.h"
+
+// A set of interned objects, with open addressing.
+typedef struct {
+    void **slots;
+    uint32_t count, capacity;
+} InternSet;
+
+typedef struct {
+    Type *pattern, *result;
+    uint32_t serial;
+} SubstitutionMemo;
+
+typedef struct {
+    Decl *space;
+    Decl *ancestor; // the namespace whose members its own appear to be
+} Nominated;
+
+typedef struct Tables {
+    InternSet types, arguments;
+    Map specializations; // (template, converted arguments) to the Decl
+    Map applications;    // (template, written arguments) to the Type
+    Map hidden_friends;  // (namespace, name) to a DeclList
+    Map using_access;    // (class, member) to the Access of its using-declaration, plus one
+    Map local_numbers;   // (parent, name) to the count of such local entities
+    Map conversions;     // class to its DeclList
+    Map unnamed_spaces;  // namespace to the unnamed one in it
+    Map attribute_kinds; // name to its row of the attribute table, plus one
+    SubstitutionMemo *memos;
+    uint32_t substitution_count, visit_count;
+    Array(uint8_t) builtin_names; // by Name: a bit for each scope in which the table was asked
+    uint8_t *builtin_snippets;    // a bit for each snippet that was parsed
+    Array(Nominated) nominated;   // a stack, for the lookups in progress
+    Array(TemplateArgument) argument_stack;
+    Array(void *) pointer_stack;
+    Name operator_names[2][TOKEN_KIND_COUNT];
+    Decl *std;
+    Decl *printed_inside; // whose template parameters give their names to the types being printed
+    DeclList kernels, device_variables, device_functions;
+    Map roots;
+    bool has_kernel_templates;
+    bool drops_notes;
+} Tables;
+
+// Lists of unknown length are gathered on a stack, which nested work leaves as it found it.
+static inline uint32_t pointer_stack_mark(Front *front) { return front->tables->pointer_stack.count; }
+static inline void pointer_stack_push(Front *front, void *item) {
+    array_push(&front->context->arena, &front->tables->pointer_stack, item);
+}
+// Moves what was pushed since `mark` to the arena.
+void *pointer_stack_take(Front *front, uint32_t mark, uint32_t *count);
+
+static inline uint32_t argument_stack_mark(Front *front) { return front->tables->argument_stack.count; }
+static inline void argument_stack_push(Front *front, TemplateArgument argument) {
+    array_push(&front->context->arena, &front->tables->argument_stack, argument);
+}
+static inline void argument_stack_drop(Front *front, uint32_t mark) { front->tables->argument_stack.count = mark; }
+TemplateArguments *argument_stack_take(Front *front, uint32_t mark);
+
+// Runs between keep_begin and keep_end have their errors kept, if they are in a system header.
+typedef struct {
+    KeptError error, *outer;
+    bool was_in_system_header;
+} Keeper;
+
+void keep_begin(Front *front, Keeper *keeper, bool is_system);
+void keep_end(Front *front, Keeper *keeper);
+// Marks it invalid, and gives it the error being kept, if there is one.
+void decl_invalidate(Front *front, Decl *decl);
+// Reports a kept error, even under a trap.
+void report_kept_error(Front *front, Decl *decl, SourceLocation use);
