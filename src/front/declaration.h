@@ -26,7 +26,7 @@ typedef enum {
     DECL_CONCEPT,            // constraint
     DECL_USING,              // using_name: a using-declaration whose qualifier is dependent
     DECL_STATIC_ASSERT,      // assertion: one whose condition is dependent
-    DECL_FRIEND,             // target (a function or template) or type: a friend of a templated class
+    DECL_FRIEND,             // type: a friend class that is dependent
 } DeclKind;
 
 typedef enum { ACCESS_PUBLIC, ACCESS_PROTECTED, ACCESS_PRIVATE } Access;
@@ -101,15 +101,17 @@ typedef struct {
     DeclList fields;   // in order, with unnamed bit-fields and the objects of anonymous unions
     DeclList virtuals; // the virtual functions that it declares, in order, with an implicit virtual destructor last
     DeclList members;  // all that was written in it, in order; in an instance, NULL for what is not instantiated yet
+    DeclList inherited_bases; // those whose constructors it inherits
     DeclList friends;  // functions, classes and templates
     ClassLayout *layout;
     struct Lambda *lambda; // of a closure type
     Name linkage_name;     // the typedef name of an unnamed class
     uint32_t number;       // counts from 0 among the unnamed types, or the local ones of its name, of its parent
     uint32_t visit;        // marks it during a search
+    uint8_t extended_lambda_space; // of a closure in host code: the spaces written on it
     uint8_t pack;          // the #pragma pack in force, or 0
     // Sets of 1 << SpecialMember.
-    uint8_t user_declared, trivial, implicitly_declared;
+    uint8_t user_declared, trivial, trivial_in_parts, implicitly_declared;
     bool is_union : 1, is_class_keyword : 1, is_final : 1;
     bool is_anonymous : 1; // its members belong to its surroundings
     bool is_aggregate : 1, is_empty : 1, is_polymorphic : 1, is_abstract : 1, is_standard_layout : 1;
@@ -152,7 +154,7 @@ typedef struct {
     bool is_user_provided : 1, is_trivial : 1;
     bool is_deletion_known : 1, is_noexcept_known : 1; // function_is_noexcept
     bool has_body : 1;                                  // written here; see function_has_definition
-    bool has_written_space : 1, has_written_noexcept : 1;
+    bool has_written_space : 1, has_written_noexcept : 1, has_trailing_result : 1;
     bool is_forceinline : 1, is_noinline : 1, is_noreturn : 1;
     bool skips_space_check : 1; // #pragma nv_exec_check_disable or hd_warning_disable
 } FunctionDecl;
@@ -165,7 +167,7 @@ typedef struct {
     uint8_t memory;    // MemorySpace
     uint8_t initializer_style; // how the initializer was written
     bool is_local : 1;         // automatic storage; parameters too
-    bool is_thread_local : 1, is_grid_constant : 1;
+    bool is_thread_local : 1, is_grid_constant : 1, was_extern : 1;
     bool has_initializer : 1; // written, though perhaps not parsed or instantiated yet
 } VariableDecl;
 
@@ -175,7 +177,7 @@ typedef struct {
     uint32_t index;    // in its class's fields
     uint32_t width;
     uint8_t initializer_style;
-    bool is_bit_field : 1, is_mutable : 1, has_initializer : 1, has_no_unique_address : 1;
+    bool is_bit_field : 1, is_mutable : 1, has_initializer : 1, has_no_unique_address : 1, is_directly_initialized : 1;
 } FieldDecl;
 
 struct TemplateParameters {
@@ -192,6 +194,7 @@ typedef struct {
     DeclList partials; // partial specializations, each a DECL_TEMPLATE whose entity has `arguments`
     DeclList guides;   // deduction guides
     void *implicit_guides;
+    uint32_t inherited_partials; // how many of its pattern's are among `partials`
 } TemplateDecl;
 
 typedef enum { PARAMETER_TYPE, PARAMETER_VALUE, PARAMETER_TEMPLATE } ParameterKind;

@@ -38,11 +38,13 @@ typedef struct Tables {
     Array(void *) pointer_stack;
     Name operator_names[2][TOKEN_KIND_COUNT];
     Decl *std;
+    Decl *last_declared;  // for an error that is found after a declaration was entered
     Decl *printed_inside; // whose template parameters give their names to the types being printed
     DeclList kernels, device_variables, device_functions;
     Map roots;
     bool has_kernel_templates;
     bool drops_notes;
+    bool has_lost_pack; // a substitution had to leave a parameter pack in place, though it had its arguments
 } Tables;
 
 // Lists of unknown length are gathered on a stack, which nested work leaves as it found it.
@@ -63,6 +65,7 @@ TemplateArguments *argument_stack_take(Front *front, uint32_t mark);
 // Runs between keep_begin and keep_end have their errors kept, if they are in a system header.
 typedef struct {
     KeptError error, *outer;
+    uint32_t error_count;
     bool was_in_system_header;
 } Keeper;
 

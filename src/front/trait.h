@@ -46,6 +46,7 @@ typedef enum {
 } TypeTrait;
 
 const char *trait_spelling(TypeTrait trait);
+TypeTrait trait_find(const char *spelling);
 // The operands must not be dependent. Returns false after an error.
 bool trait_evaluate(Front *front, TypeTrait trait, TemplateArguments *operands, SourceLocation location, bool *value);
 // With dependent operands the result is a TYPE_TRANSFORM.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "front/build.h"
+#include "front/deduction.h"
 #include "front/tables.h"
 #include "front/template.h"
 
@@ -23,13 +24,17 @@ void parse_deferred_class(Front *front, Decl *record);
 Expr *parse_deferred_noexcept(Front *front, Decl *function);
 void parse_builtin(Front *front, Scope *scope, const char *text, uint32_t length);
 
+// Records how the making of a body, an initializer or a class went.
+void finish_definition(Front *front, Decl *decl, bool succeeded);
+
 // ---- Constants (value.c). Each converts and evaluates an operand that is not dependent, and reports a failure.
 
 // A null `type` takes any integer or enumeration. Returns the value's type, or NULL.
-Type *value_of_integer(Front *front, Expr *expr, Type *type, WideInteger *value);
+Type *value_of_integer(Front *front, Expr *expr, Type *type, const char *what, WideInteger *value);
 bool value_of_condition(Front *front, Expr *expr, bool *value);
 bool value_of_size(Front *front, Expr *expr, const char *what, uint64_t *value);
 bool value_of_argument(Front *front, Expr *expr, Type *type, TemplateArgument *argument);
+TemplateArgument argument_of_value(Front *front, Expr *expr); // an ARGUMENT_INTEGER if it is plainly one
 bool value_fits(WideInteger value, Type *type);
 void check_static_assertion(Front *front, SourceLocation location, Expr *condition, Name message);
 void attribute_set_value(Front *front, Attributes *attributes, AttributeValueKind kind, Expr *expr);
@@ -100,9 +105,14 @@ void note_definition(Front *front, Decl *decl); // makes it a root, if it is one
 
 // ---- Classes and enumerations.
 
+Decl *class_declare(Front *front, Name name, SourceLocation location); // in the current context
 void class_begin(Front *front, Decl *record);
 void class_add_base(Front *front, Decl *record, BaseClass base);
-void class_enter_member(Front *front, Decl *record, Decl *member); // as class_add_member, but not among `members`
+void class_add_field(Front *front, Decl *record, Decl *field);
+bool member_hides(Front *front, Decl *own, Decl *imported);
+void class_set_imported_access(Front *front, Decl *record, Decl *member, Access access);
+void class_inherit_constructors(Front *front, Decl *record, Type *base, SourceLocation location);
+Decl *inherit_constructor(Front *front, Decl *record, Decl *constructor);
 void class_import_member(Front *front, Decl *record, Decl *member, Access access);
 void class_add_anonymous_members(Front *front, Decl *object);
 void field_set_width(Front *front, Decl *field, Expr *width);
@@ -113,6 +123,7 @@ void class_declare_implicit(Front *front, Decl *record, Name name);
 bool implicit_is_noexcept(Front *front, Decl *function);
 
 Decl *enum_new(Front *front, Name name, SourceLocation location, bool is_scoped, Type *underlying);
+void enum_set_underlying(Front *front, Decl *enumeration, Type *underlying); // which may be NULL
 Decl *enum_add(Front *front, Decl *enumeration, Name name, SourceLocation location, Expr *value);
 void enum_finish(Front *front, Decl *enumeration);
 
@@ -129,9 +140,11 @@ Decl *instantiate_member(Front *front, Decl *record, uint32_t index);
 DeclList instantiate_members_named(Front *front, Decl *record, Name name, LookupKind kind);
 Decl *instantiate_friend(Front *front, Decl *record, uint32_t index);
 // Chooses among a template and its partial specializations. Returns the pattern, or NULL after an error.
-Decl *select_pattern(Front *front, Decl *instance, SourceLocation location, Substitution **substitution);
+Decl *select_pattern(Front *front, Decl *generic, TemplateArguments *arguments, SourceLocation location, Substitution **substitution);
 Decl *template_pattern(Decl *generic); // its entity as written
 Decl *substitution_find_local(const Substitution *substitution, const Decl *pattern);
-Type *substitute_function_type(Front *front, Substitution *substitution, Type *type, Type *result, DeclList parameters);
+void instantiate_enumerators(Front *front, Decl *enumeration);
+void instantiate_attributes(Front *front, Substitution *substitution, Decl *instance, const Decl *pattern);
+Substitution *substitution_copy(Front *front, const Substitution *substitution);
 // Pushes on the pointer stack what a type, which may be an expansion, becomes.
 bool substitute_expanding(Front *front, Substitution *substitution, Type *type);

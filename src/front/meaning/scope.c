@@ -73,7 +73,7 @@ static bool is_tag(const Decl *decl) { return decl->kind == DECL_CLASS || decl->
 static void add_to_scope(Front *front, Scope *scope, Name name, Decl *decl, uint32_t position) {
     ScopeEntry *entry = make_entry(front, scope, name);
     DeclList list = entry_list(entry);
-    if (decl->position != position)
+    if (decl->position != UINT32_MAX)
         for (uint32_t i = 0; i < list.count; i++)
             if (list.items[i] == decl) return;
     if (list.count && decl->is_invalid) return;
@@ -113,11 +113,11 @@ void scope_add_as(Front *front, Scope *scope, Name name, Decl *decl) {
     if (!name) return;
     uint32_t position = front->in_builtin ? 0 : MIN(front->decl_count + 1, front->horizon);
     front->decl_count++;
-    if (decl->position == UINT32_MAX) decl->position = position;
     for (;; scope = scope->parent) {
         add_to_scope(front, scope, name, decl, position);
         if (scope->kind != SCOPE_NAMESPACE || !scope->owner->is_inline) break;
     }
+    if (decl->position == UINT32_MAX) decl->position = position;
 }
 
 void scope_add(Front *front, Scope *scope, Decl *decl) { scope_add_as(front, scope, decl->name, decl); }
