@@ -25,7 +25,8 @@ Decl *front_resolve_symbol(Front *front, const char *demangled);
 DeclList front_kernels(Front *front);
 DeclList front_device_variables(Front *front);
 DeclList front_device_functions(Front *front); // with external linkage and not inline: for separate compilation
-bool front_has_kernel_templates(Front *front);
+// Whether it defines a template of kernels or of device variables, which host code may instantiate.
+bool front_has_host_templates(Front *front);
 void front_add_root(Front *front, Decl *decl);
 
 const char *front_mangled_name(Front *front, Decl *decl);

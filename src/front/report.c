@@ -100,7 +100,7 @@ void front_note(Front *front, SourceLocation location, const char *format, ...) 
 void keep_begin(Front *front, Keeper *keeper, bool is_system) {
     *keeper = (Keeper){.outer = front->keeper, .error_count = front->error_count, .was_in_system_header = front->in_system_header};
     front->in_system_header = is_system;
-    if (is_system && !front->is_strict) front->keeper = &keeper->error;
+    front->keeper = is_system && !front->is_strict ? &keeper->error : NULL;
 }
 
 void keep_end(Front *front, Keeper *keeper) {

@@ -55,7 +55,7 @@ typedef struct Activity {
     X(constructor, "<constructor>") X(destructor, "<destructor>") X(conversion, "<conversion>") \
     X(assign, "operator=") X(call, "operator()") X(std, "std") X(initializer_list, "initializer_list") \
     X(begin, "begin") X(end, "end") X(get, "get") X(value, "value") X(type, "type") X(main, "main") \
-    X(final, "final") X(override, "override")
+    X(final, "final") X(override, "override") X(noinline, "__noinline__")
 // clang-format on
 
 typedef struct {
@@ -84,7 +84,6 @@ struct Front {
     FrontNames names;
 
     struct Tables *tables;                 // interned types, specializations, roots
-    struct Parser *parser;                 // the tokens and the cursor
     struct ExpressionState *expressions;   // each of these three is NULL until its owner makes it
     struct ConstantState *constants;
     struct AbiState *abi;

@@ -28,7 +28,7 @@ typedef struct Tables {
     Map local_numbers;   // (parent, name) to the count of such local entities
     Map conversions;     // class to its DeclList
     Map unnamed_spaces;  // namespace to the unnamed one in it
-    Map attribute_kinds; // name to its row of the attribute table, plus one
+    Map attribute_kinds; // name to the address of its row of the attribute table, plus one
     SubstitutionMemo *memos;
     uint32_t substitution_count, visit_count;
     Array(uint8_t) builtin_names; // by Name: a bit for each scope in which the table was asked
@@ -38,11 +38,12 @@ typedef struct Tables {
     Array(void *) pointer_stack;
     Name operator_names[2][TOKEN_KIND_COUNT];
     Decl *std;
+    uint32_t builtin_horizon; // built-ins see what came before the first declaration of the user's
     Decl *last_declared;  // for an error that is found after a declaration was entered
     Decl *printed_inside; // whose template parameters give their names to the types being printed
     DeclList kernels, device_variables, device_functions;
     Map roots;
-    bool has_kernel_templates;
+    bool has_host_templates;
     bool drops_notes;
     bool has_lost_pack; // a substitution had to leave a parameter pack in place, though it had its arguments
 } Tables;

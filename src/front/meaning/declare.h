@@ -11,7 +11,6 @@
 struct Deferred {
     const Token *tokens;
     Scope *scope;
-    Decl *context_decl;
     uint32_t horizon;
     uint16_t template_depth;
     uint8_t pack;
@@ -22,6 +21,7 @@ void parse_deferred_body(Front *front, Decl *function);
 void parse_deferred_initializer(Front *front, Decl *decl); // of a variable, field or parameter
 void parse_deferred_class(Front *front, Decl *record);
 Expr *parse_deferred_noexcept(Front *front, Decl *function);
+void parse_unit(Front *front, const Token *tokens);
 void parse_builtin(Front *front, Scope *scope, const char *text, uint32_t length);
 
 // Records how the making of a body, an initializer or a class went.
@@ -48,7 +48,6 @@ Type *checked_array(Front *front, SourceLocation location, Type *element, Expr *
 Type *checked_function(Front *front, SourceLocation location, Type *result, TypeList parameters, FunctionTraits traits);
 Type *type_with_noexcept(Front *front, Type *function, Expr *condition);
 Type *type_of_parameter(Front *front, Type *declared); // decayed, but still qualified
-Type *type_of_decltype(Front *front, Expr *operand);
 Type *type_for_decl(Front *front, TypeKind kind, Decl *decl);
 Type *type_specialization(Front *front, Type *name, TemplateArguments *arguments); // dependent; checks nothing
 // The same parameters and qualifiers, whatever the results and noexcept.
@@ -79,6 +78,7 @@ typedef struct {
     bool is_specialization;         // after template <>
     bool is_instantiation;          // after template
     bool is_friend, is_definition;
+    Access access;
 } DeclarationForm;
 
 Decl *declare_function(Front *front, Decl *function, const DeclarationForm *form);
@@ -88,13 +88,22 @@ void declare_using(Front *front, const NameReference *name, bool is_typename, bo
 // Enters a new declaration in the current scope, and among the members if that is a class's.
 void declare_here(Front *front, Decl *decl);
 void report_redefinition(Front *front, Decl *decl, Decl *previous);
-void merge_attributes(Front *front, Decl *into, const Decl *from);
+void merge_attributes(Front *front, Decl *into, const Attributes *from);
 void merge_template_parameters(TemplateParameters *into, const TemplateParameters *from);
 uint32_t next_local_number(Front *front, Decl *parent, Name name);
 DeclList *hidden_friends(Front *front, Decl *space, Name name, bool create);
 Decl *declare_partial_specialization(Front *front, Decl *generic, TemplateParameters *parameters, Decl *entity);
 Decl *find_partial_specialization(Front *front, Decl *generic, TemplateParameters *parameters,
                                   TemplateArguments *arguments);
+
+// ---- Declaring classes and enumerations (tag.c).
+
+Decl *declare_class(Front *front, const DeclarationForm *form, bool is_union);
+Decl *declare_enum(Front *front, const DeclarationForm *form, bool is_scoped, Type *underlying);
+Type *declare_elaborated(Front *front, const NameReference *name, DeclKind kind, bool is_union);
+void declare_friend_class(Front *front, const DeclarationForm *form);
+void declare_friend_type(Front *front, Type *type);
+void scope_remove_builtins(Front *front, Scope *scope, Name name); // for a name that the program uses otherwise
 
 // ---- CUDA's spaces (spaces.c).
 

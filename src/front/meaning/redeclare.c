@@ -27,16 +27,13 @@ void declare_here(Front *front, Decl *decl) {
     else scope_add(front, scope, decl);
 }
 
-void merge_attributes(Front *front, Decl *into, const Decl *from) {
-    into->is_packed |= from->is_packed;
-    into->is_weak |= from->is_weak;
-    into->is_used |= from->is_used;
-    if (!from->attributes) return;
+void merge_attributes(Front *front, Decl *into, const Attributes *from) {
+    if (!from) return;
     Attributes merged = into->attributes ? *into->attributes : (Attributes){0};
     for (unsigned kind = 0; kind < ATTRIBUTE_VALUE_COUNT; kind++)
-        if (from->attributes->values[kind].value || from->attributes->values[kind].expr) merged.values[kind] = from->attributes->values[kind];
-    if (from->attributes->label) merged.label = from->attributes->label;
-    if (from->attributes->abi_tag) merged.abi_tag = from->attributes->abi_tag;
+        if (from->values[kind].value || from->values[kind].expr) merged.values[kind] = from->values[kind];
+    if (from->label) merged.label = from->label;
+    if (from->abi_tag) merged.abi_tag = from->abi_tag;
     into->attributes = arena_copy(&front->context->arena, &merged, sizeof merged);
 }
 
@@ -66,8 +63,8 @@ static bool check_no_clash(Front *front, Decl *decl, DeclList previous, Decl *ow
     Decl *other = previous.items[0];
     if (other->kind == DECL_CLASS || other->kind == DECL_ENUM || other->kind == DECL_USING || other->is_invalid || other->parent != owner) return true;
     if (decl_is_function(decl) && decl_is_function(other)) return true;
-    if (other->is_builtin) { // the program's own use of the name wins
-        while ((previous = members_named(front, owner, decl->name)).count && previous.items[0]->is_builtin) scope_remove(owner->members, decl->name, previous.items[0]);
+    if (other->is_builtin && owner->kind == DECL_NAMESPACE) {
+        scope_remove_builtins(front, owner->members, decl->name);
         return true;
     }
     report_redefinition(front, decl, other);
@@ -168,7 +165,8 @@ static Decl *merge_function(Front *front, Decl *found, Decl *function, const Dec
     old->skips_space_check |= new->skips_space_check;
     previous->is_inline |= function->is_inline;
     previous->is_constexpr |= function->is_constexpr;
-    merge_attributes(front, previous, function);
+    previous->is_weak |= function->is_weak;
+    merge_attributes(front, previous, function->attributes);
     if (form->is_definition) adopt_definition(previous, function);
     else merge_default_arguments(old->parameters, function->function.parameters);
     return previous;
@@ -339,7 +337,7 @@ static Decl *merge_variable(Front *front, Decl *previous, Decl *variable, const 
     if (variable->variable.memory) previous->variable.memory = variable->variable.memory;
     previous->is_inline |= variable->is_inline;
     previous->is_constexpr |= variable->is_constexpr;
-    merge_attributes(front, previous, variable);
+    merge_attributes(front, previous, variable->attributes);
     return previous;
 }
 
@@ -410,7 +408,7 @@ void declare_typedef(Front *front, Decl *alias, TemplateParameters *parameters) 
     name_for_linkage(alias);
     if (other && other->is_builtin && !alias->is_builtin) {
         if (decl_as_type(other) == alias->type) return;
-        while ((previous = scope_find(front, scope, alias->name, LOOKUP_ORDINARY)).count && previous.items[0]->is_builtin) scope_remove(scope, alias->name, previous.items[0]);
+        scope_remove_builtins(front, scope, alias->name);
     } else if (other && decl_as_type(other) && (parameters || type_is_error(alias->type) || type_equivalent(front, other->type, alias->type))) {
         if (!parameters || other->parent == alias->parent) return;
     } else if (other && other->parent == alias->parent) {

@@ -132,6 +132,11 @@ void scope_remove(Scope *scope, Name name, Decl *decl) {
     if (kept == 1) entry->single = list.items[0];
 }
 
+void scope_remove_builtins(Front *front, Scope *scope, Name name) {
+    for (DeclList list; (list = scope_find(front, scope, name, LOOKUP_ORDINARY)).count && list.items[0]->is_builtin;)
+        scope_remove(scope, name, list.items[0]);
+}
+
 bool lookup_accepts(Decl *decl, LookupKind kind) {
     if (kind == LOOKUP_ORDINARY || decl_as_type(decl)) return true;
     return kind == LOOKUP_QUALIFIER && (decl->kind == DECL_NAMESPACE || decl->kind == DECL_NAMESPACE_ALIAS);

@@ -45,7 +45,6 @@ void check_kernel(Front *front, Decl *kernel) {
         if (parameter->variable.is_grid_constant && !type_is_dependent(parameter->type) && !type_is_const(parameter->type))
             front_error(front, parameter->location, "a __grid_constant__ parameter must have a const type that is not a reference");
     }
-    front->tables->has_kernel_templates |= kernel->is_templated;
 }
 
 static const char *memory_keyword(MemorySpace memory) {
@@ -85,6 +84,8 @@ void front_add_root(Front *front, Decl *decl) {
 }
 
 void note_definition(Front *front, Decl *decl) {
+    if (decl->is_templated && decl->kind == DECL_FUNCTION) front->tables->has_host_templates |= decl->function.space == SPACE_GLOBAL;
+    else if (decl->is_templated) front->tables->has_host_templates |= decl->variable.memory && !decl->is_constexpr && !decl->is_in_system_header;
     if (decl->is_templated || decl->is_builtin || decl->is_invalid) return;
     bool is_root;
     if (decl->kind == DECL_VARIABLE) {

@@ -59,13 +59,6 @@ Type *type_with_noexcept(Front *front, Type *function, Expr *condition) {
     return type_intern(front, &model);
 }
 
-Type *type_of_decltype(Front *front, Expr *operand) {
-    if (expr_is_error(operand)) return front->types[TYPE_ERROR];
-    if (expr_is_dependent(operand)) return type_intern(front, &(Type){.kind = TYPE_DECLTYPE, .expr = operand});
-    Type *type = expr_decltype(front, operand);
-    return type ? type : front->types[TYPE_ERROR];
-}
-
 // ---- Equivalence.
 
 static bool optional_expr_equivalent(Front *front, Expr *a, Expr *b) { return a == b || (a && b && expr_equivalent(front, a, b)); }

@@ -330,7 +330,7 @@ static Type *substitute_compound(Front *front, Substitution *substitution, Type 
     case TYPE_ARRAY: return checked_array(front, location, base, type->expr ? substitute_operand(front, substitution, type->expr, &front->constant) : NULL, type->length);
     case TYPE_FUNCTION: return substitute_function(front, substitution, type, base);
     case TYPE_MEMBER: return substitute_member(front, substitution, type);
-    case TYPE_DECLTYPE: return type_of_decltype(front, substitute_operand(front, substitution, type->expr, &front->unevaluated));
+    case TYPE_DECLTYPE: return expr_decltype(front, substitute_operand(front, substitution, type->expr, &front->unevaluated));
     case TYPE_SPECIALIZATION:
     case TYPE_TRANSFORM: {
         TemplateArguments *arguments = substitute_arguments(front, substitution, type->arguments);

@@ -1,0 +1,199 @@
+// Attributes in all their spellings, CUDA's qualifiers among them. One that the table lacks is passed over.
+#include "builtin/builtin.h"
+#include "front/front.h"
+#include "front/syntax/parser.h"
+#include "pp/literal.h"
+
+typedef enum { OPERANDS_IGNORED, OPERANDS_VALUES, OPERANDS_VECTOR_SIZE, OPERANDS_ABI_TAG } OperandForm;
+
+typedef struct {
+    const char *name;
+    uint32_t flag;
+    uint32_t standard; // what __has_cpp_attribute says, if it is a standard one
+    uint8_t form;      // OperandForm
+    uint8_t first_value, value_count;
+} AttributeRow;
+
+static const AttributeRow attribute_rows[] = {
+    {"device", ATTRIBUTE_IS_DEVICE},
+    {"host", ATTRIBUTE_IS_HOST},
+    {"global", ATTRIBUTE_IS_GLOBAL},
+    {"shared", ATTRIBUTE_IS_SHARED},
+    {"constant", ATTRIBUTE_IS_CONSTANT},
+    {"managed", ATTRIBUTE_IS_MANAGED},
+    {"grid_constant", ATTRIBUTE_IS_GRID_CONSTANT},
+    {"always_inline", ATTRIBUTE_IS_FORCEINLINE},
+    {"noinline", ATTRIBUTE_IS_NOINLINE},
+    {"noreturn", ATTRIBUTE_IS_NORETURN, 200809},
+    {"packed", ATTRIBUTE_IS_PACKED},
+    {"weak", ATTRIBUTE_IS_WEAK},
+    {"used", ATTRIBUTE_IS_USED},
+    {"mode", ATTRIBUTE_IS_MODE},
+    {"no_unique_address", ATTRIBUTE_IS_OVERLAPPING, 201803},
+    {"aligned", 0, 0, OPERANDS_VALUES, ATTRIBUTE_ALIGNMENT, 1},
+    {"launch_bounds", 0, 0, OPERANDS_VALUES, ATTRIBUTE_MAX_THREADS, 3},
+    {"maxnreg", 0, 0, OPERANDS_VALUES, ATTRIBUTE_MAX_REGISTERS, 1},
+    {"cluster_dims", 0, 0, OPERANDS_VALUES, ATTRIBUTE_CLUSTER_X, 3},
+    {"vector_size", 0, 0, OPERANDS_VECTOR_SIZE},
+    {"abi_tag", 0, 0, OPERANDS_ABI_TAG},
+    // These change nothing, but programs ask for them.
+    {"deprecated", 0, 201309},
+    {"fallthrough", 0, 201603},
+    {"likely", 0, 201803},
+    {"unlikely", 0, 201803},
+    {"maybe_unused", 0, 201603},
+    {"nodiscard", 0, 201907},
+    {"const"}, {"pure"}, {"unused"}, {"visibility"}, {"nothrow"}, {"nonnull"}, {"may_alias"}, {"warn_unused_result"},
+};
+
+enum { DEFAULT_ALIGNMENT = 16 };
+
+static const AttributeRow *find_row(Context *context, Name name) {
+    const char *text = name_text(context, name);
+    size_t length = name_length(context, name);
+    if (length > 4 && !strncmp(text, "__", 2) && !strcmp(text + length - 2, "__")) {
+        text += 2;
+        length -= 4;
+    }
+    for (size_t i = 0; i < COUNT_OF(attribute_rows); i++)
+        if (attribute_rows[i].name[0] == text[0] && !strncmp(attribute_rows[i].name, text, length) && !attribute_rows[i].name[length]) return &attribute_rows[i];
+    return NULL;
+}
+
+long front_has_feature(Context *context, PpQuery query, Name scope, Name name) {
+    const char *text = name_text(context, name);
+    if (query == PP_HAS_BUILTIN) {
+        if (trait_find(text) || expr_is_special_builtin(text) || !strcmp(text, "__builtin_offsetof") || !strcmp(text, "__builtin_bit_cast")) return 1;
+        return !strncmp(text, "__", 2) && builtin_find(BUILTIN_GLOBAL, text, name_length(context, name), !context->options->runtime_compilation).text;
+    }
+    const AttributeRow *row = find_row(context, name);
+    if (!row) return 0;
+    if (query == PP_HAS_CPP_ATTRIBUTE && !scope) return row->standard;
+    return !scope || strstr(name_text(context, scope), "gnu");
+}
+
+static Attributes *values_of(Front *front, ParsedAttributes *attributes) {
+    // The specifiers' attributes are shared by their declarators, so a change is made to a copy.
+    Attributes *values = front_new(front, Attributes);
+    if (attributes->values) *values = *attributes->values;
+    return attributes->values = values;
+}
+
+Name parse_string(Parser *parser) {
+    const Token *first = parser->at;
+    uint32_t count = 0;
+    for (; parser->kind == TOKEN_STRING && parser->at == first + count; count++) parser_advance(parser);
+    StringLiteral string;
+    if (!count) parser_expected(parser, "a string literal");
+    if (!count || !literal_read_string(parser->front->context, first, count, &string)) return 0;
+    return name_intern(parser->front->context, string.bytes, (size_t)string.length * string.unit_size);
+}
+
+static void parse_operands(Parser *parser, const AttributeRow *row, ParsedAttributes *attributes) {
+    Front *front = parser->front;
+    parser_advance(parser);
+    for (unsigned i = 0; parser->kind != TOKEN_RIGHT_PAREN && parser->kind != TOKEN_END; i++) {
+        if (i) parser_expect(parser, TOKEN_COMMA);
+        if (row->form == OPERANDS_ABI_TAG) {
+            Name tag = parse_string(parser);
+            if (!i) values_of(front, attributes)->abi_tag = tag;
+            continue;
+        }
+        Expr *operand = parse_enclosed_expression(parser, parse_constant_expression);
+        uint64_t size;
+        if (row->form == OPERANDS_VECTOR_SIZE) attributes->vector_size = value_of_size(front, operand, "the vector's size", &size) ? (uint32_t)size : 0;
+        else if (i < row->value_count) attribute_set_value(front, values_of(front, attributes), row->first_value + i, operand);
+        else front_error(front, operand->location, "too many operands for '%s'", row->name);
+    }
+    parser_expect(parser, TOKEN_RIGHT_PAREN);
+}
+
+static void parse_attribute(Parser *parser, ParsedAttributes *attributes) {
+    Front *front = parser->front;
+    if (parser->kind != TOKEN_IDENTIFIER && !token_is_keyword(parser->kind)) return;
+    Name name = parser->at->spelling;
+    parser_advance(parser);
+    if (parser_accept(parser, TOKEN_COLON_COLON)) {
+        name = parser->at->spelling;
+        parser_advance(parser);
+    }
+    uint64_t *known = map_slot(&front->context->arena, &front->tables->attribute_kinds, name + 1);
+    if (!*known) *known = (uintptr_t)find_row(front->context, name) + 1;
+    const AttributeRow *row = (const AttributeRow *)(uintptr_t)(*known - 1);
+    if (row) attributes->flags |= row->flag;
+    if (parser->kind == TOKEN_LEFT_PAREN) {
+        if (row && row->form) parse_operands(parser, row, attributes);
+        else parser_skip_brackets(parser);
+    } else if (row && row->form == OPERANDS_VALUES && row->first_value == ATTRIBUTE_ALIGNMENT) {
+        values_of(front, attributes)->values[ATTRIBUTE_ALIGNMENT].value = DEFAULT_ALIGNMENT;
+    }
+}
+
+static void parse_alignas(Parser *parser, ParsedAttributes *attributes) {
+    Front *front = parser->front;
+    SourceLocation location = parser_location(parser);
+    parser_expect(parser, TOKEN_LEFT_PAREN);
+    Expr *operand = starts_type_id(parser, TYPE_IN_PARENTHESES) ? expr_query(front, location, QUERY_ALIGNOF, parse_type_id(parser, PLACE_TYPE_ID), NULL) : parse_enclosed_expression(parser, parse_constant_expression);
+    if (parser_accept(parser, TOKEN_ELLIPSIS)) front_error(front, location, "a pack expansion in alignas is not supported");
+    else attribute_set_value(front, values_of(front, attributes), ATTRIBUTE_ALIGNMENT, operand);
+    parser_expect(parser, TOKEN_RIGHT_PAREN);
+}
+
+void parse_attributes(Parser *parser, ParsedAttributes *attributes) {
+    while (parser_at_attribute(parser)) {
+        TokenKind keyword = parser->kind, open = keyword == TOKEN_LEFT_BRACKET ? keyword : TOKEN_LEFT_PAREN;
+        if (keyword != TOKEN_LEFT_BRACKET) parser_advance(parser);
+        if (keyword == TOKEN_ALIGNAS) {
+            parse_alignas(parser, attributes);
+            continue;
+        }
+        int depth = keyword == TOKEN_DECLSPEC ? 1 : 2;
+        for (int i = 0; i < depth; i++) parser_expect(parser, open);
+        if (parser_accept(parser, TOKEN_USING) && parser_expect_identifier(parser)) parser_expect(parser, TOKEN_COLON);
+        do parse_attribute(parser, attributes);
+        while (parser_accept(parser, TOKEN_COMMA) || parser->kind == TOKEN_IDENTIFIER);
+        for (int i = 0; i < depth; i++) parser_expect(parser, open + 1);
+    }
+}
+
+void parse_ignored_attributes(Parser *parser) {
+    if (parser_at_attribute(parser)) parser_seek(parser, skip_attributes(parser->at));
+}
+
+void parse_asm_label(Parser *parser, ParsedAttributes *attributes) {
+    if (!parser_accept(parser, TOKEN_ASM)) return;
+    parser_expect(parser, TOKEN_LEFT_PAREN);
+    values_of(parser->front, attributes)->label = parse_string(parser);
+    parser_expect(parser, TOKEN_RIGHT_PAREN);
+}
+
+static MemorySpace memory_space(Front *front, const Decl *decl, uint32_t flags) {
+    uint32_t named = flags & (ATTRIBUTE_IS_SHARED | ATTRIBUTE_IS_CONSTANT | ATTRIBUTE_IS_MANAGED);
+    if (named & (named - 1)) front_error(front, decl->location, "a variable can be only one of __shared__, __constant__ and __managed__");
+    if (flags & ATTRIBUTE_IS_GLOBAL) front_error(front, decl->location, "only a function can be __global__");
+    if (named) return named & ATTRIBUTE_IS_SHARED ? MEMORY_SHARED : named & ATTRIBUTE_IS_CONSTANT ? MEMORY_CONSTANT : MEMORY_MANAGED;
+    return flags & ATTRIBUTE_IS_DEVICE ? MEMORY_DEVICE : MEMORY_DEFAULT;
+}
+
+void apply_attributes(Parser *parser, Decl *decl, const ParsedAttributes *attributes) {
+    Front *front = parser->front;
+    uint32_t flags = attributes->flags;
+    if (attributes->values) merge_attributes(front, decl, attributes->values);
+    if (!flags) return;
+    decl->is_packed |= (flags & ATTRIBUTE_IS_PACKED) != 0;
+    decl->is_weak |= (flags & ATTRIBUTE_IS_WEAK) != 0;
+    decl->is_used |= (flags & ATTRIBUTE_IS_USED) != 0;
+    if (decl->kind == DECL_VARIABLE) {
+        decl->variable.memory = memory_space(front, decl, flags);
+        return;
+    }
+    if (flags & (ATTRIBUTE_IS_SHARED | ATTRIBUTE_IS_CONSTANT | ATTRIBUTE_IS_MANAGED))
+        front_error(front, decl->location, "only a variable can be __shared__, __constant__ or __managed__");
+    if (decl->kind == DECL_FIELD) decl->field.has_no_unique_address = flags & ATTRIBUTE_IS_OVERLAPPING;
+    if (decl->kind == DECL_PARAMETER) decl->variable.is_grid_constant = flags & ATTRIBUTE_IS_GRID_CONSTANT;
+    if (decl->kind != DECL_FUNCTION) return;
+    decl->function.space = flags & (SPACE_HOST | SPACE_DEVICE | SPACE_GLOBAL);
+    decl->function.is_forceinline = flags & ATTRIBUTE_IS_FORCEINLINE;
+    decl->function.is_noinline = flags & ATTRIBUTE_IS_NOINLINE;
+    decl->function.is_noreturn = flags & ATTRIBUTE_IS_NORETURN;
+}

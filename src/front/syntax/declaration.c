@@ -1,0 +1,402 @@
+// Declarations at namespace, class and block scope, apart from functions, classes and templates.
+//
+// An initializer in a system header or a template, or of a host variable, is kept as tokens until something needs it.
+#include "front/abi/layout.h"
+#include "front/syntax/parser.h"
+
+// ---- Variables.
+
+Expr *parse_initializer(Parser *parser, bool *is_copy) {
+    *is_copy = parser_accept(parser, TOKEN_EQUAL);
+    if (*is_copy) return parse_initializer_clause(parser);
+    if (parser->kind == TOKEN_LEFT_BRACE) return parse_braces(parser);
+    return parser->kind == TOKEN_LEFT_PAREN ? parse_parentheses(parser) : NULL;
+}
+
+static bool at_initializer(const Parser *parser) { return parser->kind == TOKEN_EQUAL || parser->kind == TOKEN_LEFT_BRACE || parser->kind == TOKEN_LEFT_PAREN; }
+
+static void initialize(Parser *parser, Decl *variable) {
+    Front *front = parser->front;
+    bool is_copy;
+    front->constant += variable->is_constexpr;
+    Expr *written = parse_initializer(parser, &is_copy);
+    front->constant -= variable->is_constexpr;
+    variable_initialize(front, variable, written, is_copy);
+}
+
+void parse_deferred_initializer(Front *front, Decl *decl) {
+    Parser parser;
+    parser_start_deferred(&parser, front, decl->deferred);
+    decl->deferred = NULL;
+    bool is_copy = true;
+    if (decl->kind == DECL_VARIABLE) {
+        initialize(&parser, decl);
+    } else {
+        Expr *value = decl->kind == DECL_FIELD ? parse_initializer(&parser, &is_copy) : parse_initializer_clause(&parser);
+        if (!decl->is_templated) value = is_copy ? expr_initialize(front, decl->type, value) : expr_initialize_direct(front, decl->type, value);
+        *(decl->kind == DECL_FIELD ? &decl->field.initializer : &decl->variable.initializer) = value;
+    }
+    if (parser.kind != TOKEN_COMMA && parser.kind != TOKEN_SEMICOLON && parser.kind != TOKEN_RIGHT_PAREN) parser_expected(&parser, "the end of the initializer");
+}
+
+static Decl *make_variable(Parser *parser, const Declarator *declarator) {
+    Front *front = parser->front;
+    const Specifiers *specifiers = declarator->specifiers;
+    Decl *variable = decl_new(front, DECL_VARIABLE, declarator->name.name, declarator->name.location);
+    variable->type = specifiers->is_constexpr ? type_qualified(front, declarator->type, QUALIFIER_CONST) : declarator->type;
+    variable->access = parser->access;
+    variable->is_static = specifiers->is_static;
+    variable->variable.was_extern = specifiers->is_extern || parser->is_direct_linkage;
+    variable->variable.has_initializer = at_initializer(parser);
+    variable->is_extern = variable->variable.was_extern && !variable->variable.has_initializer;
+    variable->is_inline = specifiers->is_inline;
+    variable->is_constexpr = specifiers->is_constexpr;
+    variable->is_extern_c = parser->is_extern_c && specifiers->place == PLACE_NAMESPACE && !declarator->form.parameters;
+    variable->variable.is_thread_local = specifiers->is_thread_local;
+    variable->variable.bindings = declarator->bindings;
+    for (uint32_t i = 0; i < declarator->bindings.count; i++) declarator->bindings.items[i]->binding.object = variable;
+    apply_attributes(parser, variable, &declarator->attributes);
+    variable_settle_space(front, variable);
+    if (variable->type->kind == TYPE_VOID) {
+        front_error(front, variable->location, "the variable %N cannot have type 'void'", variable->name);
+        variable->type = front->types[TYPE_ERROR];
+    }
+    if (type_is_error(variable->type)) decl_invalidate(front, variable);
+    return variable;
+}
+
+static void declare_bindings(Front *front, DeclList bindings) {
+    for (uint32_t i = 0; i < bindings.count; i++) scope_declare_local(front, bindings.items[i]);
+}
+
+Decl *declare_local_variable(Parser *parser, Declarator *declarator) {
+    Front *front = parser->front;
+    Decl *variable = make_variable(parser, declarator);
+    if (declarator->form.owner) front_error(front, variable->location, "a local variable cannot have a qualified name");
+    variable->state = STATE_DEFINED;
+    if (variable->is_extern && variable->variable.memory != MEMORY_SHARED) return declare_variable(front, variable, &declarator->form);
+    // Dynamic shared memory may be declared again and again.
+    if (variable->is_extern) scope_add(front, front->scope, variable);
+    else if (variable->name) scope_declare_local(front, variable);
+    declare_bindings(front, declarator->bindings);
+    return variable;
+}
+
+void parse_local_initializer(Parser *parser, Decl *variable) {
+    if (variable->is_extern || variable->parent->kind != DECL_FUNCTION) return;
+    variable->state = STATE_IN_PROGRESS;
+    initialize(parser, variable);
+    variable->state = STATE_DEFINED;
+}
+
+static void parse_static_variable(Parser *parser, Declarator *declarator) {
+    Front *front = parser->front;
+    Decl *fresh = make_variable(parser, declarator);
+    if (declarator->specifiers->place == PLACE_CLASS) {
+        fresh->is_inline |= fresh->is_constexpr;
+        fresh->is_extern = !fresh->is_inline;
+    }
+    declarator->form.is_definition = !fresh->is_extern;
+    Decl *variable = declare_variable(front, fresh, &declarator->form);
+    declare_bindings(front, declarator->bindings);
+    bool is_device = variable->variable.memory != MEMORY_DEFAULT;
+    if (fresh->variable.has_initializer) {
+        variable->variable.has_initializer = true;
+        variable->state = STATE_DECLARED;
+        variable->deferred = parser_defer(parser, declarator->scope);
+        parser_skip_initializer(parser);
+        bool is_checked = is_device || variable->is_constexpr || declarator->bindings.count || front->context->options->runtime_compilation;
+        if (is_checked && !variable->is_templated && !front->in_system_header) variable_initializer(front, variable, variable->location);
+    } else if (!variable->is_extern && !variable->variable.has_initializer && !declarator->form.is_instantiation && (is_device || type_is_const(variable->type))) {
+        Activity activity;
+        activity_begin(front, &activity, ACTIVITY_PARSE, variable, variable->location);
+        variable_initialize(front, variable, NULL, false);
+        finish_definition(front, variable, activity_end(front, &activity));
+    }
+    note_definition(front, variable);
+}
+
+// ---- Typedefs.
+
+// A typedef leaves no trace in a type, so its alignment can only be given to a class that it defines.
+static void align_typedef(Parser *parser, Decl *alias, const Declarator *declarator) {
+    Front *front = parser->front;
+    Decl *tag = declarator->specifiers->tag;
+    uint32_t alignment = decl_attribute(alias, ATTRIBUTE_ALIGNMENT);
+    if (tag && tag->kind == DECL_CLASS && tag->type == alias->type && !tag->record.layout) merge_attributes(front, tag, alias->attributes);
+    else if (alignment && !type_is_dependent(alias->type) && type_is_complete(front, alias->type, alias->location) && alignment != layout_alignment(front, alias->type))
+        front_warning(front, alias->location, "the alignment of the typedef %N is ignored; give it to the class or to the object", alias->name);
+}
+
+static void declare_alias(Parser *parser, Name name, SourceLocation location, Type *type, const Declarator *declarator) {
+    Front *front = parser->front;
+    Decl *alias = decl_new(front, DECL_TYPEDEF, name, location);
+    alias->type = type;
+    alias->access = parser->access;
+    if (type->holds & HOLDS_AUTO || type->kind == TYPE_TEMPLATE) {
+        front_error(front, location, "%N cannot stand for %T", name, type);
+        alias->type = front->types[TYPE_ERROR];
+    }
+    if (declarator && declarator->attributes.flags & ATTRIBUTE_IS_MODE) front_error(front, location, "the 'mode' attribute is not supported");
+    if (declarator && declarator->attributes.values) {
+        alias->attributes = declarator->attributes.values;
+        align_typedef(parser, alias, declarator);
+    }
+    declare_typedef(front, alias, parser->header && !declarator ? parser->header->parameters : NULL);
+}
+
+// ---- Simple declarations.
+
+// Returns whether a function's body ended the declaration.
+static bool parse_one_declarator(Parser *parser, const Specifiers *specifiers) {
+    Front *front = parser->front;
+    Declarator declarator;
+    parse_declarator(parser, specifiers, &declarator);
+    if (front->is_recovering) return false;
+    if (declarator.type->holds & HOLDS_PACK && !front->body) front_error(front, declarator.name.location, "the declaration has a parameter pack that is not expanded");
+    if (declarator.type->kind == TYPE_FUNCTION && !specifiers->is_typedef) return parse_function(parser, &declarator);
+    if (!specifiers->type) {
+        front_error(front, specifiers->location, "the declaration of %N has no type", declarator.name.name);
+        parser_give_up(parser);
+    } else if (specifiers->is_typedef) {
+        declare_alias(parser, declarator.name.name, declarator.name.location, declarator.type, &declarator);
+    } else if (specifiers->is_virtual || specifiers->is_explicit || specifiers->is_friend) {
+        front_error(front, specifiers->location, "only a function can be virtual, explicit or a friend");
+        parser_give_up(parser);
+    } else if (specifiers->place == PLACE_BLOCK) {
+        Decl *variable = declare_local_variable(parser, &declarator);
+        parse_local_initializer(parser, variable);
+        if (variable->parent->kind == DECL_FUNCTION) stmt_declaration(front, variable);
+    } else if (specifiers->place == PLACE_CLASS && !specifiers->is_static) {
+        parse_field(parser, &declarator);
+    } else {
+        parse_static_variable(parser, &declarator);
+    }
+    return false;
+}
+
+void parse_rest_of_declaration(Parser *parser, const Specifiers *specifiers) {
+    while (parser_accept(parser, TOKEN_COMMA)) parse_one_declarator(parser, specifiers);
+    parser_expect(parser, TOKEN_SEMICOLON);
+}
+
+// After a class's `}`, a new line that begins with a type means that the `;` was left out.
+static bool lacks_semicolon(Parser *parser, const Specifiers *specifiers) {
+    if (!specifiers->tag || !(parser->at->flags & TOKEN_STARTS_LINE)) return false;
+    return parser->kind == TOKEN_IDENTIFIER ? parser_next_kind(parser) == TOKEN_IDENTIFIER : token_is_keyword(parser->kind) && parser->kind != TOKEN_OPERATOR;
+}
+
+static void parse_simple_declaration(Parser *parser, Place place) {
+    Front *front = parser->front;
+    Specifiers specifiers;
+    parse_specifiers(parser, place, &specifiers);
+    if (specifiers.type && (parser->kind == TOKEN_SEMICOLON || lacks_semicolon(parser, &specifiers))) {
+        Decl *tag = specifiers.tag;
+        if (specifiers.is_friend && !specifiers.is_complete && place == PLACE_CLASS) declare_friend_type(front, specifiers.type);
+        else if (tag && tag->kind == DECL_CLASS && !tag->name && !specifiers.is_typedef) declare_anonymous_object(parser, &specifiers);
+        else if (!tag && !specifiers.is_complete) front_warning(front, specifiers.location, "this declares nothing");
+        parser_expect(parser, TOKEN_SEMICOLON);
+    } else if (!parse_one_declarator(parser, &specifiers)) {
+        parse_rest_of_declaration(parser, &specifiers);
+    }
+}
+
+// ---- Other declarations.
+
+static void parse_static_assert(Parser *parser, Place place) {
+    Front *front = parser->front;
+    SourceLocation location = parser_location(parser);
+    bool is_templated = front->template_depth || front->context_decl->is_templated;
+    if (front->keeper && !is_templated && place != PLACE_BLOCK) { // its failure would never be reported
+        parser_skip_statement(parser);
+        return;
+    }
+    parser_advance(parser);
+    parser_expect(parser, TOKEN_LEFT_PAREN);
+    Expr *condition = parse_enclosed_expression(parser, parse_constant_expression);
+    Name message = parser_accept(parser, TOKEN_COMMA) ? parse_string(parser) : 0;
+    parser_expect(parser, TOKEN_RIGHT_PAREN);
+    parser_expect(parser, TOKEN_SEMICOLON);
+    if (!is_templated) {
+        check_static_assertion(front, location, condition, message);
+    } else if (!expr_is_error(condition)) {
+        Decl *assertion = decl_new(front, DECL_STATIC_ASSERT, 0, location);
+        assertion->assertion.condition = condition;
+        assertion->assertion.message = message;
+        if (place == PLACE_BLOCK) stmt_declaration(front, assertion);
+        else declare_here(front, assertion);
+    }
+}
+
+static Decl *parse_namespace_name(Parser *parser) {
+    ParsedName name;
+    parse_name(parser, NAME_USING, &name);
+    NameReference *reference = &name.reference;
+    if (!reference->qualifier && !reference->qualifier_namespace) reference->lookup = lookup_unqualified(parser->front, reference->name, LOOKUP_QUALIFIER);
+    Decl *found = reference->lookup.found.count == 1 ? reference->lookup.found.items[0] : NULL;
+    if (found && (found->kind == DECL_NAMESPACE || found->kind == DECL_NAMESPACE_ALIAS)) return found->kind == DECL_NAMESPACE ? found : found->target;
+    if (found) front_error(parser->front, reference->location, "%D is not a namespace", found);
+    else lookup_report_failure(parser->front, reference);
+    return NULL;
+}
+
+static void parse_using_enum(Parser *parser) {
+    Front *front = parser->front;
+    SourceLocation location = parser_location(parser);
+    Type *type = parse_type_name(parser);
+    if (type->kind != TYPE_ENUM) {
+        if (!type_is_error(type)) front_error(front, location, "%T is not an enumeration", type);
+        return;
+    }
+    DeclList enumerators = type->decl->enumeration.enumerators;
+    for (uint32_t i = 0; i < enumerators.count; i++) scope_add(front, front->scope, enumerators.items[i]);
+}
+
+static void parse_using(Parser *parser) {
+    Front *front = parser->front;
+    parser_advance(parser);
+    SourceLocation location = parser_location(parser);
+    if (parser_accept(parser, TOKEN_NAMESPACE)) {
+        Decl *space = parse_namespace_name(parser);
+        if (space) scope_add_directive(front, front->scope, space);
+    } else if (parser_accept(parser, TOKEN_ENUM)) {
+        parse_using_enum(parser);
+    } else if (parser->kind == TOKEN_IDENTIFIER && skip_attributes(parser->at + 1)->kind == TOKEN_EQUAL) {
+        Name name = parser_expect_identifier(parser);
+        parse_ignored_attributes(parser);
+        parser_advance(parser);
+        const TemplateHeader *header = parser->header;
+        parser->header = NULL;
+        Type *type = parse_type_id(parser, PLACE_TYPE_ID);
+        parser->header = header;
+        declare_alias(parser, name, location, type, NULL);
+    } else {
+        do {
+            bool is_typename = parser_accept(parser, TOKEN_TYPENAME);
+            ParsedName name;
+            parse_name(parser, NAME_USING, &name);
+            if (!name.reference.qualifier && !name.reference.qualifier_namespace) parser_expected(parser, "'::' or '='");
+            else declare_using(front, &name.reference, is_typename, parser_accept(parser, TOKEN_ELLIPSIS), parser->access);
+        } while (parser_accept(parser, TOKEN_COMMA));
+    }
+    parse_ignored_attributes(parser);
+    parser_expect(parser, TOKEN_SEMICOLON);
+}
+
+static void parse_declarations(Parser *parser) {
+    const Token *open = parser->at;
+    parser_expect(parser, TOKEN_LEFT_BRACE);
+    while (parser->kind != TOKEN_RIGHT_BRACE && parser->kind != TOKEN_END) parse_guarded_declaration(parser, PLACE_NAMESPACE);
+    if (parser_accept(parser, TOKEN_RIGHT_BRACE) || parser->front->is_recovering) return;
+    parser_expected_token(parser, TOKEN_RIGHT_BRACE);
+    front_note(parser->front, open->location, "to match this '{'");
+}
+
+static void parse_namespace_alias(Parser *parser) {
+    Front *front = parser->front;
+    Decl *alias = decl_new(front, DECL_NAMESPACE_ALIAS, parser->at->spelling, parser_location(parser));
+    parser_seek(parser, parser->at + 2);
+    alias->target = parse_namespace_name(parser);
+    if (alias->target && !scope_find(front, front->scope, alias->name, LOOKUP_QUALIFIER).count) scope_add(front, front->scope, alias);
+    parser_expect(parser, TOKEN_SEMICOLON);
+}
+
+static void parse_namespace(Parser *parser, Place place) {
+    Front *front = parser->front;
+    bool is_inline = parser_accept(parser, TOKEN_INLINE);
+    parser_advance(parser);
+    if (parser->kind == TOKEN_IDENTIFIER && parser->at[1].kind == TOKEN_EQUAL) {
+        parse_namespace_alias(parser);
+        return;
+    }
+    if (place != PLACE_NAMESPACE) {
+        front_error(front, parser_location(parser), "a namespace can be defined only in another namespace");
+        parser_give_up(parser);
+        return;
+    }
+    Decl *outer = front->context_decl;
+    ParsedAttributes attributes = {0};
+    parse_attributes(parser, &attributes);
+    do {
+        is_inline |= parser_accept(parser, TOKEN_INLINE);
+        SourceLocation location = parser_location(parser);
+        Name name = parser->kind == TOKEN_IDENTIFIER ? parser_expect_identifier(parser) : 0;
+        front->context_decl = namespace_open(front, name, location, is_inline);
+        front->scope = front->context_decl->members;
+        is_inline = false;
+    } while (parser_accept(parser, TOKEN_COLON_COLON));
+    parse_attributes(parser, &attributes);
+    apply_attributes(parser, front->context_decl, &attributes);
+    parse_declarations(parser);
+    front->context_decl = outer;
+    front->scope = outer->members;
+}
+
+static void parse_linkage(Parser *parser, Place place) {
+    bool was_extern_c = parser->is_extern_c, was_direct = parser->is_direct_linkage;
+    parser_advance(parser);
+    SourceLocation location = parser_location(parser);
+    const char *language = name_text(parser->front->context, parse_string(parser));
+    parser->is_extern_c = !strcmp(language, "C");
+    if (!parser->is_extern_c && strcmp(language, "C++") != 0) front_error(parser->front, location, "unknown language linkage '%s'", language);
+    parser->is_direct_linkage = parser->kind != TOKEN_LEFT_BRACE;
+    if (parser->is_direct_linkage) parse_declaration(parser, place);
+    else parse_declarations(parser);
+    parser->is_extern_c = was_extern_c;
+    parser->is_direct_linkage = was_direct;
+}
+
+void parse_declaration(Parser *parser, Place place) {
+    context_check_stack(parser->front->context, parser_location(parser));
+    while (parser_accept(parser, TOKEN_EXTENSION)) continue;
+    TokenKind next = parser_next_kind(parser);
+    if (parser->kind == TOKEN_SEMICOLON) parser_advance(parser);
+    else if (parser->kind == TOKEN_TEMPLATE) parse_template_declaration(parser, place);
+    else if (parser->kind == TOKEN_USING) parse_using(parser);
+    else if (parser->kind == TOKEN_STATIC_ASSERT) parse_static_assert(parser, place);
+    else if (parser->kind == TOKEN_NAMESPACE || (parser->kind == TOKEN_INLINE && next == TOKEN_NAMESPACE)) parse_namespace(parser, place);
+    else if (parser->kind == TOKEN_EXTERN && next == TOKEN_STRING) parse_linkage(parser, place);
+    // Neither matters to device code: a template that is used is instantiated all the same.
+    else if (parser->kind == TOKEN_ASM || (parser->kind == TOKEN_EXTERN && next == TOKEN_TEMPLATE)) parser_skip_statement(parser);
+    else parse_simple_declaration(parser, place);
+}
+
+void parse_guarded_declaration(Parser *parser, Place place) {
+    Front *front = parser->front;
+    Tables *tables = front->tables;
+    const Token *start = parser->at;
+    bool is_system = start->flags & TOKEN_IN_SYSTEM_HEADER;
+    if (!is_system) tables->builtin_horizon = MIN(tables->builtin_horizon, front->decl_count);
+    Decl *outer_declared = tables->last_declared;
+    uint16_t depth = front->template_depth;
+    Keeper keeper;
+    tables->last_declared = NULL;
+    keep_begin(front, &keeper, is_system);
+    parse_declaration(parser, place);
+    if (keeper.error.text && tables->last_declared) decl_invalidate(front, tables->last_declared);
+    keep_end(front, &keeper);
+    tables->last_declared = outer_declared;
+    front->template_depth = depth;
+    parser_recover(parser, start);
+    // An error that swallows the rest of the input cannot be kept.
+    if (front->is_recovering && keeper.error.text && !front->in_builtin) diagnostic_fatal(front->context, keeper.error.location, "%s", keeper.error.text);
+}
+
+static void parse_to_end(Front *front, Scope *scope, const Token *tokens) {
+    Parser parser;
+    front->scope = scope;
+    parser_start(&parser, front, tokens);
+    while (parser.kind != TOKEN_END) parse_guarded_declaration(&parser, PLACE_NAMESPACE);
+    front->is_recovering = false;
+}
+
+void parse_unit(Front *front, const Token *tokens) { parse_to_end(front, front->global->members, tokens); }
+
+void parse_builtin(Front *front, Scope *scope, const char *text, uint32_t length) {
+    Activity activity;
+    activity_begin(front, &activity, ACTIVITY_PARSE, scope->owner, 0);
+    front->in_builtin = true;
+    front->horizon = front->tables->builtin_horizon;
+    parse_to_end(front, scope, pp_lex_text(front->pp, "<built-in>", text, length).tokens);
+    activity_end(front, &activity);
+}

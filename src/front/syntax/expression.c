@@ -1,0 +1,322 @@
+// Expressions with operators. Binary ones are read by precedence climbing, so a long chain is a loop.
+#include "front/syntax/parser.h"
+
+typedef enum {
+    LEVEL_NONE, LEVEL_COMMA, LEVEL_ASSIGNMENT, LEVEL_OR, LEVEL_AND, LEVEL_BIT_OR, LEVEL_BIT_XOR, LEVEL_BIT_AND, LEVEL_EQUALITY,
+    LEVEL_RELATION, LEVEL_THREE_WAY, LEVEL_SHIFT, LEVEL_SUM, LEVEL_PRODUCT, LEVEL_MEMBER,
+} Level;
+
+static const struct {
+    uint8_t level, binary, prefix;
+} operators[TOKEN_KIND_COUNT] = {
+    [TOKEN_COMMA] = {LEVEL_COMMA, OPERATOR_COMMA},
+    [TOKEN_EQUAL] = {LEVEL_ASSIGNMENT, OPERATOR_ASSIGN},
+    [TOKEN_PLUS_EQUAL] = {LEVEL_ASSIGNMENT, OPERATOR_ADD_ASSIGN},
+    [TOKEN_MINUS_EQUAL] = {LEVEL_ASSIGNMENT, OPERATOR_SUBTRACT_ASSIGN},
+    [TOKEN_STAR_EQUAL] = {LEVEL_ASSIGNMENT, OPERATOR_MULTIPLY_ASSIGN},
+    [TOKEN_SLASH_EQUAL] = {LEVEL_ASSIGNMENT, OPERATOR_DIVIDE_ASSIGN},
+    [TOKEN_PERCENT_EQUAL] = {LEVEL_ASSIGNMENT, OPERATOR_REMAINDER_ASSIGN},
+    [TOKEN_AMP_EQUAL] = {LEVEL_ASSIGNMENT, OPERATOR_BIT_AND_ASSIGN},
+    [TOKEN_PIPE_EQUAL] = {LEVEL_ASSIGNMENT, OPERATOR_BIT_OR_ASSIGN},
+    [TOKEN_CARET_EQUAL] = {LEVEL_ASSIGNMENT, OPERATOR_BIT_XOR_ASSIGN},
+    [TOKEN_LESS_LESS_EQUAL] = {LEVEL_ASSIGNMENT, OPERATOR_SHIFT_LEFT_ASSIGN},
+    [TOKEN_GREATER_GREATER_EQUAL] = {LEVEL_ASSIGNMENT, OPERATOR_SHIFT_RIGHT_ASSIGN},
+    [TOKEN_PIPE_PIPE] = {LEVEL_OR, OPERATOR_OR},
+    [TOKEN_AMP_AMP] = {LEVEL_AND, OPERATOR_AND},
+    [TOKEN_PIPE] = {LEVEL_BIT_OR, OPERATOR_BIT_OR},
+    [TOKEN_CARET] = {LEVEL_BIT_XOR, OPERATOR_BIT_XOR},
+    [TOKEN_AMP] = {LEVEL_BIT_AND, OPERATOR_BIT_AND, OPERATOR_ADDRESS},
+    [TOKEN_EQUAL_EQUAL] = {LEVEL_EQUALITY, OPERATOR_EQUAL},
+    [TOKEN_BANG_EQUAL] = {LEVEL_EQUALITY, OPERATOR_NOT_EQUAL},
+    [TOKEN_LESS] = {LEVEL_RELATION, OPERATOR_LESS},
+    [TOKEN_GREATER] = {LEVEL_RELATION, OPERATOR_GREATER},
+    [TOKEN_LESS_EQUAL] = {LEVEL_RELATION, OPERATOR_LESS_EQUAL},
+    [TOKEN_GREATER_EQUAL] = {LEVEL_RELATION, OPERATOR_GREATER_EQUAL},
+    [TOKEN_SPACESHIP] = {LEVEL_THREE_WAY, OPERATOR_THREE_WAY},
+    [TOKEN_LESS_LESS] = {LEVEL_SHIFT, OPERATOR_SHIFT_LEFT},
+    [TOKEN_GREATER_GREATER] = {LEVEL_SHIFT, OPERATOR_SHIFT_RIGHT},
+    [TOKEN_PLUS] = {LEVEL_SUM, OPERATOR_ADD, OPERATOR_PLUS},
+    [TOKEN_MINUS] = {LEVEL_SUM, OPERATOR_SUBTRACT, OPERATOR_NEGATE},
+    [TOKEN_STAR] = {LEVEL_PRODUCT, OPERATOR_MULTIPLY, OPERATOR_DEREFERENCE},
+    [TOKEN_SLASH] = {LEVEL_PRODUCT, OPERATOR_DIVIDE},
+    [TOKEN_PERCENT] = {LEVEL_PRODUCT, OPERATOR_REMAINDER},
+    [TOKEN_DOT_STAR] = {LEVEL_MEMBER, OPERATOR_DOT_STAR},
+    [TOKEN_ARROW_STAR] = {LEVEL_MEMBER, OPERATOR_ARROW_STAR},
+    [TOKEN_BANG] = {.prefix = OPERATOR_NOT},
+    [TOKEN_TILDE] = {.prefix = OPERATOR_COMPLEMENT},
+    [TOKEN_PLUS_PLUS] = {.prefix = OPERATOR_PRE_INCREMENT},
+    [TOKEN_MINUS_MINUS] = {.prefix = OPERATOR_PRE_DECREMENT},
+};
+
+Operator binary_operator(TokenKind kind) { return operators[kind].binary; }
+
+Expr *parse_enclosed_expression(Parser *parser, Expr *(*parse)(Parser *parser)) {
+    bool was_closing = parser->greater_closes;
+    parser->greater_closes = false;
+    Expr *expr = parse(parser);
+    parser->greater_closes = was_closing;
+    return expr;
+}
+
+// ---- Lists.
+
+static Expr *parse_list_item(Parser *parser) {
+    Front *front = parser->front;
+    SourceLocation location = parser_location(parser);
+    if (parser_accept(parser, TOKEN_DOT)) {
+        Name name = parser_expect_identifier(parser);
+        if (parser->kind != TOKEN_LEFT_BRACE) parser_expect(parser, TOKEN_EQUAL);
+        return expr_designated(front, location, name, parse_initializer_clause(parser));
+    }
+    Expr *item = parse_initializer_clause(parser);
+    return parser_accept(parser, TOKEN_ELLIPSIS) ? expr_expansion(front, location, item) : item;
+}
+
+static ExprList parse_list(Parser *parser, TokenKind open) {
+    Front *front = parser->front;
+    context_check_stack(front->context, parser_location(parser));
+    uint32_t mark = pointer_stack_mark(front);
+    TokenKind close = open + 1;
+    parser_expect(parser, open);
+    while (parser->kind != close) {
+        pointer_stack_push(front, parse_enclosed_expression(parser, parse_list_item));
+        if (!parser_accept(parser, TOKEN_COMMA)) break;
+        if (parser->kind == TOKEN_RIGHT_PAREN) parser_expected(parser, "an expression");
+    }
+    parser_expect(parser, close);
+    ExprList list;
+    list.items = pointer_stack_take(front, mark, &list.count);
+    return list;
+}
+
+ExprList parse_arguments(Parser *parser) { return parse_list(parser, TOKEN_LEFT_PAREN); }
+
+Expr *parse_braces(Parser *parser) {
+    SourceLocation location = parser_location(parser);
+    return expr_braces(parser->front, location, parse_list(parser, TOKEN_LEFT_BRACE));
+}
+
+Expr *parse_parentheses(Parser *parser) {
+    SourceLocation location = parser_location(parser);
+    return expr_parentheses(parser->front, location, parse_arguments(parser));
+}
+
+Expr *parse_initializer_clause(Parser *parser) { return parser->kind == TOKEN_LEFT_BRACE ? parse_braces(parser) : parse_assignment(parser); }
+
+// ---- Postfix and prefix operators.
+
+static Expr *parse_member_access(Parser *parser, Expr *object) {
+    Front *front = parser->front;
+    bool is_arrow = parser->kind == TOKEN_ARROW;
+    if (is_arrow) object = expr_follow_arrow(front, parser_location(parser), object);
+    parser_advance(parser);
+    ParsedName name;
+    parse_member_name(parser, object, is_arrow, &name);
+    return front->is_recovering ? expr_error(front) : expr_access(front, object, is_arrow, &name.reference);
+}
+
+static Expr *parse_launch(Parser *parser) {
+    front_error(parser->front, parser_location(parser), "launching a kernel from device code is not supported");
+    parser_give_up(parser);
+    return expr_error(parser->front);
+}
+
+static Expr *parse_postfix(Parser *parser, Expr *expr) {
+    Front *front = parser->front;
+    for (;;) {
+        SourceLocation location = parser_location(parser);
+        switch (parser->kind) {
+        case TOKEN_LEFT_PAREN: expr = expr_call(front, expr->location ? expr->location : location, expr, parse_arguments(parser)); break;
+        case TOKEN_LEFT_BRACKET: {
+            parser_advance(parser);
+            Expr *index = parser->kind == TOKEN_LEFT_BRACE ? parse_braces(parser) : parse_enclosed_expression(parser, parse_expression);
+            parser_expect(parser, TOKEN_RIGHT_BRACKET);
+            expr = expr_binary(front, location, OPERATOR_SUBSCRIPT, expr, index);
+            break;
+        }
+        case TOKEN_DOT:
+        case TOKEN_ARROW: expr = parse_member_access(parser, expr); break;
+        case TOKEN_PLUS_PLUS:
+        case TOKEN_MINUS_MINUS:
+            expr = expr_unary(front, location, parser->kind == TOKEN_PLUS_PLUS ? OPERATOR_POST_INCREMENT : OPERATOR_POST_DECREMENT, expr);
+            parser_advance(parser);
+            break;
+        case TOKEN_LESS_LESS: return parser->at[1].kind == TOKEN_LESS ? parse_launch(parser) : expr;
+        default: return expr;
+        }
+    }
+}
+
+static Expr *parse_unary(Parser *parser);
+
+// Reads `( type-id )` if that is what stands here.
+static Type *parse_parenthesized_type(Parser *parser, TypeContext context) {
+    if (parser->kind != TOKEN_LEFT_PAREN) return NULL;
+    Cursor start = parser->cursor;
+    parser_advance(parser);
+    if (!starts_type_id(parser, context)) {
+        parser_restore(parser, start);
+        return NULL;
+    }
+    Type *type = parse_type_id(parser, PLACE_TYPE_ID);
+    parser_expect(parser, TOKEN_RIGHT_PAREN);
+    return type;
+}
+
+static Expr *parse_pack_size(Parser *parser, SourceLocation location) {
+    Front *front = parser->front;
+    parser_expect(parser, TOKEN_LEFT_PAREN);
+    NameReference name = {.location = parser_location(parser)};
+    name.name = parser_expect_identifier(parser);
+    name.lookup = lookup_unqualified(front, name.name, LOOKUP_ORDINARY);
+    parser_expect(parser, TOKEN_RIGHT_PAREN);
+    if (!name.lookup.found.count) lookup_report_failure(front, &name);
+    else if (!name.lookup.found.items[0]->is_pack) front_error(front, name.location, "%N is not a parameter pack", name.name);
+    else return expr_pack_size(front, location, name.lookup.found.items[0]);
+    return expr_error(front);
+}
+
+static Expr *parse_query(Parser *parser, QueryKind query) {
+    Front *front = parser->front;
+    SourceLocation location = parser_location(parser);
+    parser_advance(parser);
+    if (query == QUERY_SIZEOF && parser_accept(parser, TOKEN_ELLIPSIS)) return parse_pack_size(parser, location);
+    front->unevaluated++;
+    Type *type = query == QUERY_NOEXCEPT ? NULL : parse_parenthesized_type(parser, TYPE_IN_PARENTHESES);
+    Expr *operand = NULL;
+    if (!type && (query == QUERY_NOEXCEPT || query == QUERY_TYPEID)) {
+        parser_expect(parser, TOKEN_LEFT_PAREN);
+        operand = parse_enclosed_expression(parser, parse_expression);
+        parser_expect(parser, TOKEN_RIGHT_PAREN);
+    } else if (!type) {
+        operand = parse_unary(parser);
+    }
+    front->unevaluated--;
+    return expr_query(front, location, query, type, operand);
+}
+
+static Expr *parse_new(Parser *parser, bool is_global) {
+    Front *front = parser->front;
+    SourceLocation location = parser_location(parser);
+    parser_advance(parser);
+    ExprList placement = {0};
+    Expr *bound = NULL;
+    Type *type = parse_parenthesized_type(parser, TYPE_IN_CAST);
+    if (!type && parser->kind == TOKEN_LEFT_PAREN) {
+        placement = parse_arguments(parser);
+        type = parse_parenthesized_type(parser, TYPE_IN_CAST);
+    }
+    if (!type) {
+        Specifiers specifiers;
+        parse_specifiers(parser, PLACE_RESULT, &specifiers);
+        type = parse_pointer_operators(parser, specifiers.type);
+        if (parser_accept(parser, TOKEN_LEFT_BRACKET)) {
+            bound = parse_enclosed_expression(parser, parse_expression);
+            parser_expect(parser, TOKEN_RIGHT_BRACKET);
+            type = parse_array_suffixes(parser, type);
+        }
+    }
+    Expr *initializer = parser->kind == TOKEN_LEFT_PAREN ? parse_parentheses(parser) : parser->kind == TOKEN_LEFT_BRACE ? parse_braces(parser) : NULL;
+    return expr_new(front, location, is_global, placement, type, bound, initializer);
+}
+
+static Expr *parse_delete(Parser *parser, bool is_global) {
+    SourceLocation location = parser_location(parser);
+    parser_advance(parser);
+    bool is_array = parser->kind == TOKEN_LEFT_BRACKET && parser_next_kind(parser) == TOKEN_RIGHT_BRACKET;
+    if (is_array) parser_skip_brackets(parser);
+    return expr_delete(parser->front, location, is_global, is_array, parse_unary(parser));
+}
+
+static Expr *parse_unary(Parser *parser) {
+    Front *front = parser->front;
+    SourceLocation location = parser_location(parser);
+    context_check_stack(front->context, location);
+    Operator prefix = operators[parser->kind].prefix;
+    if (prefix) {
+        parser_advance(parser);
+        return expr_unary(front, location, prefix, parse_unary(parser));
+    }
+    switch (parser->kind) {
+    case TOKEN_LEFT_PAREN: {
+        Type *type = parse_parenthesized_type(parser, TYPE_IN_CAST);
+        if (!type) break;
+        if (parser->kind == TOKEN_LEFT_BRACE) return parse_postfix(parser, expr_construct(front, location, type, parse_braces(parser)));
+        return expr_cast(front, location, STYLE_C, type, parse_unary(parser));
+    }
+    case TOKEN_SIZEOF: return parse_query(parser, QUERY_SIZEOF);
+    case TOKEN_ALIGNOF: return parse_query(parser, QUERY_ALIGNOF);
+    case TOKEN_NOEXCEPT: return parse_query(parser, QUERY_NOEXCEPT);
+    case TOKEN_TYPEID: return parse_postfix(parser, parse_query(parser, QUERY_TYPEID));
+    case TOKEN_NEW: return parse_new(parser, false);
+    case TOKEN_DELETE: return parse_delete(parser, false);
+    case TOKEN_EXTENSION: parser_advance(parser); return parse_unary(parser);
+    case TOKEN_COLON_COLON:
+        if (parser->at[1].kind != TOKEN_NEW && parser->at[1].kind != TOKEN_DELETE) break;
+        parser_advance(parser);
+        return (parser->kind == TOKEN_NEW ? parse_new : parse_delete)(parser, true);
+    default: break;
+    }
+    return parse_postfix(parser, parse_primary(parser));
+}
+
+// ---- Binary operators.
+
+// An operator before `...` belongs to a fold.
+static Level current_level(const Parser *parser) {
+    Level level = operators[parser->kind].level;
+    if (!level || parser->at[1].kind == TOKEN_ELLIPSIS) return LEVEL_NONE;
+    return parser->greater_closes && parser->kind != TOKEN_GREATER_EQUAL && parser_at_closing_angle(parser) ? LEVEL_NONE : level;
+}
+
+static Expr *parse_binary(Parser *parser, Level lowest) {
+    Expr *left = parse_unary(parser);
+    for (Level level; (level = current_level(parser)) >= lowest;) {
+        SourceLocation location = parser_location(parser);
+        Operator op = operators[parser->kind].binary;
+        parser_advance(parser);
+        left = expr_binary(parser->front, location, op, left, parse_binary(parser, level + 1));
+    }
+    return left;
+}
+
+static Expr *parse_conditional(Parser *parser) {
+    Expr *condition = parse_binary(parser, LEVEL_OR);
+    SourceLocation location = parser_location(parser);
+    if (!parser_accept(parser, TOKEN_QUESTION)) return condition;
+    Expr *then = parser->kind == TOKEN_COLON ? NULL : parse_enclosed_expression(parser, parse_expression);
+    parser_expect(parser, TOKEN_COLON);
+    return expr_conditional(parser->front, location, condition, then, parse_assignment(parser));
+}
+
+Expr *parse_constant_expression(Parser *parser) {
+    parser->front->constant++;
+    Expr *expr = parse_conditional(parser);
+    parser->front->constant--;
+    return expr;
+}
+
+Expr *parse_assignment(Parser *parser) {
+    SourceLocation location = parser_location(parser);
+    if (parser_accept(parser, TOKEN_THROW)) {
+        TokenKind kind = parser->kind;
+        bool is_bare = kind == TOKEN_SEMICOLON || kind == TOKEN_RIGHT_PAREN || kind == TOKEN_COLON || kind == TOKEN_COMMA;
+        return expr_throw(parser->front, location, is_bare ? NULL : parse_assignment(parser));
+    }
+    Expr *left = parse_conditional(parser);
+    if (current_level(parser) != LEVEL_ASSIGNMENT) return left;
+    location = parser_location(parser);
+    Operator op = operators[parser->kind].binary;
+    parser_advance(parser);
+    return expr_binary(parser->front, location, op, left, parse_initializer_clause(parser));
+}
+
+Expr *parse_expression(Parser *parser) {
+    Expr *left = parse_assignment(parser);
+    while (current_level(parser) == LEVEL_COMMA) {
+        SourceLocation location = parser_location(parser);
+        parser_advance(parser);
+        left = expr_binary(parser->front, location, OPERATOR_COMMA, left, parse_assignment(parser));
+    }
+    return left;
+}
