@@ -102,14 +102,14 @@ typedef struct {
     DeclList virtuals; // the virtual functions that it declares, in order, with an implicit virtual destructor last
     DeclList members;  // all that was written in it, in order; in an instance, NULL for what is not instantiated yet
     DeclList inherited_bases; // those whose constructors it inherits
-    DeclList friends;  // functions, classes and templates
+    DeclList friends;         // functions, classes and templates
     ClassLayout *layout;
     struct Lambda *lambda; // of a closure type
     Name linkage_name;     // the typedef name of an unnamed class
     uint32_t number;       // counts from 0 among the unnamed types, or the local ones of its name, of its parent
     uint32_t visit;        // marks it during a search
     uint8_t extended_lambda_space; // of a closure in host code: the spaces written on it
-    uint8_t pack;          // the #pragma pack in force, or 0
+    uint8_t pack;                  // the #pragma pack in force, or 0
     // Sets of 1 << SpecialMember.
     uint8_t user_declared, trivial, trivial_in_parts, implicitly_declared;
     bool is_union : 1, is_class_keyword : 1, is_final : 1;
@@ -132,39 +132,39 @@ typedef struct {
 } EnumDecl;
 
 typedef struct {
-    DeclList parameters; // one for each parameter of the type, with packs flattened
-    Stmt *body;          // function_require_body
+    DeclList parameters;             // one for each parameter of the type, with packs flattened
+    Stmt *body;                      // function_require_body
     struct FunctionBody *definition; // what else the body's analysis leaves: member initializers, labels, ...
     Expr *requires_clause;
     Expr *explicit_condition; // while dependent
     Expr *noexcept_condition; // while dependent
     Deferred *noexcept_tokens;
-    Decl *friend_of;   // the class in which a friend is defined
-    Decl *inherited;   // the base's constructor, for an inheriting one
-    DeclList overrides; // the nearest virtual functions of the bases that it overrides
-    Type *declared_result; // as written, if that has a placeholder; `type` has the deduced one
-    uint8_t kind;          // FunctionKind
-    uint8_t special;       // SpecialMember
-    uint8_t space;         // a set of SPACE_ bits
-    uint16_t operator_token; // TokenKind of an operator function (LEFT_PAREN, LEFT_BRACKET, NEW, ...), or 0
+    Decl *friend_of;            // the class in which a friend is defined
+    Decl *inherited;            // the base's constructor, for an inheriting one
+    DeclList overrides;         // the nearest virtual functions of the bases that it overrides
+    Type *declared_result;      // as written, if that has a placeholder; `type` has the deduced one
+    uint8_t kind;               // FunctionKind
+    uint8_t special;            // SpecialMember
+    uint8_t space;              // a set of SPACE_ bits
+    uint16_t operator_token;    // TokenKind of an operator function (LEFT_PAREN, LEFT_BRACKET, NEW, ...), or 0
     bool is_array_operator : 1; // new[] or delete[]
     bool is_virtual : 1, is_pure : 1, is_final : 1, is_override : 1, is_explicit : 1, is_consteval : 1;
     bool is_deleted : 1;   // function_is_deleted
     bool is_defaulted : 1; // also if implicit
     bool is_user_provided : 1, is_trivial : 1;
     bool is_deletion_known : 1, is_noexcept_known : 1; // function_is_noexcept
-    bool has_body : 1;                                  // written here; see function_has_definition
+    bool has_body : 1;                                 // written here; see function_has_definition
     bool has_written_space : 1, has_written_noexcept : 1, has_trailing_result : 1;
     bool is_forceinline : 1, is_noinline : 1, is_noreturn : 1;
     bool skips_space_check : 1; // #pragma nv_exec_check_disable or hd_warning_disable
 } FunctionDecl;
 
 typedef struct {
-    Expr *initializer; // variable_initializer; of a parameter, parameter_default_argument
-    Constant *value;   // the constant evaluator's
-    DeclList bindings; // if it is the object of a structured binding
-    uint32_t index;    // a parameter's position; for a static local, its number among those of its name
-    uint8_t memory;    // MemorySpace
+    Expr *initializer;         // variable_initializer; of a parameter, parameter_default_argument
+    Constant *value;           // the constant evaluator's
+    DeclList bindings;         // if it is the object of a structured binding
+    uint32_t index;            // a parameter's position; for a static local, its number among those of its name
+    uint8_t memory;            // MemorySpace
     uint8_t initializer_style; // how the initializer was written
     bool is_local : 1;         // automatic storage; parameters too
     bool is_thread_local : 1, is_grid_constant : 1, was_extern : 1;
@@ -216,17 +216,17 @@ struct Decl {
     bool is_templated : 1; // part of a template's pattern, so never lowered
     bool is_pack : 1;      // a function or template parameter pack, or an init-capture pack
     bool is_implicit : 1, is_builtin : 1, is_in_system_header : 1;
-    bool is_invalid : 1;        // its error was reported, or is kept in `error`
-    bool is_hidden_friend : 1;  // only argument-dependent lookup finds it
-    bool is_specialized : 1;    // an explicit specialization
+    bool is_invalid : 1;       // its error was reported, or is kept in `error`
+    bool is_hidden_friend : 1; // only argument-dependent lookup finds it
+    bool is_specialized : 1;   // an explicit specialization
     bool is_instantiated_explicitly : 1, is_extern_template : 1;
     bool is_packed : 1, is_weak : 1, is_used : 1, is_deprecated : 1; // attributes
-    Name name;                                                     // 0 if it has none
+    Name name;                                                       // 0 if it has none
     SourceLocation location;
     uint32_t id;       // dense, and in order of creation: for side tables
     uint32_t position; // the value of front->decl_count when it became visible
     Type *type;
-    Decl *parent; // namespace, class, enumeration or function; NULL for the global namespace
+    Decl *parent;           // namespace, class, enumeration or function; NULL for the global namespace
     Attributes *attributes; // or NULL
     Deferred *deferred;     // the tokens of its body, initializer or default argument, until they are parsed
     const KeptError *error;

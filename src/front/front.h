@@ -11,6 +11,7 @@ Front *front_create(Context *context, Preprocessor *pp);
 long front_has_feature(Context *context, PpQuery query, Name scope, Name name);
 
 // Preprocesses and parses the source that the preprocessor has open, and checks the user's own device functions.
+// If the preprocessor stops early, another call goes on from there.
 void front_parse(Front *front);
 
 // Resolves `ns::k<float, 3>` or `&variable` to a kernel or a device variable, which then counts among those below.
@@ -18,7 +19,7 @@ void front_parse(Front *front);
 Decl *front_resolve_name(Front *front, const char *expression);
 // The same for a kernel as a demangler prints it, without its result type: `(anonymous namespace)::k<float>(float*)`.
 // Access is not checked.
-Decl *front_resolve_symbol(Front *front, const char *demangled);
+Decl *front_resolve_symbol(Front *front, const char *mangled, const char *demangled);
 
 // Definitions, in order: those that are not templates, explicit instantiations and specializations, and those
 // that were resolved or that front_add_root added. Lowering a body may make the lists longer.

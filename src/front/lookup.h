@@ -16,7 +16,7 @@ struct Scope {
     uint8_t kind; // ScopeKind
     bool has_builtins;
     uint32_t count, capacity;
-    uint32_t visit; // marks it during a search
+    uint32_t visit;  // marks it during a search
     uint64_t filter; // a bit for each name's hash: most scopes are passed without a probe
     ScopeEntry *entries;
     Scope *parent;

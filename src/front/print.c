@@ -26,8 +26,10 @@ static void print_parameter(Front *front, Text *text, ParameterPosition position
     Name name = 0;
     for (Decl *decl = inside; decl && !name; decl = decl->parent)
         if (decl->primary) name = parameter_name_in(decl->primary->generic.parameters, position);
-    if (name) text_add_name(text, name);
-    else text_format(text, "T%u_%u", position.depth, position.index);
+    if (name)
+        text_add_name(text, name);
+    else
+        text_format(text, "T%u_%u", position.depth, position.index);
 }
 
 static void print_named_type(Front *front, Text *text, Type *type) {
@@ -68,7 +70,9 @@ static void print_named_type(Front *front, Text *text, Type *type) {
     }
 }
 
-static bool points_to_something(const Type *type) { return type->kind >= TYPE_POINTER && type->kind <= TYPE_MEMBER_POINTER; }
+static bool points_to_something(const Type *type) {
+    return type->kind >= TYPE_POINTER && type->kind <= TYPE_MEMBER_POINTER;
+}
 static bool has_suffix(const Type *type) { return type->kind == TYPE_ARRAY || type->kind == TYPE_FUNCTION; }
 
 static void print_prefix(Front *front, Text *text, Type *type) {
@@ -101,7 +105,8 @@ static void print_parameters(Front *front, Text *text, Type *function) {
     if (function->function.is_variadic) text_add(text, function->parameter_count ? ", ..." : "...");
     text_add_char(text, ')');
     add_qualifiers(text, function->function.qualifiers, " ", "");
-    if (function->function.ref_qualifier) text_add(text, function->function.ref_qualifier == REF_QUALIFIER_LVALUE ? " &" : " &&");
+    if (function->function.ref_qualifier)
+        text_add(text, function->function.ref_qualifier == REF_QUALIFIER_LVALUE ? " &" : " &&");
 }
 
 static void print_suffix(Front *front, Text *text, Type *type) {
@@ -111,8 +116,10 @@ static void print_suffix(Front *front, Text *text, Type *type) {
             if (type->function.is_noexcept) text_add(text, " noexcept");
         } else if (type->kind == TYPE_ARRAY) {
             text_add_char(text, '[');
-            if (type->expr) expr_print(front, text, type->expr);
-            else if (type->length != UNKNOWN_LENGTH) text_add_unsigned(text, type->length);
+            if (type->expr)
+                expr_print(front, text, type->expr);
+            else if (type->length != UNKNOWN_LENGTH)
+                text_add_unsigned(text, type->length);
             text_add_char(text, ']');
         } else if (has_suffix(type->base)) {
             text_add_char(text, ')');
@@ -145,8 +152,10 @@ static void print_integer(Front *front, Text *text, Type *type, WideInteger valu
         }
         text_format(text, "(%s)", decl_name_text(front, type->decl));
     }
-    if (value < 0) text_add_signed(text, (int64_t)value);
-    else text_add_unsigned(text, (uint64_t)value);
+    if (value < 0)
+        text_add_signed(text, (int64_t)value);
+    else
+        text_add_unsigned(text, (uint64_t)value);
 }
 
 static void print_argument_list(Front *front, Text *text, const TemplateArguments *arguments, bool *is_first) {
@@ -167,8 +176,11 @@ void argument_print(Front *front, Text *text, const TemplateArgument *argument) 
     case ARGUMENT_TEMPLATE: type_print(front, text, argument->type); break;
     case ARGUMENT_INTEGER: print_integer(front, text, argument->type, argument->integer); break;
     case ARGUMENT_ADDRESS:
-        if (!argument->decl) text_add(text, "nullptr");
-        else text_format(text, "%s%s", type_is_reference(argument->type) ? "" : "&", decl_name_text(front, argument->decl));
+        if (!argument->decl)
+            text_add(text, "nullptr");
+        else
+            text_format(text, "%s%s", type_is_reference(argument->type) ? "" : "&",
+                        decl_name_text(front, argument->decl));
         break;
     case ARGUMENT_EXPRESSION: expr_print(front, text, argument->expr); break;
     case ARGUMENT_PACK: arguments_print(front, text, argument->pack); break;
@@ -196,8 +208,12 @@ static void print_own_name(Front *front, Text *text, Decl *decl) {
     } else if (decl->name) {
         text_add_name(text, decl->name);
     } else if (decl->kind == DECL_CLASS) {
-        if (decl->record.linkage_name) text_add_name(text, decl->record.linkage_name);
-        else text_add(text, decl->record.lambda ? "(lambda)" : decl->record.is_union ? "(unnamed union)" : "(unnamed struct)");
+        if (decl->record.linkage_name)
+            text_add_name(text, decl->record.linkage_name);
+        else
+            text_add(text, decl->record.lambda     ? "(lambda)"
+                           : decl->record.is_union ? "(unnamed union)"
+                                                   : "(unnamed struct)");
     } else {
         text_add(text, decl->kind == DECL_NAMESPACE ? "(anonymous namespace)" : "(unnamed)");
     }
@@ -217,8 +233,10 @@ void decl_print(Front *front, Text *text, Decl *decl) {
         decl_print(front, text, parent);
         text_add(text, "::");
     }
-    if (decl == front->global) text_add(text, "the global namespace");
-    else print_own_name(front, text, decl);
+    if (decl == front->global)
+        text_add(text, "the global namespace");
+    else
+        print_own_name(front, text, decl);
     if (decl->arguments) arguments_print(front, text, decl->arguments);
 }
 

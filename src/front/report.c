@@ -20,13 +20,20 @@ static void add_quoted(Front *front, Text *text, char directive, va_list *argume
 static const char *format_message(Front *front, const char *format, va_list *arguments) {
     Text text = {.arena = &front->context->arena};
     for (const char *at = format; *at; at++) {
-        if (*at != '%' || *++at == '%') text_add_char(&text, *at);
-        else if (*at == 's') text_add(&text, va_arg(*arguments, const char *));
-        else if (*at == 'd') text_add_signed(&text, va_arg(*arguments, int));
-        else if (*at == 'u') text_add_unsigned(&text, va_arg(*arguments, unsigned));
-        else if (*at != 'l') add_quoted(front, &text, *at, arguments);
-        else if (*(at += 2) == 'u') text_add_unsigned(&text, va_arg(*arguments, uint64_t));
-        else text_add_signed(&text, va_arg(*arguments, int64_t));
+        if (*at != '%' || *++at == '%')
+            text_add_char(&text, *at);
+        else if (*at == 's')
+            text_add(&text, va_arg(*arguments, const char *));
+        else if (*at == 'd')
+            text_add_signed(&text, va_arg(*arguments, int));
+        else if (*at == 'u')
+            text_add_unsigned(&text, va_arg(*arguments, unsigned));
+        else if (*at != 'l')
+            add_quoted(front, &text, *at, arguments);
+        else if (*(at += 2) == 'u')
+            text_add_unsigned(&text, va_arg(*arguments, uint64_t));
+        else
+            text_add_signed(&text, va_arg(*arguments, int64_t));
     }
     return text_string(&text);
 }
@@ -38,7 +45,8 @@ static void add_activity_notes(Front *front) {
                                           [ACTIVITY_DEFINE] = "in the implicit definition of",
                                           [ACTIVITY_SUBSTITUTE] = "while substituting arguments into"};
     uint32_t count = 0, index = 0;
-    for (Activity *activity = front->activity; activity; activity = activity->outer) count += activity_has_note(activity);
+    for (Activity *activity = front->activity; activity; activity = activity->outer)
+        count += activity_has_note(activity);
     for (Activity *activity = front->activity; activity; activity = activity->outer) {
         if (!activity_has_note(activity)) continue;
         if (index < ACTIVITY_NOTES_AT_EACH_END || index + ACTIVITY_NOTES_AT_EACH_END >= count) {
@@ -64,8 +72,10 @@ static void report_text(Front *front, SourceLocation location, const char *text)
 
 void front_fail(Front *front) {
     front->tables->drops_notes = true;
-    if (front->trap) front->trap->failed = true;
-    else front->error_count++;
+    if (front->trap)
+        front->trap->failed = true;
+    else
+        front->error_count++;
 }
 
 void front_error(Front *front, SourceLocation location, const char *format, ...) {
@@ -98,7 +108,8 @@ void front_note(Front *front, SourceLocation location, const char *format, ...) 
 }
 
 void keep_begin(Front *front, Keeper *keeper, bool is_system) {
-    *keeper = (Keeper){.outer = front->keeper, .error_count = front->error_count, .was_in_system_header = front->in_system_header};
+    *keeper = (Keeper){
+        .outer = front->keeper, .error_count = front->error_count, .was_in_system_header = front->in_system_header};
     front->in_system_header = is_system;
     front->keeper = is_system && !front->is_strict ? &keeper->error : NULL;
 }

@@ -14,18 +14,18 @@ typedef struct Trap {
 } Trap;
 
 // Where analysis stands. An Activity starts with all of it zero, but for what activity_begin says.
-#define SURROUNDINGS_FIELDS \
-    Scope *scope; /* only while parsing */ \
-    Decl *context_decl; /* the innermost namespace, class, enumeration or function */ \
-    Type *this_type; /* the qualified class of *this, where `this` may be used */ \
-    struct Body *body; /* the function body being analysed */ \
-    Trap *trap; \
-    uint32_t horizon; /* lookup sees no later namespace member */ \
-    uint16_t template_depth; /* the number of template parameter lists around what is being parsed */ \
-    uint16_t unevaluated; /* above 0 inside sizeof, decltype, noexcept and requires */ \
-    uint16_t constant; /* above 0 where a constant expression is required */ \
-    uint16_t discarded; /* above 0 in a discarded statement */ \
-    bool skips_access, in_system_header, in_builtin; \
+#define SURROUNDINGS_FIELDS                                                                                            \
+    Scope *scope;       /* only while parsing */                                                                       \
+    Decl *context_decl; /* the innermost namespace, class, enumeration or function */                                  \
+    Type *this_type;    /* the qualified class of *this, where `this` may be used */                                   \
+    struct Body *body;  /* the function body being analysed */                                                         \
+    Trap *trap;                                                                                                        \
+    uint32_t horizon;        /* lookup sees no later namespace member */                                               \
+    uint16_t template_depth; /* the number of template parameter lists around what is being parsed */                  \
+    uint16_t unevaluated;    /* above 0 inside sizeof, decltype, noexcept and requires */                              \
+    uint16_t constant;       /* above 0 where a constant expression is required */                                     \
+    uint16_t discarded;      /* above 0 in a discarded statement */                                                    \
+    bool skips_access, in_system_header, in_builtin;                                                                   \
     bool is_recovering; /* from a syntax error: further errors are not reported */
 
 typedef struct {
@@ -33,10 +33,10 @@ typedef struct {
 } Surroundings;
 
 typedef enum {
-    ACTIVITY_PARSE,        // deferred tokens; adds no note
-    ACTIVITY_INSTANTIATE,  // a class, a body, an initializer, a member's declaration
-    ACTIVITY_DEFINE,       // an implicit member
-    ACTIVITY_SUBSTITUTE,   // into a declaration's immediate context: the only kind that keeps the trap
+    ACTIVITY_PARSE,       // deferred tokens; adds no note
+    ACTIVITY_INSTANTIATE, // a class, a body, an initializer, a member's declaration
+    ACTIVITY_DEFINE,      // an implicit member
+    ACTIVITY_SUBSTITUTE,  // into a declaration's immediate context: the only kind that keeps the trap
 } ActivityKind;
 
 typedef struct Activity {
@@ -77,14 +77,15 @@ struct Front {
     Activity *activity;
     uint32_t error_count; // reported or kept, but not trapped
     uint32_t decl_count;
-    KeptError *keeper; // while set, errors are not reported: the first is written here
-    bool is_strict;    // report the errors of system headers too
+    KeptError *keeper;      // while set, errors are not reported: the first is written here
+    bool is_strict;         // report the errors of system headers too
+    bool checks_all_bodies; // not only those of the user's device functions
     Decl *global;
     Type *types[TYPE_FUNDAMENTAL_COUNT];
     FrontNames names;
 
-    struct Tables *tables;                 // interned types, specializations, roots
-    struct ExpressionState *expressions;   // each of these three is NULL until its owner makes it
+    struct Tables *tables;               // interned types, specializations, roots
+    struct ExpressionState *expressions; // each of these three is NULL until its owner makes it
     struct ConstantState *constants;
     struct AbiState *abi;
 };

@@ -39,8 +39,8 @@ typedef struct Tables {
     Name operator_names[2][TOKEN_KIND_COUNT];
     Decl *std;
     uint32_t builtin_horizon; // built-ins see what came before the first declaration of the user's
-    Decl *last_declared;  // for an error that is found after a declaration was entered
-    Decl *printed_inside; // whose template parameters give their names to the types being printed
+    Decl *last_declared;      // for an error that is found after a declaration was entered
+    Decl *printed_inside;     // whose template parameters give their names to the types being printed
     DeclList kernels, device_variables, device_functions;
     Map roots;
     bool has_host_templates;

@@ -24,19 +24,20 @@ Substitution *substitution_new(Front *front, const Substitution *outer, uint32_t
 // Gives it a new set of local instances, inside the one it has.
 void substitution_open_locals(Front *front, Substitution *substitution);
 void substitution_add_local(Front *front, Substitution *substitution, Decl *pattern, Decl *instance);
-// The argument for a parameter, or NULL to leave it alone. For a pack it is the element at pack_index, if that is not -1.
+// The argument for a parameter, or NULL to leave it alone. For a pack it is the element at pack_index, if that is not
+// -1.
 const TemplateArgument *substitution_argument(const Substitution *substitution, ParameterPosition position);
 
 Type *substitute_type(Front *front, Substitution *substitution, Type *type);
 bool substitute_argument(Front *front, Substitution *substitution, const TemplateArgument *argument,
                          TemplateArgument *result);
 TemplateArguments *substitute_arguments(Front *front, Substitution *substitution, TemplateArguments *arguments);
-// What a declaration that a pattern refers to has become: a local, a member of a templated class, or itself. A pack gives
-// its element at pack_index, or the DECL_PACK if that is -1.
+// What a declaration that a pattern refers to has become: a local, a member of a templated class, or itself. A pack
+// gives its element at pack_index, or the DECL_PACK if that is -1.
 Decl *substitute_decl(Front *front, Substitution *substitution, Decl *decl);
 
-// Makes, in the current context, the instance of a declaration in a body, and records it among the locals. A variable gets
-// its type, attributes and bindings, but no initializer. A static assertion is checked.
+// Makes, in the current context, the instance of a declaration in a body, and records it among the locals. A variable
+// gets its type, attributes and bindings, but no initializer. A static assertion is checked.
 Decl *instantiate_local(Front *front, Substitution *substitution, Decl *pattern);
 // The parameters of a function or requires-expression: expands packs, and records the instances among the locals.
 bool instantiate_parameters(Front *front, Substitution *substitution, DeclList patterns, Decl *owner, DeclList *result);

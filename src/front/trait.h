@@ -41,7 +41,7 @@ typedef enum {
 #define X(kind, ...) TRAIT_##kind,
     VALUE_TRAITS(X) TYPE_TRANSFORMS(X)
 #undef X
-    TRAIT_COUNT,
+        TRAIT_COUNT,
     TRAIT_FIRST_TRANSFORM = TRAIT_UNDERLYING_TYPE,
 } TypeTrait;
 

@@ -6,7 +6,8 @@
 Decl *class_declare(Front *front, Name name, SourceLocation location) {
     Decl *record = decl_new(front, DECL_CLASS, name, location);
     record->type = type_for_decl(front, TYPE_CLASS, record);
-    if (!name || record->parent->kind == DECL_FUNCTION) record->record.number = next_local_number(front, record->parent, name);
+    if (!name || record->parent->kind == DECL_FUNCTION)
+        record->record.number = next_local_number(front, record->parent, name);
     return record;
 }
 
@@ -29,7 +30,8 @@ bool class_complete(Front *front, Decl *record, SourceLocation location) {
         activity_begin(front, &activity, ACTIVITY_PARSE, record->parent, location);
         parse_deferred_class(front, record);
         activity_end(front, &activity);
-    } else if (record->state == STATE_DECLARED && !record->is_templated && !record->is_specialized && (record->primary || record->pattern)) {
+    } else if (record->state == STATE_DECLARED && !record->is_templated && !record->is_specialized &&
+               (record->primary || record->pattern)) {
         instantiate_class(front, record, location);
     }
     if (record->state == STATE_FAILED) report_kept_error(front, record, location);
@@ -43,7 +45,10 @@ static bool check_base(Front *front, Decl *record, const BaseClass *base) {
         return false;
     }
     if (!type_require_complete(front, type, base->location, "a base class")) return false;
-    const char *problem = type->decl->record.is_final ? "is final" : type->decl->record.is_union ? "is a union" : record->record.is_union ? "cannot be the base of a union" : NULL;
+    const char *problem = type->decl->record.is_final   ? "is final"
+                          : type->decl->record.is_union ? "is a union"
+                          : record->record.is_union     ? "cannot be the base of a union"
+                                                        : NULL;
     for (uint32_t i = 0; i < record->record.base_count; i++)
         if (record->record.bases[i].type == type) problem = "is named twice";
     if (problem) front_error(front, base->location, "the base %T %s", type, problem);
@@ -78,10 +83,14 @@ void field_set_width(Front *front, Decl *field, Expr *width) {
     field->field.width_expr = field->is_templated ? width : NULL;
     uint64_t value;
     if (field->is_templated || !value_of_size(front, width, "the width of a bit-field", &value)) return;
-    if (!type_is_integer_or_enum(field->type)) front_error(front, field->location, "a bit-field cannot have type %T", field->type);
-    else if (!value && field->name) front_error(front, width->location, "the named bit-field %N has zero width", field->name);
-    else if (value > layout_size(front, field->type) * 8) front_error(front, width->location, "a bit-field wider than its type %T is not supported", field->type);
-    else field->field.width = (uint32_t)value;
+    if (!type_is_integer_or_enum(field->type))
+        front_error(front, field->location, "a bit-field cannot have type %T", field->type);
+    else if (!value && field->name)
+        front_error(front, width->location, "the named bit-field %N has zero width", field->name);
+    else if (value > layout_size(front, field->type) * 8)
+        front_error(front, width->location, "a bit-field wider than its type %T is not supported", field->type);
+    else
+        field->field.width = (uint32_t)value;
 }
 
 bool field_check_type(Front *front, Decl *field) {
@@ -109,7 +118,9 @@ bool member_hides(Front *front, Decl *own, Decl *imported) {
     if (own->kind != imported->kind || !decl_is_function(own) || !decl_is_function(imported)) return false;
     Type *a = decl_entity(own)->type, *b = decl_entity(imported)->type;
     if (!type_same_signature(front, a, b)) return false;
-    if (own->kind == DECL_TEMPLATE) return template_parameters_equivalent(front, own->generic.parameters, imported->generic.parameters) && type_equivalent(front, a->base, b->base);
+    if (own->kind == DECL_TEMPLATE)
+        return template_parameters_equivalent(front, own->generic.parameters, imported->generic.parameters) &&
+               type_equivalent(front, a->base, b->base);
     return own->function.kind != FUNCTION_CONVERSION || a->base == b->base;
 }
 
@@ -119,7 +130,8 @@ static void note_function(Front *front, ClassDecl *self, Decl *function) {
     if (details->kind != FUNCTION_CONSTRUCTOR) return;
     self->has_user_constructor = true;
     self->has_constexpr_constructor |= function->is_constexpr || details->is_defaulted;
-    if (front->standard >= 20 || details->is_explicit || !(details->is_defaulted || details->is_deleted)) self->is_aggregate = false;
+    if (front->standard >= 20 || details->is_explicit || !(details->is_defaulted || details->is_deleted))
+        self->is_aggregate = false;
 }
 
 void class_add_member(Front *front, Decl *record, Decl *member) {
@@ -180,8 +192,10 @@ static void find_overridden(Front *front, Decl *record, Decl *function) {
         Decl *base = record->record.bases[i].type->decl;
         if (!base->record.is_polymorphic) continue;
         Decl *overridden = own_overrider(front, base, function);
-        if (overridden) decl_list_add(front, &function->function.overrides, overridden);
-        else find_overridden(front, base, function);
+        if (overridden)
+            decl_list_add(front, &function->function.overrides, overridden);
+        else
+            find_overridden(front, base, function);
     }
 }
 
@@ -189,22 +203,30 @@ static bool is_covariant(Front *front, Type *own, Type *inherited) {
     if (own == inherited || type_is_error(own)) return true;
     if (own->kind != inherited->kind || (own->kind != TYPE_POINTER && !type_is_reference(own))) return false;
     if (own->base->kind != TYPE_CLASS || inherited->base->kind != TYPE_CLASS) return false;
-    return own->base->decl == inherited->base->decl || class_is_derived_from(front, own->base->decl, inherited->base->decl);
+    return own->base->decl == inherited->base->decl ||
+           class_is_derived_from(front, own->base->decl, inherited->base->decl);
 }
 
 static void settle_virtual(Front *front, Decl *record, Decl *function) {
     FunctionDecl *self = &function->function;
-    if (record->record.base_count && self->kind != FUNCTION_CONSTRUCTOR && !function->is_static) find_overridden(front, record, function);
+    if (record->record.base_count && self->kind != FUNCTION_CONSTRUCTOR && !function->is_static)
+        find_overridden(front, record, function);
     for (uint32_t i = 0; i < self->overrides.count; i++) {
         Decl *overridden = self->overrides.items[i];
-        if (overridden->function.is_final) front_error(front, function->location, "%D overrides a final function", function);
-        else if (!is_covariant(front, function->type->base, overridden->type->base)) front_error(front, function->location, "%D has another return type than the function that it overrides", function);
-        else continue;
+        if (overridden->function.is_final)
+            front_error(front, function->location, "%D overrides a final function", function);
+        else if (!is_covariant(front, function->type->base, overridden->type->base))
+            front_error(front, function->location, "%D has another return type than the function that it overrides",
+                        function);
+        else
+            continue;
         front_note(front, overridden->location, "the overridden function is here");
     }
-    if (self->is_override && !self->overrides.count) front_error(front, function->location, "%D is marked 'override', but overrides nothing", function);
+    if (self->is_override && !self->overrides.count)
+        front_error(front, function->location, "%D is marked 'override', but overrides nothing", function);
     self->is_virtual |= self->overrides.count > 0;
-    if (self->is_pure && !self->is_virtual) front_error(front, function->location, "%D is not virtual, so it cannot be pure", function);
+    if (self->is_pure && !self->is_virtual)
+        front_error(front, function->location, "%D is not virtual, so it cannot be pure", function);
     if (!self->is_virtual) return;
     decl_list_add(front, &record->record.virtuals, function);
     record->record.is_polymorphic = true;
@@ -262,13 +284,16 @@ static void settle_from_field(ClassDecl *self, const Decl *field) {
     Type *type = type_innermost_element(field->type);
     const ClassDecl *part = type->kind == TYPE_CLASS ? &type->decl->record : NULL;
     bool is_padding = field->field.is_bit_field && !field->name;
-    self->is_empty &= (is_padding && !field->field.width) || (field->field.has_no_unique_address && part && part->is_empty);
+    self->is_empty &=
+        (is_padding && !field->field.width) || (field->field.has_no_unique_address && part && part->is_empty);
     if (is_padding) return;
     self->has_mutable_fields |= field->field.is_mutable || (part && part->has_mutable_fields);
-    self->has_field_initializers |= field->field.has_initializer || (part && part->is_anonymous && part->has_field_initializers);
+    self->has_field_initializers |=
+        field->field.has_initializer || (part && part->is_anonymous && part->has_field_initializers);
     self->is_aggregate &= field->access == ACCESS_PUBLIC;
     self->is_literal &= self->is_union || (!(type->qualifiers & QUALIFIER_VOLATILE) && (!part || part->is_literal));
-    self->is_standard_layout &= field->access == self->fields.items[0]->access && !type_is_reference(type) && (!part || part->is_standard_layout);
+    self->is_standard_layout &= field->access == self->fields.items[0]->access && !type_is_reference(type) &&
+                                (!part || part->is_standard_layout);
     self->is_layout_pod &= !type_is_reference(type) && !field->field.has_initializer && (!part || part->is_layout_pod);
 }
 
@@ -284,8 +309,11 @@ static void settle_properties(Front *front, Decl *record) {
     self->is_layout_pod &= self->is_aggregate;
     if (front->standard < 14 && self->has_field_initializers) self->is_aggregate = false;
     class_settle_special_members(front, record);
-    self->is_layout_pod &= class_is_trivial(record, SPECIAL_COPY_ASSIGNMENT) && class_is_trivial(record, SPECIAL_DESTRUCTOR);
-    self->is_literal &= (class_is_trivial(record, SPECIAL_DESTRUCTOR) || front->standard >= 20) && (self->is_aggregate || self->has_constexpr_constructor || self->inherits_constructors || !self->has_user_constructor);
+    self->is_layout_pod &=
+        class_is_trivial(record, SPECIAL_COPY_ASSIGNMENT) && class_is_trivial(record, SPECIAL_DESTRUCTOR);
+    self->is_literal &= (class_is_trivial(record, SPECIAL_DESTRUCTOR) || front->standard >= 20) &&
+                        (self->is_aggregate || self->has_constexpr_constructor || self->inherits_constructors ||
+                         !self->has_user_constructor);
 }
 
 void class_finish(Front *front, Decl *record) {
@@ -304,7 +332,8 @@ void class_finish(Front *front, Decl *record) {
     }
     settle_properties(front, record);
     if (!self->is_polymorphic) return;
-    if (!(self->user_declared >> SPECIAL_DESTRUCTOR & 1) && inherits_virtual_destructor(front, record)) settle_virtual(front, record, class_destructor(front, record));
+    if (!(self->user_declared >> SPECIAL_DESTRUCTOR & 1) && inherits_virtual_destructor(front, record))
+        settle_virtual(front, record, class_destructor(front, record));
     self->is_abstract = leaves_pure_function(front, record, record);
 }
 
@@ -317,7 +346,8 @@ static void collect_conversions(Front *front, Decl *record, DeclList *list) {
             Decl *candidate = inherited.items[j];
             bool is_hidden = false;
             for (uint32_t k = 0; k < list->count && !is_hidden; k++)
-                is_hidden = list->items[k] == candidate || (k < own.count && decl_entity(list->items[k])->type->base == decl_entity(candidate)->type->base);
+                is_hidden = list->items[k] == candidate || (k < own.count && decl_entity(list->items[k])->type->base ==
+                                                                                 decl_entity(candidate)->type->base);
             if (!is_hidden) decl_list_add(front, list, candidate);
         }
     }
@@ -329,6 +359,7 @@ DeclList class_conversions(Front *front, Decl *record) {
     DeclList *list = map_get_pointer(&front->tables->conversions, record->id);
     if (list) return *list;
     collect_conversions(front, record, list = front_new(front, DeclList));
-    if (record->state == STATE_DEFINED) map_put_pointer(&front->context->arena, &front->tables->conversions, record->id, list);
+    if (record->state == STATE_DEFINED)
+        map_put_pointer(&front->context->arena, &front->tables->conversions, record->id, list);
     return *list;
 }

@@ -6,7 +6,8 @@ bool class_is_derived_from(Front *front, Decl *derived, Decl *base) {
     context_check_stack(front->context, derived->location);
     for (uint32_t i = 0; i < derived->record.base_count; i++) {
         Type *type = derived->record.bases[i].type;
-        if (type->kind == TYPE_CLASS && (type->decl == base || class_is_derived_from(front, type->decl, base))) return true;
+        if (type->kind == TYPE_CLASS && (type->decl == base || class_is_derived_from(front, type->decl, base)))
+            return true;
     }
     return false;
 }
@@ -50,8 +51,10 @@ static void search_bases(BaseSearch *search, Decl *record, const Step *previous)
             if (at < search->virtual_bases.count) continue;
             decl_list_add(search->front, &search->virtual_bases, base);
         }
-        if (base == search->wanted) record_path(search, &step);
-        else search_bases(search, base, &step);
+        if (base == search->wanted)
+            record_path(search, &step);
+        else
+            search_bases(search, base, &step);
     }
 }
 
@@ -94,15 +97,18 @@ static Decl *lexical_parent(Decl *decl) {
 static bool grants(Front *front, Decl *record, Access access, Decl *context) {
     for (; context && context->kind != DECL_NAMESPACE; context = lexical_parent(context)) {
         // What a template may touch is checked in its instances.
-        if (context == record || (context->is_templated && front->scope) || befriends(front, record, context)) return true;
-        if (access == ACCESS_PROTECTED && context->kind == DECL_CLASS && class_is_derived_from(front, context, record)) return true;
+        if (context == record || (context->is_templated && front->scope) || befriends(front, record, context))
+            return true;
+        if (access == ACCESS_PROTECTED && context->kind == DECL_CLASS && class_is_derived_from(front, context, record))
+            return true;
     }
     return false;
 }
 
 // Whether the current context may use what `record` gives that access.
 static bool has_access(Front *front, Decl *record, Access access) {
-    if (access == ACCESS_PUBLIC || front->skips_access || grants(front, record, access, front->context_decl)) return true;
+    if (access == ACCESS_PUBLIC || front->skips_access || grants(front, record, access, front->context_decl))
+        return true;
     return front->activity && grants(front, record, access, front->activity->decl);
 }
 
@@ -121,7 +127,9 @@ static bool is_reachable(Front *front, Decl *member, Decl *owner, Decl *record) 
     if (record == owner) return has_access(front, record, member->access);
     for (uint32_t i = 0; i < record->record.base_count; i++) {
         const BaseClass *base = &record->record.bases[i];
-        if (base->type->kind != TYPE_CLASS || (base->type->decl != owner && !class_is_derived_from(front, base->type->decl, owner))) continue;
+        if (base->type->kind != TYPE_CLASS ||
+            (base->type->decl != owner && !class_is_derived_from(front, base->type->decl, owner)))
+            continue;
         if (!has_access(front, record, base->access)) continue;
         if (is_reachable(front, member, owner, base->type->decl)) return true;
         if (member->access == ACCESS_PROTECTED && has_access(front, record, ACCESS_PRIVATE)) return true;
@@ -153,7 +161,8 @@ bool base_is_accessible(Front *front, Decl *derived, const BasePath *path) {
     Decl *record = derived;
     for (uint32_t i = 0; i < path->count; record = path->steps[i++]->type->decl) {
         Access access = path->steps[i]->access;
-        if (!has_access(front, record, access) && !(access == ACCESS_PROTECTED && has_access(front, derived, access))) return false;
+        if (!has_access(front, record, access) && !(access == ACCESS_PROTECTED && has_access(front, derived, access)))
+            return false;
     }
     return true;
 }

@@ -23,7 +23,8 @@ SpecialMember classify_special_member(Front *front, Decl *function) {
     uint32_t required = function_required_arguments(function);
     Type *first = function->type->parameter_count ? function->type->parameters[0] : NULL;
     if (required <= 1 && first && type_without_reference(first)->unqualified == function->parent->type) {
-        if (first->kind == TYPE_RVALUE_REFERENCE) return is_constructor ? SPECIAL_MOVE_CONSTRUCTOR : SPECIAL_MOVE_ASSIGNMENT;
+        if (first->kind == TYPE_RVALUE_REFERENCE)
+            return is_constructor ? SPECIAL_MOVE_CONSTRUCTOR : SPECIAL_MOVE_ASSIGNMENT;
         return is_constructor ? SPECIAL_COPY_CONSTRUCTOR : SPECIAL_COPY_ASSIGNMENT;
     }
     return is_constructor && !required ? SPECIAL_DEFAULT_CONSTRUCTOR : SPECIAL_NONE;
@@ -70,7 +71,9 @@ void class_settle_special_members(Front *front, Decl *record) {
         function->special = (uint8_t)classify_special_member(front, member);
         if (!function->special) continue;
         // Of those with constraints, only the ones that are satisfied count.
-        if (function->requires_clause && member->substitution && !constraints_satisfied(front, member->substitution, function->requires_clause)) continue;
+        if (function->requires_clause && member->substitution &&
+            !constraints_satisfied(front, member->substitution, function->requires_clause))
+            continue;
         unsigned bit = 1U << function->special;
         self->user_declared |= (uint8_t)bit;
         function->is_trivial = !function->is_user_provided && !function->is_virtual && self->trivial_in_parts & bit;
@@ -81,20 +84,25 @@ void class_settle_special_members(Front *front, Decl *record) {
     // Where there is no move, a copy takes its place; each move is the bit above its copy.
     trivial = (trivial & present) | ((trivial << 1) & MOVES & ~present);
     self->trivial = (uint8_t)trivial;
-    if (self->user_declared & (COPY_CONSTRUCTOR | MOVES) && !(usable & (COPY_CONSTRUCTOR | MOVE_CONSTRUCTOR))) self->is_immovable = true;
+    if (self->user_declared & (COPY_CONSTRUCTOR | MOVES) && !(usable & (COPY_CONSTRUCTOR | MOVE_CONSTRUCTOR)))
+        self->is_immovable = true;
 }
 
 static Name special_name(const Front *front, unsigned bit) {
-    return bit & CONSTRUCTORS ? front->names.constructor : bit & ASSIGNMENTS ? front->names.assign : front->names.destructor;
+    return bit & CONSTRUCTORS  ? front->names.constructor
+           : bit & ASSIGNMENTS ? front->names.assign
+                               : front->names.destructor;
 }
 
 static void declare_special(Front *front, Decl *record, SpecialMember member) {
     ClassDecl *self = &record->record;
     unsigned bit = 1U << member;
     Type *type = record->type;
-    Type *parameter = bit & MOVES ? type_rvalue_reference(front, type) : type_lvalue_reference(front, type_qualified(front, type, QUALIFIER_CONST));
+    Type *parameter = bit & MOVES ? type_rvalue_reference(front, type)
+                                  : type_lvalue_reference(front, type_qualified(front, type, QUALIFIER_CONST));
     Type *result = bit & ASSIGNMENTS ? type_lvalue_reference(front, type) : front->types[TYPE_VOID];
-    Type *signature = type_function(front, result, &parameter, !(bit & (DEFAULT_CONSTRUCTOR | DESTRUCTOR)), (FunctionTraits){0});
+    Type *signature =
+        type_function(front, result, &parameter, !(bit & (DEFAULT_CONSTRUCTOR | DESTRUCTOR)), (FunctionTraits){0});
     Decl *decl = function_new(front, record, special_name(front, bit), signature, record->location);
     FunctionDecl *function = &decl->function;
     decl->is_implicit = decl->is_inline = decl->is_constexpr = function->is_defaulted = true;
@@ -103,7 +111,8 @@ static void declare_special(Front *front, Decl *record, SpecialMember member) {
     function->is_trivial = self->trivial_in_parts & bit;
     if (bit & ASSIGNMENTS) function->operator_token = TOKEN_EQUAL;
     function->is_deleted = bit & (COPY_CONSTRUCTOR | COPY_ASSIGNMENT) && self->user_declared & MOVES;
-    if (self->lambda && bit & (DEFAULT_CONSTRUCTOR | ASSIGNMENTS)) function->is_deleted = front->standard < 20 || self->fields.count;
+    if (self->lambda && bit & (DEFAULT_CONSTRUCTOR | ASSIGNMENTS))
+        function->is_deleted = front->standard < 20 || self->fields.count;
     scope_add(front, self->scope, decl);
 }
 
@@ -147,8 +156,11 @@ static void declare_inherited(Front *front, Decl *record) {
         DeclList offered = class_constructors(front, record->record.inherited_bases.items[i]);
         for (uint32_t j = 0; j < offered.count; j++) {
             Decl *constructor = offered.items[j];
-            bool is_hidden = constructor->is_invalid || (constructor->kind == DECL_FUNCTION && 1U << constructor->function.special & (COPY_CONSTRUCTOR | MOVE_CONSTRUCTOR));
-            for (uint32_t k = 0; k < own.count && !is_hidden; k++) is_hidden = member_hides(front, own.items[k], constructor);
+            bool is_hidden = constructor->is_invalid ||
+                             (constructor->kind == DECL_FUNCTION &&
+                              1U << constructor->function.special & (COPY_CONSTRUCTOR | MOVE_CONSTRUCTOR));
+            for (uint32_t k = 0; k < own.count && !is_hidden; k++)
+                is_hidden = member_hides(front, own.items[k], constructor);
             if (!is_hidden) scope_add(front, scope, inherit_constructor(front, record, constructor));
         }
     }
@@ -156,7 +168,9 @@ static void declare_inherited(Front *front, Decl *record) {
 
 void class_declare_implicit(Front *front, Decl *record, Name name) {
     ClassDecl *self = &record->record;
-    unsigned group = name == front->names.constructor ? CONSTRUCTORS : name == front->names.assign ? ASSIGNMENTS : DESTRUCTOR;
+    unsigned group = name == front->names.constructor ? CONSTRUCTORS
+                     : name == front->names.assign    ? ASSIGNMENTS
+                                                      : DESTRUCTOR;
     if (self->implicitly_declared & group) return;
     self->implicitly_declared |= (uint8_t)group;
     for (unsigned member = SPECIAL_DEFAULT_CONSTRUCTOR; member < SPECIAL_COUNT; member++)
@@ -174,7 +188,9 @@ Decl *class_destructor(Front *front, Decl *record) {
     DeclList found = lookup_own_members(front, record, front->names.destructor, LOOKUP_ORDINARY);
     for (uint32_t i = 0; i + 1 < found.count; i++) {
         Decl *candidate = found.items[i];
-        if (candidate->function.requires_clause && constraints_satisfied(front, candidate->substitution, candidate->function.requires_clause)) return candidate;
+        if (candidate->function.requires_clause &&
+            constraints_satisfied(front, candidate->substitution, candidate->function.requires_clause))
+            return candidate;
     }
     for (uint32_t i = 0; i + 1 < found.count; i++)
         if (!found.items[i]->function.requires_clause) return found.items[i];
@@ -189,7 +205,8 @@ static Decl *member_for_part(Front *front, Decl *function, uint32_t index) {
     unsigned qualifiers = 0;
     if (member != SPECIAL_DEFAULT_CONSTRUCTOR) {
         const Decl *field = part_field(function->parent, index);
-        qualifiers = (type->qualifiers | type_without_reference(function->type->parameters[0])->qualifiers) & QUALIFIER_CV;
+        qualifiers =
+            (type->qualifiers | type_without_reference(function->type->parameters[0])->qualifiers) & QUALIFIER_CV;
         if (field && field->field.is_mutable) qualifiers &= ~QUALIFIER_CONST;
     }
     return select_special_member(front, type->decl, member, qualifiers);
@@ -202,7 +219,9 @@ static bool part_deletes(Front *front, Decl *function, uint32_t index) {
     if (bit & DEFAULT_CONSTRUCTOR && field && field->field.has_initializer) return false;
     if (bit & ASSIGNMENTS && (type_is_reference(type) || type_is_const(type))) return true;
     if (bit & COPY_CONSTRUCTOR && type->kind == TYPE_RVALUE_REFERENCE) return true;
-    if (type->kind != TYPE_CLASS) return bit & DEFAULT_CONSTRUCTOR && (type_is_reference(type) || (type_is_const(type) && !record->record.is_union));
+    if (type->kind != TYPE_CLASS)
+        return bit & DEFAULT_CONSTRUCTOR &&
+               (type_is_reference(type) || (type_is_const(type) && !record->record.is_union));
     if (record->record.is_union && bit & DEFAULT_CONSTRUCTOR && record->record.has_field_initializers) return false;
     Decl *called = member_for_part(front, function, index);
     if (!called || function_is_deleted(front, called)) return true;
@@ -217,7 +236,8 @@ bool function_is_deleted(Front *front, Decl *function) {
     self->is_deletion_known = true;
     Activity activity;
     activity_begin(front, &activity, ACTIVITY_DEFINE, function, function->location);
-    for (uint32_t i = 0; i < part_count(function->parent) && !self->is_deleted; i++) self->is_deleted = part_deletes(front, function, i);
+    for (uint32_t i = 0; i < part_count(function->parent) && !self->is_deleted; i++)
+        self->is_deleted = part_deletes(front, function, i);
     activity_end(front, &activity);
     return self->is_deleted;
 }

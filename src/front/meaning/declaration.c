@@ -51,14 +51,18 @@ bool decl_check_usable(Front *front, Decl *decl, SourceLocation location) {
     return false;
 }
 
-uint32_t decl_attribute(const Decl *decl, AttributeValueKind kind) { return decl->attributes ? decl->attributes->values[kind].value : 0; }
+uint32_t decl_attribute(const Decl *decl, AttributeValueKind kind) {
+    return decl->attributes ? decl->attributes->values[kind].value : 0;
+}
 
 static bool is_internal_by_itself(const Decl *decl) {
     if (decl->arguments && decl->arguments->holds & HOLDS_LOCAL) return true;
     if (decl->kind == DECL_NAMESPACE) return !decl->name;
     if (decl->parent->kind == DECL_FUNCTION) return !decl->parent->is_inline && !decl->parent->pattern;
     if (decl->parent->kind != DECL_NAMESPACE) return false;
-    if (decl->kind == DECL_VARIABLE && decl->type->qualifiers == QUALIFIER_CONST && !decl->is_inline && !decl->primary && !decl->variable.was_extern) return true;
+    if (decl->kind == DECL_VARIABLE && decl->type->qualifiers == QUALIFIER_CONST && !decl->is_inline &&
+        !decl->primary && !decl->variable.was_extern)
+        return true;
     return decl->is_static;
 }
 
@@ -108,7 +112,10 @@ Decl *function_new(Front *front, Decl *parent, Name name, Type *type, SourceLoca
     function->is_templated = parent->is_templated;
     function->is_in_system_header = parent->is_in_system_header;
     function->function.space = SPACE_HOST | SPACE_DEVICE;
-    function->function.kind = name == front->names.constructor ? FUNCTION_CONSTRUCTOR : name == front->names.destructor ? FUNCTION_DESTRUCTOR : name == front->names.conversion ? FUNCTION_CONVERSION : FUNCTION_ORDINARY;
+    function->function.kind = name == front->names.constructor  ? FUNCTION_CONSTRUCTOR
+                              : name == front->names.destructor ? FUNCTION_DESTRUCTOR
+                              : name == front->names.conversion ? FUNCTION_CONVERSION
+                                                                : FUNCTION_ORDINARY;
     for (uint32_t i = 0; i < type->parameter_count; i++) {
         Decl *parameter = decl_new(front, DECL_PARAMETER, 0, location);
         parameter->parent = function;
@@ -146,7 +153,8 @@ static void instantiate_definition(Front *front, Decl *function, SourceLocation 
     substitution_open_locals(front, substitution);
     substitution_add_local(front, substitution, pattern, function);
     instantiate_attributes(front, substitution, function, pattern);
-    if (instantiate_parameters(front, substitution, pattern->function.parameters, function, &function->function.parameters))
+    if (instantiate_parameters(front, substitution, pattern->function.parameters, function,
+                               &function->function.parameters))
         instantiate_body(front, substitution, function, pattern);
 }
 
@@ -157,14 +165,22 @@ bool function_require_body(Front *front, Decl *function, SourceLocation location
         return false;
     }
     if (function->state == STATE_IN_PROGRESS || !function_has_definition(front, function)) return false;
-    bool is_implicit = function->function.is_defaulted || function->function.inherited || (follows_pattern(function) && function->pattern->function.is_defaulted);
+    bool is_implicit = function->function.is_defaulted || function->function.inherited ||
+                       (follows_pattern(function) && function->pattern->function.is_defaulted);
     if (!function->deferred && !is_implicit && !follows_pattern(function)) return false;
     function->state = STATE_IN_PROGRESS;
     Activity activity;
-    activity_begin(front, &activity, function->deferred ? ACTIVITY_PARSE : is_implicit ? ACTIVITY_DEFINE : ACTIVITY_INSTANTIATE, function, location);
-    if (function->deferred) parse_deferred_body(front, function);
-    else if (is_implicit) define_implicit_function(front, function);
-    else instantiate_definition(front, function, location);
+    activity_begin(front, &activity,
+                   function->deferred ? ACTIVITY_PARSE
+                   : is_implicit      ? ACTIVITY_DEFINE
+                                      : ACTIVITY_INSTANTIATE,
+                   function, location);
+    if (function->deferred)
+        parse_deferred_body(front, function);
+    else if (is_implicit)
+        define_implicit_function(front, function);
+    else
+        instantiate_definition(front, function, location);
     finish_definition(front, function, activity_end(front, &activity) && function->function.body);
     return function->state == STATE_DEFINED;
 }
@@ -172,9 +188,12 @@ bool function_require_body(Front *front, Decl *function, SourceLocation location
 bool function_require_result(Front *front, Decl *function, SourceLocation location) {
     if (!(function->type->base->holds & HOLDS_AUTO) || function->is_templated) return true;
     function_require_body(front, function, location);
-    if (function->state == STATE_FAILED) front_fail(front);
-    else if (function->type->base->holds & HOLDS_AUTO) front_error(front, location, "%D is used before its return type is deduced", function);
-    else return true;
+    if (function->state == STATE_FAILED)
+        front_fail(front);
+    else if (function->type->base->holds & HOLDS_AUTO)
+        front_error(front, location, "%D is used before its return type is deduced", function);
+    else
+        return true;
     return false;
 }
 
@@ -192,7 +211,8 @@ static Expr *written_noexcept(Front *front, Decl *function) {
 static bool evaluate_noexcept(Front *front, Decl *function) {
     if (function->function.inherited) return function_is_noexcept(front, function->function.inherited);
     if (!function->function.has_written_noexcept)
-        return (function->function.is_defaulted || function->function.kind == FUNCTION_DESTRUCTOR) && implicit_is_noexcept(front, function);
+        return (function->function.is_defaulted || function->function.kind == FUNCTION_DESTRUCTOR) &&
+               implicit_is_noexcept(front, function);
     Expr *condition = written_noexcept(front, follows_pattern(function) ? function->pattern : function);
     bool value = function->type->function.is_noexcept;
     if (!condition) return value;
@@ -220,13 +240,17 @@ bool function_is_noexcept(Front *front, Decl *function) {
 
 uint32_t function_required_arguments(const Decl *function) {
     DeclList parameters = function->function.parameters;
-    while (parameters.count && (parameters.items[parameters.count - 1]->variable.has_initializer || parameters.items[parameters.count - 1]->is_pack)) parameters.count--;
+    while (parameters.count && (parameters.items[parameters.count - 1]->variable.has_initializer ||
+                                parameters.items[parameters.count - 1]->is_pack))
+        parameters.count--;
     return parameters.count;
 }
 
 // ---- Initializers.
 
-static Expr **initializer_slot(Decl *decl) { return decl->kind == DECL_FIELD ? &decl->field.initializer : &decl->variable.initializer; }
+static Expr **initializer_slot(Decl *decl) {
+    return decl->kind == DECL_FIELD ? &decl->field.initializer : &decl->variable.initializer;
+}
 
 static Expr *require_initializer(Front *front, Decl *decl, SourceLocation location);
 
@@ -241,7 +265,8 @@ static void instantiate_any_initializer(Front *front, Decl *decl, SourceLocation
     } else {
         Expr *value = substitute_expr(front, decl->substitution, written);
         bool is_direct = decl->kind == DECL_FIELD && decl->pattern->field.is_directly_initialized;
-        *initializer_slot(decl) = is_direct ? expr_initialize_direct(front, decl->type, value) : expr_initialize(front, decl->type, value);
+        *initializer_slot(decl) =
+            is_direct ? expr_initialize_direct(front, decl->type, value) : expr_initialize(front, decl->type, value);
     }
 }
 
@@ -259,8 +284,10 @@ static Expr *require_initializer(Front *front, Decl *decl, SourceLocation locati
     Activity activity;
     activity_begin(front, &activity, decl->deferred ? ACTIVITY_PARSE : ACTIVITY_INSTANTIATE, decl, location);
     front->this_type = decl->kind == DECL_FIELD ? decl->parent->type : NULL;
-    if (decl->deferred) parse_deferred_initializer(front, decl);
-    else instantiate_any_initializer(front, decl, location);
+    if (decl->deferred)
+        parse_deferred_initializer(front, decl);
+    else
+        instantiate_any_initializer(front, decl, location);
     finish_definition(front, decl, activity_end(front, &activity));
     return decl->state == STATE_DEFINED ? *initializer_slot(decl) : expr_error(front);
 }
@@ -275,7 +302,9 @@ Expr *field_initializer(Front *front, Decl *field, SourceLocation location) {
 
 Expr *variable_initializer(Front *front, Decl *variable, SourceLocation location) {
     if (variable->kind != DECL_VARIABLE) return NULL;
-    if (variable->state == STATE_DECLARED && follows_pattern(variable) && variable->pattern->is_extern && !variable->pattern->variable.has_initializer) return NULL;
+    if (variable->state == STATE_DECLARED && follows_pattern(variable) && variable->pattern->is_extern &&
+        !variable->pattern->variable.has_initializer)
+        return NULL;
     return require_initializer(front, variable, location);
 }
 
@@ -283,14 +312,19 @@ static bool has_placeholder(const Type *type) { return type->holds & HOLDS_AUTO 
 
 bool variable_require_type(Front *front, Decl *variable, SourceLocation location) {
     Type *type = variable->type;
-    if (variable->is_templated || (!has_placeholder(type) && (type->kind != TYPE_ARRAY || type->length != UNKNOWN_LENGTH))) return true;
+    if (variable->is_templated ||
+        (!has_placeholder(type) && (type->kind != TYPE_ARRAY || type->length != UNKNOWN_LENGTH)))
+        return true;
     variable_initializer(front, variable, location);
     if (!has_placeholder(variable->type)) return true;
-    if (variable->state == STATE_FAILED) front_fail(front);
-    else front_error(front, location, "%D is used before its type is deduced", variable);
+    if (variable->state == STATE_FAILED)
+        front_fail(front);
+    else
+        front_error(front, location, "%D is used before its type is deduced", variable);
     return false;
 }
 
 bool variable_has_definition(Front *front, Decl *variable) {
-    return follows_pattern(variable) ? variable_has_definition(front, variable->pattern) : !variable->is_extern || variable->variable.has_initializer;
+    return follows_pattern(variable) ? variable_has_definition(front, variable->pattern)
+                                     : !variable->is_extern || variable->variable.has_initializer;
 }

@@ -149,7 +149,8 @@ Decl *instantiate_member(Front *front, Decl *record, uint32_t index);
 DeclList instantiate_members_named(Front *front, Decl *record, Name name, LookupKind kind);
 Decl *instantiate_friend(Front *front, Decl *record, uint32_t index);
 // Chooses among a template and its partial specializations. Returns the pattern, or NULL after an error.
-Decl *select_pattern(Front *front, Decl *generic, TemplateArguments *arguments, SourceLocation location, Substitution **substitution);
+Decl *select_pattern(Front *front, Decl *generic, TemplateArguments *arguments, SourceLocation location,
+                     Substitution **substitution);
 Decl *template_pattern(Decl *generic); // its entity as written
 Decl *substitution_find_local(const Substitution *substitution, const Decl *pattern);
 void instantiate_enumerators(Front *front, Decl *enumeration);

@@ -6,8 +6,10 @@ void enum_set_underlying(Front *front, Decl *enumeration, Type *underlying) {
     self->is_fixed = underlying || self->is_scoped;
     self->underlying = front->types[TYPE_INT];
     if (!underlying || type_is_error(underlying)) return;
-    if (type_is_integer(underlying) || type_is_dependent(underlying)) self->underlying = underlying->unqualified;
-    else front_error(front, enumeration->location, "the underlying type of an enumeration cannot be %T", underlying);
+    if (type_is_integer(underlying) || type_is_dependent(underlying))
+        self->underlying = underlying->unqualified;
+    else
+        front_error(front, enumeration->location, "the underlying type of an enumeration cannot be %T", underlying);
 }
 
 Decl *enum_new(Front *front, Name name, SourceLocation location, bool is_scoped, Type *underlying) {
@@ -16,12 +18,15 @@ Decl *enum_new(Front *front, Name name, SourceLocation location, bool is_scoped,
     decl->enumeration.is_scoped = is_scoped;
     decl->enumeration.scope = scope_new(front, SCOPE_ENUM, front->scope, decl);
     enum_set_underlying(front, decl, underlying);
-    if (!name || decl->parent->kind == DECL_FUNCTION) decl->enumeration.number = next_local_number(front, decl->parent, name);
+    if (!name || decl->parent->kind == DECL_FUNCTION)
+        decl->enumeration.number = next_local_number(front, decl->parent, name);
     return decl;
 }
 
 static Type *first_type_that_fits(Front *front, const TypeKind *kinds, WideInteger least, WideInteger most) {
-    while (*kinds != TYPE_INT128 && !(value_fits(least, front->types[*kinds]) && value_fits(most, front->types[*kinds]))) kinds++;
+    while (*kinds != TYPE_INT128 &&
+           !(value_fits(least, front->types[*kinds]) && value_fits(most, front->types[*kinds])))
+        kinds++;
     return front->types[*kinds];
 }
 
@@ -32,14 +37,18 @@ static void set_value(Front *front, Decl *enumeration, Decl *enumerator, Expr *v
     Type *fixed = self->is_fixed ? self->underlying : NULL, *type = fixed ? fixed : front->types[TYPE_INT];
     if (value) {
         Type *own = value_of_integer(front, value, fixed, "the enumerator's value", result);
-        if (own) type = own;
-        else decl_invalidate(front, enumerator);
+        if (own)
+            type = own;
+        else
+            decl_invalidate(front, enumerator);
     } else if (self->enumerators.count) {
         Decl *previous = self->enumerators.items[self->enumerators.count - 1];
         *result = previous->enumerator.value + 1;
         type = previous->type;
-        if (fixed && !value_fits(*result, fixed)) front_error(front, enumerator->location, "the value of %N does not fit in %T", enumerator->name, fixed);
-        else if (!value_fits(*result, type)) type = first_type_that_fits(front, wider, *result, *result);
+        if (fixed && !value_fits(*result, fixed))
+            front_error(front, enumerator->location, "the value of %N does not fit in %T", enumerator->name, fixed);
+        else if (!value_fits(*result, type))
+            type = first_type_that_fits(front, wider, *result, *result);
     }
     enumerator->type = type;
 }
@@ -62,7 +71,9 @@ Decl *enum_add(Front *front, Decl *enumeration, Name name, SourceLocation locati
 }
 
 void enum_finish(Front *front, Decl *enumeration) {
-    static const TypeKind candidates[] = {TYPE_UNSIGNED_CHAR, TYPE_SIGNED_CHAR, TYPE_UNSIGNED_SHORT, TYPE_SHORT, TYPE_UNSIGNED_INT, TYPE_INT, TYPE_UNSIGNED_LONG, TYPE_LONG, TYPE_INT128};
+    static const TypeKind candidates[] = {TYPE_UNSIGNED_CHAR, TYPE_SIGNED_CHAR,  TYPE_UNSIGNED_SHORT,
+                                          TYPE_SHORT,         TYPE_UNSIGNED_INT, TYPE_INT,
+                                          TYPE_UNSIGNED_LONG, TYPE_LONG,         TYPE_INT128};
     enum { FIRST_UNPACKED = 4 };
     EnumDecl *self = &enumeration->enumeration;
     WideInteger least = 0, most = 0;
@@ -72,6 +83,8 @@ void enum_finish(Front *front, Decl *enumeration) {
         least = MIN(least, enumerator->enumerator.value);
         most = MAX(most, enumerator->enumerator.value);
     }
-    if (!self->is_fixed) self->underlying = first_type_that_fits(front, candidates + (enumeration->is_packed ? 0 : FIRST_UNPACKED), least, most);
+    if (!self->is_fixed)
+        self->underlying =
+            first_type_that_fits(front, candidates + (enumeration->is_packed ? 0 : FIRST_UNPACKED), least, most);
     enumeration->state = STATE_DEFINED;
 }

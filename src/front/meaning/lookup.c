@@ -9,7 +9,8 @@ DeclList lookup_own_members(Front *front, Decl *record, Name name, LookupKind ki
     Scope *scope = record->record.scope;
     if (!scope) return (DeclList){0};
     DeclList found = scope_find(front, scope, name, kind);
-    if (!found.count && record->pattern && !record->record.lambda) found = instantiate_members_named(front, record, name, kind);
+    if (!found.count && record->pattern && !record->record.lambda)
+        found = instantiate_members_named(front, record, name, kind);
     if (is_special_name(front, name) && record->state == STATE_DEFINED && !record->is_templated) {
         class_declare_implicit(front, record, name);
         found = scope_find(front, scope, name, kind);
@@ -22,7 +23,8 @@ DeclList lookup_own_members(Front *front, Decl *record, Name name, LookupKind ki
 static bool dominates(Front *front, DeclList a, DeclList b) {
     Decl *x = a.items[0], *y = b.items[0];
     if (x == y && a.count == b.count) return true;
-    if (decl_as_type(x) && (decl_as_type(x) == decl_as_type(y) || (x->primary && x->primary == y->primary))) return true;
+    if (decl_as_type(x) && (decl_as_type(x) == decl_as_type(y) || (x->primary && x->primary == y->primary)))
+        return true;
     Decl *x_class = decl_enclosing(x->parent, DECL_CLASS), *y_class = decl_enclosing(y->parent, DECL_CLASS);
     return x_class && y_class && x_class->record.has_virtual_bases && class_is_derived_from(front, x_class, y_class);
 }
@@ -63,11 +65,16 @@ Lookup lookup_in_class(Front *front, Decl *record, Name name, LookupKind kind) {
 
 Decl *class_of_type(Front *front, Type *type) {
     type = type->unqualified;
-    if (type->kind == TYPE_CLASS && (!type_is_dependent(type) || !type->decl->name || decl_enclosing(type->decl, DECL_FUNCTION))) return type->decl;
+    if (type->kind == TYPE_CLASS &&
+        (!type_is_dependent(type) || !type->decl->name || decl_enclosing(type->decl, DECL_FUNCTION)))
+        return type->decl;
     if (type->kind != TYPE_CLASS && type->kind != TYPE_SPECIALIZATION) return NULL;
-    for (Decl *decl = front->context_decl; decl; decl = decl->kind == DECL_FUNCTION && decl->function.friend_of ? decl->function.friend_of : decl->parent) {
+    for (Decl *decl = front->context_decl; decl;
+         decl = decl->kind == DECL_FUNCTION && decl->function.friend_of ? decl->function.friend_of : decl->parent) {
         if (decl->kind != DECL_CLASS || !decl->is_templated) continue;
-        if (decl->type == type || (type->kind == TYPE_SPECIALIZATION && decl->type->base == type->base && type_equivalent(front, decl->type, type))) return decl;
+        if (decl->type == type || (type->kind == TYPE_SPECIALIZATION && decl->type->base == type->base &&
+                                   type_equivalent(front, decl->type, type)))
+            return decl;
     }
     return NULL;
 }
@@ -76,7 +83,9 @@ Lookup lookup_in_type(Front *front, Type *type, Name name, LookupKind kind, Sour
     if (type->kind == TYPE_ENUM) return (Lookup){.found = scope_find(front, type->decl->enumeration.scope, name, kind)};
     Decl *record = class_of_type(front, type);
     if (!record) return (Lookup){.is_dependent = type_is_dependent(type)};
-    if (!record->is_templated && record->state != STATE_IN_PROGRESS && !type_require_complete(front, type, location, "the qualifier of a name")) return (Lookup){0};
+    if (!record->is_templated && record->state != STATE_IN_PROGRESS &&
+        !type_require_complete(front, type, location, "the qualifier of a name"))
+        return (Lookup){0};
     return lookup_in_class(front, record, name, kind);
 }
 
@@ -101,7 +110,9 @@ static void associate_namespace(ArgumentSearch *search, Decl *decl) {
 }
 
 static void associate_friends(ArgumentSearch *search, Decl *record) {
-    DeclList friends = record->pattern && !record->record.lambda && record->state != STATE_DECLARED ? record->pattern->record.friends : record->record.friends;
+    DeclList friends = record->pattern && !record->record.lambda && record->state != STATE_DECLARED
+                           ? record->pattern->record.friends
+                           : record->record.friends;
     for (uint32_t i = 0; i < friends.count; i++) {
         if (friends.items[i]->name != search->name) continue;
         Decl *function = record->pattern ? instantiate_friend(search->front, record, i) : friends.items[i];
@@ -115,15 +126,18 @@ static void associate_friends(ArgumentSearch *search, Decl *record) {
 static void associate_arguments(ArgumentSearch *search, const TemplateArguments *arguments) {
     for (uint32_t i = 0; i < arguments->count; i++) {
         const TemplateArgument *argument = &arguments->items[i];
-        if (argument->kind == ARGUMENT_PACK) associate_arguments(search, argument->pack);
-        else if (argument->kind == ARGUMENT_TYPE || argument->kind == ARGUMENT_TEMPLATE) associate_type(search, argument->type);
+        if (argument->kind == ARGUMENT_PACK)
+            associate_arguments(search, argument->pack);
+        else if (argument->kind == ARGUMENT_TYPE || argument->kind == ARGUMENT_TEMPLATE)
+            associate_type(search, argument->type);
     }
 }
 
 static void associate_bases(ArgumentSearch *search, Decl *record) {
     associate_namespace(search, record);
     associate_friends(search, record);
-    for (uint32_t i = 0; i < record->record.base_count; i++) associate_bases(search, record->record.bases[i].type->decl);
+    for (uint32_t i = 0; i < record->record.base_count; i++)
+        associate_bases(search, record->record.bases[i].type->decl);
 }
 
 static void associate_type(ArgumentSearch *search, Type *type) {
@@ -166,8 +180,11 @@ typedef struct {
 static void consider_name(void *state, Name name) {
     Suggestion *suggestion = state;
     const char *a = name_text(suggestion->context, suggestion->wanted), *b = name_text(suggestion->context, name);
-    uint32_t a_length = name_length(suggestion->context, suggestion->wanted), b_length = name_length(suggestion->context, name);
-    if (name == suggestion->wanted || b_length >= LONGEST_SUGGESTION || MAX(a_length, b_length) - MIN(a_length, b_length) > suggestion->distance) return;
+    uint32_t a_length = name_length(suggestion->context, suggestion->wanted),
+             b_length = name_length(suggestion->context, name);
+    if (name == suggestion->wanted || b_length >= LONGEST_SUGGESTION ||
+        MAX(a_length, b_length) - MIN(a_length, b_length) > suggestion->distance)
+        return;
     uint32_t row[LONGEST_SUGGESTION];
     for (uint32_t j = 0; j <= b_length; j++) row[j] = j;
     for (uint32_t i = 1; i <= a_length; i++) {
@@ -185,7 +202,8 @@ static void consider_name(void *state, Name name) {
 }
 
 static void consider_class(Suggestion *suggestion, Decl *record) {
-    if (record->pattern && record->pattern->record.scope) scope_for_each_name(record->pattern->record.scope, consider_name, suggestion);
+    if (record->pattern && record->pattern->record.scope)
+        scope_for_each_name(record->pattern->record.scope, consider_name, suggestion);
     if (record->record.scope) scope_for_each_name(record->record.scope, consider_name, suggestion);
 }
 
@@ -196,14 +214,19 @@ static const char *suggest(Front *front, const NameReference *name) {
         scope_for_each_name(name->qualifier_namespace->members, consider_name, &suggestion);
     } else if (name->qualifier) {
         if (name->qualifier->kind == TYPE_CLASS) consider_class(&suggestion, name->qualifier->decl);
-        if (name->qualifier->kind == TYPE_ENUM) scope_for_each_name(name->qualifier->decl->enumeration.scope, consider_name, &suggestion);
+        if (name->qualifier->kind == TYPE_ENUM)
+            scope_for_each_name(name->qualifier->decl->enumeration.scope, consider_name, &suggestion);
     } else {
         for (Scope *scope = front->scope; scope; scope = scope->parent) {
-            if (scope->kind == SCOPE_CLASS) consider_class(&suggestion, scope->owner);
-            else scope_for_each_name(scope, consider_name, &suggestion);
+            if (scope->kind == SCOPE_CLASS)
+                consider_class(&suggestion, scope->owner);
+            else
+                scope_for_each_name(scope, consider_name, &suggestion);
         }
     }
-    return suggestion.best ? arena_format(&front->context->arena, "; did you mean '%s'?", name_text(front->context, suggestion.best)) : "";
+    return suggestion.best ? arena_format(&front->context->arena, "; did you mean '%s'?",
+                                          name_text(front->context, suggestion.best))
+                           : "";
 }
 
 void lookup_report_failure(Front *front, const NameReference *name) {
@@ -212,14 +235,18 @@ void lookup_report_failure(Front *front, const NameReference *name) {
         front_error(front, name->location, "reference to %N is ambiguous", name->name);
         for (uint32_t i = 0; i < name->lookup.found.count; i++)
             front_note(front, name->lookup.found.items[i]->location, "it could be %D", name->lookup.found.items[i]);
-    } else if (qualifier && (type_is_error(qualifier) || (qualifier->kind == TYPE_CLASS && (qualifier->decl->state == STATE_DECLARED || qualifier->decl->state == STATE_FAILED)))) {
+    } else if (qualifier && (type_is_error(qualifier) ||
+                             (qualifier->kind == TYPE_CLASS &&
+                              (qualifier->decl->state == STATE_DECLARED || qualifier->decl->state == STATE_FAILED)))) {
         front_fail(front);
     } else if (qualifier) {
         front_error(front, name->location, "no member named %N in %T%s", name->name, qualifier, suggest(front, name));
     } else if (name->qualifier_namespace == front->global) {
-        front_error(front, name->location, "no member named %N in the global namespace%s", name->name, suggest(front, name));
+        front_error(front, name->location, "no member named %N in the global namespace%s", name->name,
+                    suggest(front, name));
     } else if (name->qualifier_namespace) {
-        front_error(front, name->location, "no member named %N in namespace %D%s", name->name, name->qualifier_namespace, suggest(front, name));
+        front_error(front, name->location, "no member named %N in namespace %D%s", name->name,
+                    name->qualifier_namespace, suggest(front, name));
     } else {
         front_error(front, name->location, "use of undeclared identifier %N%s", name->name, suggest(front, name));
     }

@@ -4,18 +4,21 @@
 
 void report_redefinition(Front *front, Decl *decl, Decl *previous) {
     bool is_same_kind = decl_entity(decl)->kind == decl_entity(previous)->kind || previous->kind == DECL_PARAMETER;
-    front_error(front, decl->location, is_same_kind ? "redefinition of %D" : "redefinition of %D as a different kind of thing", decl);
+    front_error(front, decl->location,
+                is_same_kind ? "redefinition of %D" : "redefinition of %D as a different kind of thing", decl);
     front_note(front, previous->location, "the previous declaration is here");
 }
 
 uint32_t next_local_number(Front *front, Decl *parent, Name name) {
-    return (uint32_t)(*map_slot(&front->context->arena, &front->tables->local_numbers, map_pair_key(parent->id, name)))++;
+    return (
+        uint32_t)(*map_slot(&front->context->arena, &front->tables->local_numbers, map_pair_key(parent->id, name)))++;
 }
 
 DeclList *hidden_friends(Front *front, Decl *space, Name name, bool create) {
     uint64_t key = map_pair_key(space->id, name);
     DeclList *list = map_get_pointer(&front->tables->hidden_friends, key);
-    if (!list && create) map_put_pointer(&front->context->arena, &front->tables->hidden_friends, key, list = front_new(front, DeclList));
+    if (!list && create)
+        map_put_pointer(&front->context->arena, &front->tables->hidden_friends, key, list = front_new(front, DeclList));
     return list;
 }
 
@@ -23,8 +26,10 @@ void declare_here(Front *front, Decl *decl) {
     Scope *scope = scope_for_declarations(front);
     if (front->keeper && front->keeper->text) decl_invalidate(front, decl);
     front->tables->last_declared = decl;
-    if (scope->kind == SCOPE_CLASS) class_add_member(front, scope->owner, decl);
-    else scope_add(front, scope, decl);
+    if (scope->kind == SCOPE_CLASS)
+        class_add_member(front, scope->owner, decl);
+    else
+        scope_add(front, scope, decl);
 }
 
 void merge_attributes(Front *front, Decl *into, const Attributes *from) {
@@ -40,7 +45,8 @@ void merge_attributes(Front *front, Decl *into, const Attributes *from) {
 void merge_template_parameters(TemplateParameters *into, const TemplateParameters *from) {
     for (uint32_t i = 0; i < into->list.count && i < from->list.count; i++) {
         Decl *parameter = into->list.items[i], *other = from->list.items[i];
-        if (other->parameter.default_argument.kind) parameter->parameter.default_argument = other->parameter.default_argument;
+        if (other->parameter.default_argument.kind)
+            parameter->parameter.default_argument = other->parameter.default_argument;
         if (!parameter->name) parameter->name = other->name;
     }
 }
@@ -48,7 +54,8 @@ void merge_template_parameters(TemplateParameters *into, const TemplateParameter
 // Whether a declaration found in a namespace's table belongs to that namespace.
 static bool is_declared_in(const Decl *decl, const Decl *owner, bool is_qualified) {
     const Decl *parent = decl->parent;
-    while (is_qualified && parent != owner && parent->kind == DECL_NAMESPACE && parent->is_inline) parent = parent->parent;
+    while (is_qualified && parent != owner && parent->kind == DECL_NAMESPACE && parent->is_inline)
+        parent = parent->parent;
     return parent == owner;
 }
 
@@ -61,7 +68,9 @@ static DeclList members_named(Front *front, Decl *owner, Name name) {
 static bool check_no_clash(Front *front, Decl *decl, DeclList previous, Decl *owner) {
     if (!previous.count) return true;
     Decl *other = previous.items[0];
-    if (other->kind == DECL_CLASS || other->kind == DECL_ENUM || other->kind == DECL_USING || other->is_invalid || other->parent != owner) return true;
+    if (other->kind == DECL_CLASS || other->kind == DECL_ENUM || other->kind == DECL_USING || other->is_invalid ||
+        other->parent != owner)
+        return true;
     if (decl_is_function(decl) && decl_is_function(other)) return true;
     if (other->is_builtin && owner->kind == DECL_NAMESPACE) {
         scope_remove_builtins(front, owner->members, decl->name);
@@ -73,7 +82,9 @@ static bool check_no_clash(Front *front, Decl *decl, DeclList previous, Decl *ow
 
 // ---- Functions.
 
-static bool same_constraints(Front *front, Expr *a, Expr *b) { return a == b || (a && b && expr_equivalent(front, a, b)); }
+static bool same_constraints(Front *front, Expr *a, Expr *b) {
+    return a == b || (a && b && expr_equivalent(front, a, b));
+}
 
 // A loose match leaves out what a definition outside its class wrote before the class's name was in scope.
 static bool is_redeclaration(Front *front, Decl *previous, Decl *function, const DeclarationForm *form, bool is_loose) {
@@ -82,19 +93,23 @@ static bool is_redeclaration(Front *front, Decl *previous, Decl *function, const
     if (!type_same_signature(front, entity->type, function->type)) return false;
     if (!same_constraints(front, entity->function.requires_clause, function->function.requires_clause)) return false;
     if (is_loose) return !form->parameters || form->parameters->list.count == previous->generic.parameters->list.count;
-    if (form->parameters && !template_parameters_equivalent(front, previous->generic.parameters, form->parameters)) return false;
+    if (form->parameters && !template_parameters_equivalent(front, previous->generic.parameters, form->parameters))
+        return false;
     if (!form->parameters && function->function.kind != FUNCTION_CONVERSION) return true;
     return type_equivalent(front, entity->type->base, function->type->base);
 }
 
-static Decl *find_redeclaration(Front *front, DeclList candidates, Decl *function, const DeclarationForm *form, Decl *owner) {
+static Decl *find_redeclaration(Front *front, DeclList candidates, Decl *function, const DeclarationForm *form,
+                                Decl *owner) {
     Decl *loose = NULL;
     for (uint32_t i = 0; i < candidates.count; i++) {
         Decl *candidate = candidates.items[i];
         bool is_shared = candidate->is_builtin || (candidate->is_extern_c && function->is_extern_c);
         if (candidate->is_invalid || (!is_shared && !is_declared_in(candidate, owner, form->owner))) continue;
         if (is_redeclaration(front, candidate, function, form, false)) return candidate;
-        if (form->owner && is_redeclaration(front, candidate, function, form, true) && (!loose || decl_entity(loose)->function.has_body)) loose = candidate;
+        if (form->owner && is_redeclaration(front, candidate, function, form, true) &&
+            (!loose || decl_entity(loose)->function.has_body))
+            loose = candidate;
     }
     return loose;
 }
@@ -134,7 +149,8 @@ static bool check_same_function(Front *front, Decl *previous, Decl *function, co
         return false;
     }
     const char *problem = NULL;
-    if (!((result->holds | function->type->base->holds) & (HOLDS_DEPENDENT | HOLDS_ERROR | HOLDS_AUTO)) && result != function->type->base)
+    if (!((result->holds | function->type->base->holds) & (HOLDS_DEPENDENT | HOLDS_ERROR | HOLDS_AUTO)) &&
+        result != function->type->base)
         problem = "functions that differ only in their return type cannot be overloaded";
     else if (function->function.has_written_space && (old->space ^ function->function.space) & SPACE_GLOBAL)
         problem = "a function must be __global__ in all of its declarations or in none";
@@ -148,15 +164,17 @@ static Decl *merge_function(Front *front, Decl *found, Decl *function, const Dec
     Decl *previous = decl_entity(found);
     FunctionDecl *old = &previous->function, *new = &function->function;
     if (previous->is_builtin && !function->is_builtin) {
-        if (!form->is_definition || function->is_in_system_header || !(new->space & SPACE_DEVICE)) return previous;
+        if (!form->is_definition || function->is_in_system_header || !(new->space &SPACE_DEVICE)) return previous;
         found->is_builtin = previous->is_builtin = old->has_body = old->is_forceinline = false;
         previous->attributes = NULL;
         previous->state = STATE_DECLARED;
         old->body = NULL;
     }
     if (!check_same_function(front, previous, function, form)) return function;
-    if (found->kind == DECL_TEMPLATE && form->parameters) merge_template_parameters(found->generic.parameters, form->parameters);
-    if (new->has_written_space) old->space = old->has_written_space || !form->is_specialization ? old->space | new->space : new->space;
+    if (found->kind == DECL_TEMPLATE && form->parameters)
+        merge_template_parameters(found->generic.parameters, form->parameters);
+    if (new->has_written_space)
+        old->space = old->has_written_space || !form->is_specialization ? old->space | new->space : new->space;
     if (old->space & SPACE_GLOBAL) old->space = SPACE_GLOBAL;
     old->has_written_space |= new->has_written_space;
     old->is_forceinline |= new->is_forceinline;
@@ -167,14 +185,17 @@ static Decl *merge_function(Front *front, Decl *found, Decl *function, const Dec
     previous->is_constexpr |= function->is_constexpr;
     previous->is_weak |= function->is_weak;
     merge_attributes(front, previous, function->attributes);
-    if (form->is_definition) adopt_definition(previous, function);
-    else merge_default_arguments(old->parameters, function->function.parameters);
+    if (form->is_definition)
+        adopt_definition(previous, function);
+    else
+        merge_default_arguments(old->parameters, function->function.parameters);
     return previous;
 }
 
 // The specialization, or the member of a class instance, that an explicit specialization or instantiation names.
 static Decl *find_specialized(Front *front, Decl *function, const DeclarationForm *form) {
-    DeclList candidates = form->owner && form->owner->kind == DECL_CLASS ? members_named(front, form->owner, function->name)
+    DeclList candidates = form->owner && form->owner->kind == DECL_CLASS
+                              ? members_named(front, form->owner, function->name)
                           : form->owner ? lookup_in_namespace(front, form->owner, function->name, LOOKUP_ORDINARY).found
                                         : lookup_unqualified(front, function->name, LOOKUP_ORDINARY).found;
     Decl *best = NULL;
@@ -182,7 +203,9 @@ static Decl *find_specialized(Front *front, Decl *function, const DeclarationFor
         Decl *candidate = candidates.items[i];
         if (!decl_is_function(candidate) || candidate->is_invalid) continue;
         if (candidate->kind == DECL_FUNCTION) {
-            if (!form->name->arguments && candidate->pattern && is_redeclaration(front, candidate, function, form, false)) return candidate;
+            if (!form->name->arguments && candidate->pattern &&
+                is_redeclaration(front, candidate, function, form, false))
+                return candidate;
             continue;
         }
         Decl *match = deduce_from_function_type(front, candidate, form->name->arguments, function->type);
@@ -201,11 +224,13 @@ static Decl *declare_specialized_function(Front *front, Decl *function, const De
         return found;
     }
     if (!found->is_specialized) {
-        if (found->state != STATE_DECLARED) front_error(front, function->location, "%D is specialized after it was instantiated", found);
+        if (found->state != STATE_DECLARED)
+            front_error(front, function->location, "%D is specialized after it was instantiated", found);
         found->is_specialized = true;
         found->is_inline = function->is_inline;
         found->is_constexpr = function->is_constexpr;
-        found->function.is_deleted = found->function.is_defaulted = found->function.is_forceinline = found->function.is_noinline = false;
+        found->function.is_deleted = found->function.is_defaulted = found->function.is_forceinline =
+            found->function.is_noinline = false;
         found->function.has_written_space &= !function->function.has_written_space;
         found->function.noexcept_tokens = function->function.noexcept_tokens;
     }
@@ -213,9 +238,11 @@ static Decl *declare_specialized_function(Front *front, Decl *function, const De
 }
 
 static Decl *declare_qualified_function(Front *front, Decl *function, const DeclarationForm *form) {
-    Decl *found = find_redeclaration(front, members_named(front, form->owner, function->name), function, form, form->owner);
+    Decl *found =
+        find_redeclaration(front, members_named(front, form->owner, function->name), function, form, form->owner);
     if (!found) {
-        if (!type_is_error(function->type)) front_error(front, function->location, "%F matches no declaration in %D", function, form->owner);
+        if (!type_is_error(function->type))
+            front_error(front, function->location, "%F matches no declaration in %D", function, form->owner);
         return function;
     }
     if (found->kind != DECL_TEMPLATE || !found->pattern) return merge_function(front, found, function, form);
@@ -267,7 +294,8 @@ static Decl *declare_friend_function(Front *front, Decl *function, const Declara
 static Decl *declare_deduction_guide(Front *front, Decl *function, const DeclarationForm *form) {
     Lookup lookup = lookup_unqualified(front, function->name, LOOKUP_TAG);
     Decl *guide = wrap_in_template(front, function, form);
-    if (lookup.found.count && !type_is_error(function->type)) decl_list_add(front, &lookup.found.items[0]->generic.guides, guide);
+    if (lookup.found.count && !type_is_error(function->type))
+        decl_list_add(front, &lookup.found.items[0]->generic.guides, guide);
     return function;
 }
 
@@ -275,8 +303,10 @@ static Decl *declare_member_function(Front *front, Decl *function, const Declara
     Decl *record = front->context_decl;
     DeclList previous = scope_find(front, record->record.scope, function->name, LOOKUP_ORDINARY);
     Decl *found = function->is_in_system_header ? NULL : find_redeclaration(front, previous, function, form, record);
-    if (found) report_redefinition(front, function, found);
-    else if (check_no_clash(front, function, previous, record)) declare_here(front, wrap_in_template(front, function, form));
+    if (found)
+        report_redefinition(front, function, found);
+    else if (check_no_clash(front, function, previous, record))
+        declare_here(front, wrap_in_template(front, function, form));
     return function;
 }
 
@@ -284,12 +314,16 @@ Decl *declare_function(Front *front, Decl *function, const DeclarationForm *form
     if (function->function.kind == FUNCTION_DEDUCTION_GUIDE) return declare_deduction_guide(front, function, form);
     if (form->is_friend) return declare_friend_function(front, function, form);
     if (form->is_specialization && function->is_templated && !form->parameters) {
-        front_error(front, function->location, "an explicit specialization of a function inside a class template is not supported");
+        front_error(front, function->location,
+                    "an explicit specialization of a function inside a class template is not supported");
         return function;
     }
-    if ((form->is_instantiation || form->is_specialization) && !form->parameters) return declare_specialized_function(front, function, form);
+    if ((form->is_instantiation || form->is_specialization) && !form->parameters)
+        return declare_specialized_function(front, function, form);
     if (form->name->arguments) {
-        front_error(front, function->location, form->parameters ? "a function template cannot be partially specialized" : "a specialization needs 'template <>'");
+        front_error(front, function->location,
+                    form->parameters ? "a function template cannot be partially specialized"
+                                     : "a specialization needs 'template <>'");
         return function;
     }
     if (form->owner) return declare_qualified_function(front, function, form);
@@ -299,7 +333,8 @@ Decl *declare_function(Front *front, Decl *function, const DeclarationForm *form
     if (scope->kind != SCOPE_NAMESPACE) function->is_templated = type_is_dependent(function->type);
     Decl *found = find_in_namespace(front, space, function, form);
     if (found) {
-        if (found->is_hidden_friend || found->parent != space || scope->kind != SCOPE_NAMESPACE) scope_add(front, scope, found);
+        if (found->is_hidden_friend || found->parent != space || scope->kind != SCOPE_NAMESPACE)
+            scope_add(front, scope, found);
         found->is_hidden_friend &= scope->kind != SCOPE_NAMESPACE;
         return merge_function(front, found, function, form);
     }
@@ -317,22 +352,26 @@ Decl *declare_function(Front *front, Decl *function, const DeclarationForm *form
 
 static bool same_variable_type(Type *a, Type *b) {
     if (a == b || (a->holds | b->holds) & (HOLDS_DEPENDENT | HOLDS_ERROR | HOLDS_AUTO)) return true;
-    return a->kind == TYPE_ARRAY && b->kind == TYPE_ARRAY && a->base == b->base && (a->length == UNKNOWN_LENGTH || b->length == UNKNOWN_LENGTH);
+    return a->kind == TYPE_ARRAY && b->kind == TYPE_ARRAY && a->base == b->base &&
+           (a->length == UNKNOWN_LENGTH || b->length == UNKNOWN_LENGTH);
 }
 
 static Decl *merge_variable(Front *front, Decl *previous, Decl *variable, const DeclarationForm *form) {
     if (previous->is_builtin) return previous;
     if (!same_variable_type(previous->type, variable->type)) {
-        front_error(front, variable->location, "%D is redeclared with type %T, but it has type %T", previous, variable->type, previous->type);
+        front_error(front, variable->location, "%D is redeclared with type %T, but it has type %T", previous,
+                    variable->type, previous->type);
         front_note(front, previous->location, "the previous declaration is here");
         return variable;
     }
     bool is_needless = decl_is_member(previous) && previous->is_inline && !variable->variable.has_initializer;
-    if (form->is_definition && !is_needless && (!previous->is_extern || (previous->variable.has_initializer && variable->variable.has_initializer))) {
+    if (form->is_definition && !is_needless &&
+        (!previous->is_extern || (previous->variable.has_initializer && variable->variable.has_initializer))) {
         report_redefinition(front, variable, previous);
         return variable;
     }
-    if (previous->type->kind == TYPE_ARRAY && previous->type->length == UNKNOWN_LENGTH && !is_needless) previous->type = variable->type;
+    if (previous->type->kind == TYPE_ARRAY && previous->type->length == UNKNOWN_LENGTH && !is_needless)
+        previous->type = variable->type;
     if (form->is_definition) previous->is_extern = false;
     if (variable->variable.memory) previous->variable.memory = variable->variable.memory;
     previous->is_inline |= variable->is_inline;
@@ -342,7 +381,8 @@ static Decl *merge_variable(Front *front, Decl *previous, Decl *variable, const 
 }
 
 static Decl *declare_variable_specialization(Front *front, Decl *found, Decl *variable, const DeclarationForm *form) {
-    if (found && found->kind == DECL_TEMPLATE && found->generic.entity->kind == DECL_VARIABLE && form->name->arguments) {
+    if (found && found->kind == DECL_TEMPLATE && found->generic.entity->kind == DECL_VARIABLE &&
+        form->name->arguments) {
         variable->arguments = convert_template_arguments(front, found, form->name->arguments, variable->location);
         if (!variable->arguments) return variable;
         if (form->parameters || found->is_templated) {
@@ -353,7 +393,8 @@ static Decl *declare_variable_specialization(Front *front, Decl *found, Decl *va
         found = variable_specialization(front, found, variable->arguments, variable->location);
     }
     if (!found || found->kind != DECL_VARIABLE || !(found->pattern || found->is_specialized)) {
-        front_error(front, variable->location, "%N is not a variable template, or a member of a class template", variable->name);
+        front_error(front, variable->location, "%N is not a variable template, or a member of a class template",
+                    variable->name);
         return variable;
     }
     if (form->is_instantiation) {
@@ -372,19 +413,24 @@ static Decl *declare_variable_specialization(Front *front, Decl *found, Decl *va
 
 Decl *declare_variable(Front *front, Decl *variable, const DeclarationForm *form) {
     Scope *scope = scope_for_declarations(front);
-    Decl *owner = form->owner ? form->owner : scope->kind == SCOPE_CLASS ? scope->owner : decl_enclosing(scope->owner, DECL_NAMESPACE);
+    Decl *owner = form->owner                  ? form->owner
+                  : scope->kind == SCOPE_CLASS ? scope->owner
+                                               : decl_enclosing(scope->owner, DECL_NAMESPACE);
     variable->parent = owner;
     DeclList previous = members_named(front, owner, variable->name);
     Decl *found = previous.count ? previous.items[0] : NULL;
     if (form->name->arguments || ((form->is_specialization || form->is_instantiation) && !form->parameters))
         return declare_variable_specialization(front, found, variable, form);
     bool may_merge = found && (form->owner || scope->kind != SCOPE_CLASS) && is_declared_in(found, owner, form->owner);
-    if (may_merge && decl_entity(found)->kind == DECL_VARIABLE && (found->kind == DECL_TEMPLATE) == (form->parameters != NULL) && !found->is_invalid && (!found->is_builtin || variable->is_extern)) {
+    if (may_merge && decl_entity(found)->kind == DECL_VARIABLE &&
+        (found->kind == DECL_TEMPLATE) == (form->parameters != NULL) && !found->is_invalid &&
+        (!found->is_builtin || variable->is_extern)) {
         if (scope->kind == SCOPE_BLOCK) scope_add(front, scope, found);
         return merge_variable(front, decl_entity(found), variable, form);
     }
     if (form->owner) {
-        front_error(front, variable->location, "no static member or variable named %N is declared in %D", variable->name, owner);
+        front_error(front, variable->location, "no static member or variable named %N is declared in %D",
+                    variable->name, owner);
     } else if (check_no_clash(front, variable, previous, owner)) {
         if (scope->kind == SCOPE_BLOCK) variable->is_templated = false;
         declare_here(front, wrap_in_template(front, variable, form));
@@ -396,7 +442,9 @@ Decl *declare_variable(Front *front, Decl *variable, const DeclarationForm *form
 
 static void name_for_linkage(Decl *alias) {
     Type *type = alias->type;
-    if (type->qualifiers || (type->kind != TYPE_CLASS && type->kind != TYPE_ENUM) || type->decl->name || type->decl->parent != alias->parent) return;
+    if (type->qualifiers || (type->kind != TYPE_CLASS && type->kind != TYPE_ENUM) || type->decl->name ||
+        type->decl->parent != alias->parent)
+        return;
     Name *name = type->kind == TYPE_CLASS ? &type->decl->record.linkage_name : &type->decl->enumeration.linkage_name;
     if (!*name && (type->kind == TYPE_ENUM || !type->decl->record.lambda)) *name = alias->name;
 }
@@ -409,11 +457,15 @@ void declare_typedef(Front *front, Decl *alias, TemplateParameters *parameters) 
     if (other && other->is_builtin && !alias->is_builtin) {
         if (decl_as_type(other) == alias->type) return;
         scope_remove_builtins(front, scope, alias->name);
-    } else if (other && decl_as_type(other) && (parameters || type_is_error(alias->type) || type_equivalent(front, other->type, alias->type))) {
+    } else if (other && decl_as_type(other) &&
+               (parameters || type_is_error(alias->type) || type_equivalent(front, other->type, alias->type))) {
         if (!parameters || other->parent == alias->parent) return;
     } else if (other && other->parent == alias->parent) {
-        if (other->kind != DECL_TYPEDEF) report_redefinition(front, alias, other);
-        else front_error(front, alias->location, "%N is redefined as %T, but it is %T", alias->name, alias->type, other->type);
+        if (other->kind != DECL_TYPEDEF)
+            report_redefinition(front, alias, other);
+        else
+            front_error(front, alias->location, "%N is redefined as %T, but it is %T", alias->name, alias->type,
+                        other->type);
         return;
     }
     declare_here(front, parameters ? template_new(front, parameters, alias) : alias);
@@ -427,19 +479,24 @@ static bool names_constructor(Front *front, const NameReference *name) {
     return (type->kind == TYPE_CLASS || type->kind == TYPE_TEMPLATE) && type->decl->name == name->name;
 }
 
-static void declare_dependent_using(Front *front, const NameReference *name, Name spelled, bool expands, Access access) {
+static void declare_dependent_using(Front *front, const NameReference *name, Name spelled, bool expands,
+                                    Access access) {
     Decl *decl = decl_new(front, DECL_USING, spelled, name->location);
     decl->access = access;
     decl->using_name.qualifier = expands ? type_expansion(front, name->qualifier) : name->qualifier;
-    if (front->context_decl->kind == DECL_CLASS) declare_here(front, decl);
-    else front_error(front, name->location, "a dependent using-declaration in a function is not supported");
+    if (front->context_decl->kind == DECL_CLASS)
+        declare_here(front, decl);
+    else
+        front_error(front, name->location, "a dependent using-declaration in a function is not supported");
 }
 
 void declare_using(Front *front, const NameReference *name, bool is_typename, bool expands, Access access) {
     Decl *context = front->context_decl;
     if (name->name == front->names.constructor || names_constructor(front, name)) {
-        if (context->is_templated) declare_dependent_using(front, name, front->names.constructor, expands, access);
-        else class_inherit_constructors(front, context, name->qualifier, name->location);
+        if (context->is_templated)
+            declare_dependent_using(front, name, front->names.constructor, expands, access);
+        else
+            class_inherit_constructors(front, context, name->qualifier, name->location);
     } else if (name->qualifier && type_is_dependent(name->qualifier) && !name->lookup.found.count) {
         if (!is_typename) {
             declare_dependent_using(front, name, name->name, expands, access);
@@ -453,11 +510,15 @@ void declare_using(Front *front, const NameReference *name, bool is_typename, bo
         lookup_report_failure(front, name);
     } else {
         for (uint32_t i = 0; i < name->lookup.found.count; i++) {
-            if (context->kind == DECL_CLASS) class_import_member(front, context, name->lookup.found.items[i], access);
-            else scope_add(front, front->scope, name->lookup.found.items[i]);
+            if (context->kind == DECL_CLASS)
+                class_import_member(front, context, name->lookup.found.items[i], access);
+            else
+                scope_add(front, front->scope, name->lookup.found.items[i]);
         }
         // A function brings along the class that it hides.
-        Lookup tag = name->qualifier_namespace ? lookup_in_namespace(front, name->qualifier_namespace, name->name, LOOKUP_TAG) : (Lookup){0};
+        Lookup tag = name->qualifier_namespace
+                         ? lookup_in_namespace(front, name->qualifier_namespace, name->name, LOOKUP_TAG)
+                         : (Lookup){0};
         if (tag.found.count && context->kind != DECL_CLASS) scope_add(front, front->scope, tag.found.items[0]);
     }
 }

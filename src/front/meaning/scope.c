@@ -27,7 +27,9 @@ Scope *scope_new(Front *front, ScopeKind kind, Scope *parent, Decl *owner) {
     return scope;
 }
 
-Scope *scope_push(Front *front, ScopeKind kind) { return front->scope = scope_new(front, kind, front->scope, front->context_decl); }
+Scope *scope_push(Front *front, ScopeKind kind) {
+    return front->scope = scope_new(front, kind, front->scope, front->context_decl);
+}
 void scope_pop(Front *front) { front->scope = front->scope->parent; }
 
 Scope *scope_for_declarations(Front *front) {
@@ -66,7 +68,9 @@ static ScopeEntry *make_entry(Front *front, Scope *scope, Name name) {
     return entry;
 }
 
-static DeclList entry_list(ScopeEntry *entry) { return (DeclList){entry->count > 1 ? entry->items : &entry->single, entry->count}; }
+static DeclList entry_list(ScopeEntry *entry) {
+    return (DeclList){entry->count > 1 ? entry->items : &entry->single, entry->count};
+}
 
 static bool is_tag(const Decl *decl) { return decl->kind == DECL_CLASS || decl->kind == DECL_ENUM; }
 
@@ -93,17 +97,20 @@ static void add_to_scope(Front *front, Scope *scope, Name name, Decl *decl, uint
         return;
     }
     decl_list_add(front, &list, decl);
-    *entry = (ScopeEntry){name, list.count, MIN(entry->position, position), MAX(entry->latest, position), {.items = list.items}};
+    *entry = (ScopeEntry){
+        name, list.count, MIN(entry->position, position), MAX(entry->latest, position), {.items = list.items}};
 }
 
 static void load_builtin(Front *front, Scope *scope, Name name) {
     Tables *tables = front->tables;
     BuiltinScope which = scope->parent ? BUILTIN_STD : BUILTIN_GLOBAL;
     if (name >= tables->builtin_names.count)
-        array_extend(&front->context->arena, &tables->builtin_names, front->context->names.entries.count + 256 - tables->builtin_names.count);
+        array_extend(&front->context->arena, &tables->builtin_names,
+                     front->context->names.entries.count + 256 - tables->builtin_names.count);
     if (tables->builtin_names.items[name] >> which & 1) return;
     tables->builtin_names.items[name] |= (uint8_t)(1 << which);
-    BuiltinSnippet snippet = builtin_find(which, name_text(front->context, name), name_length(front->context, name), !front->context->options->runtime_compilation);
+    BuiltinSnippet snippet = builtin_find(which, name_text(front->context, name), name_length(front->context, name),
+                                          !front->context->options->runtime_compilation);
     if (!snippet.text || tables->builtin_snippets[snippet.index / 8] >> (snippet.index % 8) & 1) return;
     tables->builtin_snippets[snippet.index / 8] |= (uint8_t)(1 << snippet.index % 8);
     parse_builtin(front, scope, snippet.text, snippet.length);
@@ -171,8 +178,10 @@ void scope_declare_local(Front *front, Decl *decl) {
     DeclList previous = scope_find(front, scope, decl->name, LOOKUP_ORDINARY);
     if (!previous.count && scope->kind == SCOPE_BLOCK && scope->parent->kind == SCOPE_PARAMETERS)
         previous = scope_find(front, scope->parent, decl->name, LOOKUP_ORDINARY);
-    if (previous.count && !is_tag(previous.items[0]) && !previous.items[0]->is_invalid) report_redefinition(front, decl, previous.items[0]);
-    else scope_add(front, scope, decl);
+    if (previous.count && !is_tag(previous.items[0]) && !previous.items[0]->is_invalid)
+        report_redefinition(front, decl, previous.items[0]);
+    else
+        scope_add(front, scope, decl);
 }
 
 void scope_add_directive(Front *front, Scope *scope, Decl *space) {
@@ -195,8 +204,10 @@ Decl *namespace_open(Front *front, Name name, SourceLocation location, bool is_i
     space = decl_new(front, DECL_NAMESPACE, name, location);
     space->is_inline = is_inline;
     space->members = scope_new(front, SCOPE_NAMESPACE, parent->members, space);
-    if (previous.count) report_redefinition(front, space, previous.items[0]);
-    else scope_add(front, parent->members, space);
+    if (previous.count)
+        report_redefinition(front, space, previous.items[0]);
+    else
+        scope_add(front, parent->members, space);
     if (!name) {
         map_put_pointer(&front->context->arena, &front->tables->unnamed_spaces, parent->id, space);
         scope_add_directive(front, parent->members, space);
@@ -229,8 +240,10 @@ void lookup_merge(Front *front, Lookup *result, DeclList found) {
         if (at < merged.count) continue;
         if (merged.count && !(decl_is_function(decl) && decl_is_function(merged.items[0]))) {
             if (is_tag(decl) && !decl_as_type(merged.items[0])) continue;
-            if (is_tag(merged.items[0]) && !decl_as_type(decl)) merged.count = 0;
-            else result->is_ambiguous = true;
+            if (is_tag(merged.items[0]) && !decl_as_type(decl))
+                merged.count = 0;
+            else
+                result->is_ambiguous = true;
         }
         decl_list_add(front, &merged, decl);
     }
@@ -251,7 +264,8 @@ static void nominate(Front *front, const Scope *scope, Decl *from, uint32_t mark
         uint32_t at = mark;
         while (at < tables->nominated.count && tables->nominated.items[at].space != directive->space) at++;
         if (directive->position > front->horizon || at < tables->nominated.count) continue;
-        array_push(&front->context->arena, &tables->nominated, (Nominated){directive->space, common_namespace(from, directive->space)});
+        array_push(&front->context->arena, &tables->nominated,
+                   (Nominated){directive->space, common_namespace(from, directive->space)});
         nominate(front, directive->space->members, from, mark);
     }
 }
@@ -277,14 +291,17 @@ static Lookup search_outwards(Front *front, Name name, LookupKind kind, bool ski
         lookup_merge(front, &result, find_visible(front, scope, name, kind, front->horizon));
         for (uint32_t i = mark; i < tables->nominated.count; i++) {
             Nominated nominated = tables->nominated.items[i];
-            if (nominated.ancestor == scope->owner) lookup_merge(front, &result, find_visible(front, nominated.space->members, name, kind, front->horizon));
+            if (nominated.ancestor == scope->owner)
+                lookup_merge(front, &result, find_visible(front, nominated.space->members, name, kind, front->horizon));
         }
     }
     tables->nominated.count = mark;
     return result;
 }
 
-Lookup lookup_unqualified(Front *front, Name name, LookupKind kind) { return search_outwards(front, name, kind, false); }
+Lookup lookup_unqualified(Front *front, Name name, LookupKind kind) {
+    return search_outwards(front, name, kind, false);
+}
 Lookup lookup_operator(Front *front, Name name) { return search_outwards(front, name, LOOKUP_ORDINARY, true); }
 
 static void search_namespace(Front *front, Scope *scope, Name name, LookupKind kind, uint32_t visit, Lookup *result) {
@@ -293,7 +310,8 @@ static void search_namespace(Front *front, Scope *scope, Name name, LookupKind k
     scope->visit = visit;
     lookup_merge(front, result, found);
     for (UsingDirective *directive = scope->directives; directive && !found.count; directive = directive->next)
-        if (directive->position <= front->horizon) search_namespace(front, directive->space->members, name, kind, visit, result);
+        if (directive->position <= front->horizon)
+            search_namespace(front, directive->space->members, name, kind, visit, result);
 }
 
 Lookup lookup_in_namespace(Front *front, Decl *space, Name name, LookupKind kind) {
@@ -303,7 +321,8 @@ Lookup lookup_in_namespace(Front *front, Decl *space, Name name, LookupKind kind
 }
 
 Decl *lookup_in_std(Front *front, const char *name) {
-    DeclList found = scope_find(front, front->tables->std->members, name_from_string(front->context, name), LOOKUP_ORDINARY);
+    DeclList found =
+        scope_find(front, front->tables->std->members, name_from_string(front->context, name), LOOKUP_ORDINARY);
     return found.count == 1 ? found.items[0] : NULL;
 }
 
@@ -313,6 +332,9 @@ Name operator_name(Front *front, unsigned token_kind, bool is_array) {
     Text text = {.arena = &front->context->arena};
     text_add(&text, token_is_keyword(token_kind) ? "operator " : "operator");
     text_add(&text, token_kind_text(token_kind));
-    text_add(&text, is_array ? "[]" : token_kind == TOKEN_LEFT_PAREN ? ")" : token_kind == TOKEN_LEFT_BRACKET ? "]" : "");
+    text_add(&text, is_array                           ? "[]"
+                    : token_kind == TOKEN_LEFT_PAREN   ? ")"
+                    : token_kind == TOKEN_LEFT_BRACKET ? "]"
+                                                       : "");
     return *name = name_intern(front->context, text.bytes, text.length);
 }

@@ -39,7 +39,9 @@ static Decl *find_previous(Front *front, Scope *scope, const DeclarationForm *fo
 }
 
 // A class that is entered nowhere, so that the body of a wrong declaration can still be read.
-static Decl *stand_in(Front *front, const DeclarationForm *form) { return class_declare(front, form->name->name, form->name->location); }
+static Decl *stand_in(Front *front, const DeclarationForm *form) {
+    return class_declare(front, form->name->name, form->name->location);
+}
 
 static Decl *specialize_explicitly(Front *front, Decl *record, const DeclarationForm *form) {
     if (form->is_instantiation) {
@@ -65,7 +67,8 @@ static Decl *declare_specialization(Front *front, const DeclarationForm *form) {
         front_error(front, name->location, "%D is not a class template", generic);
         return stand_in(front, form);
     }
-    if (!form->parameters && !form->is_specialization && !form->is_instantiation) front_error(front, name->location, "a specialization needs 'template <>'");
+    if (!form->parameters && !form->is_specialization && !form->is_instantiation)
+        front_error(front, name->location, "a specialization needs 'template <>'");
     TemplateArguments *arguments = convert_template_arguments(front, generic, name->arguments, name->location);
     if (!arguments) return stand_in(front, form);
     if (!form->parameters && !generic->is_templated) {
@@ -86,7 +89,8 @@ static Decl *declare_specialization(Front *front, const DeclarationForm *form) {
 static Decl *redeclare_template(Front *front, Decl *generic, const DeclarationForm *form) {
     TemplateParameters *old = generic->generic.parameters, *new = form->parameters;
     if (old->list.count != new->list.count) {
-        front_error(front, form->name->location, "%D is redeclared with a different number of template parameters", generic);
+        front_error(front, form->name->location, "%D is redeclared with a different number of template parameters",
+                    generic);
         front_note(front, generic->location, "the previous declaration is here");
         return stand_in(front, form);
     }
@@ -116,7 +120,8 @@ static Decl *new_class(Front *front, const DeclarationForm *form, bool is_union)
 static Decl *find_or_declare_class(Front *front, const DeclarationForm *form, bool is_union) {
     if (form->name->arguments) return declare_specialization(front, form);
     bool is_qualified = form->name->qualifier || form->name->qualifier_namespace;
-    Decl *previous = is_qualified ? find_written(front, form) : find_previous(front, scope_for_declarations(front), form);
+    Decl *previous =
+        is_qualified ? find_written(front, form) : find_previous(front, scope_for_declarations(front), form);
     if (!previous) {
         if (is_qualified) return stand_in(front, form);
         Decl *decl = new_class(front, form, is_union);
@@ -130,7 +135,9 @@ static Decl *find_or_declare_class(Front *front, const DeclarationForm *form, bo
         return stand_in(front, form);
     }
     if (form->parameters) return redeclare_template(front, previous, form);
-    return previous->pattern && (form->is_specialization || form->is_instantiation) ? specialize_explicitly(front, previous, form) : previous;
+    return previous->pattern && (form->is_specialization || form->is_instantiation)
+               ? specialize_explicitly(front, previous, form)
+               : previous;
 }
 
 Decl *declare_class(Front *front, const DeclarationForm *form, bool is_union) {
@@ -147,12 +154,17 @@ Decl *declare_class(Front *front, const DeclarationForm *form, bool is_union) {
 
 Decl *declare_enum(Front *front, const DeclarationForm *form, bool is_scoped, Type *underlying) {
     const NameReference *name = form->name;
-    Decl *previous = form->owner ? find_written(front, form) : find_previous(front, scope_for_declarations(front), form);
-    if (previous && previous->kind == DECL_ENUM && (!form->is_definition || previous->state == STATE_DECLARED || previous->is_builtin)) return previous;
+    Decl *previous =
+        form->owner ? find_written(front, form) : find_previous(front, scope_for_declarations(front), form);
+    if (previous && previous->kind == DECL_ENUM &&
+        (!form->is_definition || previous->state == STATE_DECLARED || previous->is_builtin))
+        return previous;
     Decl *decl = enum_new(front, name->name, name->location, is_scoped, underlying);
     decl->access = form->access;
-    if (previous) report_redefinition(front, decl, previous);
-    else declare_here(front, decl);
+    if (previous)
+        report_redefinition(front, decl, previous);
+    else
+        declare_here(front, decl);
     return decl;
 }
 
@@ -178,9 +190,13 @@ Type *declare_elaborated(Front *front, const NameReference *written, DeclKind ki
     name.lookup.is_dependent &= name.qualifier != NULL;
     if (name.lookup.found.count == 1 || name.lookup.is_dependent) {
         Type *type = type_of_found(front, &name, name.lookup);
-        if (type->kind == (kind == DECL_CLASS ? TYPE_CLASS : TYPE_ENUM) || type->holds & (HOLDS_DEPENDENT | HOLDS_ERROR)) return type;
-        front_error(front, name.location, "%N does not name %s", name.name, kind == DECL_CLASS ? "a class" : "an enumeration");
-    } else if (kind == DECL_ENUM || name.qualifier || name.qualifier_namespace || name.arguments || name.lookup.is_ambiguous) {
+        if (type->kind == (kind == DECL_CLASS ? TYPE_CLASS : TYPE_ENUM) ||
+            type->holds & (HOLDS_DEPENDENT | HOLDS_ERROR))
+            return type;
+        front_error(front, name.location, "%N does not name %s", name.name,
+                    kind == DECL_CLASS ? "a class" : "an enumeration");
+    } else if (kind == DECL_ENUM || name.qualifier || name.qualifier_namespace || name.arguments ||
+               name.lookup.is_ambiguous) {
         lookup_report_failure(front, &name);
     } else {
         Scope *scope = front->scope;
@@ -215,6 +231,9 @@ void declare_friend_class(Front *front, const DeclarationForm *form) {
         friend = new_class_in(front, space->members, form, false);
         decl_list_add(front, hidden_friends(front, space, name.name, true), friend);
     }
-    if (!form->parameters) declare_friend_type(front, name.arguments ? template_apply(front, friend->type, name.arguments, name.location) : friend->type);
-    else if (friend->kind == DECL_TEMPLATE || friend->primary) decl_list_add(front, &record->record.friends, friend->kind == DECL_TEMPLATE ? friend : friend->primary);
+    if (!form->parameters)
+        declare_friend_type(front, name.arguments ? template_apply(front, friend->type, name.arguments, name.location)
+                                                  : friend->type);
+    else if (friend->kind == DECL_TEMPLATE || friend->primary)
+        decl_list_add(front, &record->record.friends, friend->kind == DECL_TEMPLATE ? friend : friend->primary);
 }

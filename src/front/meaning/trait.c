@@ -35,7 +35,8 @@ static bool check_operands(Front *front, TypeTrait trait, const TemplateArgument
 }
 
 static bool is_referenceable(const Type *type) {
-    return type->kind != TYPE_VOID && !(type->kind == TYPE_FUNCTION && (type->function.qualifiers || type->function.ref_qualifier));
+    return type->kind != TYPE_VOID &&
+           !(type->kind == TYPE_FUNCTION && (type->function.qualifiers || type->function.ref_qualifier));
 }
 
 typedef enum { ASK_VALID, ASK_TRIVIAL, ASK_NOTHROW } Question;
@@ -47,12 +48,15 @@ static bool is_destructible(Front *front, Type *type, Question question, SourceL
     if (type->kind != TYPE_CLASS) return true;
     Decl *destructor = class_destructor(front, type->decl);
     if (function_is_deleted(front, destructor) || !member_is_accessible(front, destructor, type->decl)) return false;
-    return question == ASK_VALID || (question == ASK_TRIVIAL ? destructor->function.is_trivial : function_is_noexcept(front, destructor));
+    return question == ASK_VALID ||
+           (question == ASK_TRIVIAL ? destructor->function.is_trivial : function_is_noexcept(front, destructor));
 }
 
 static Expr *construction(Front *front, const TemplateArguments *operands, Question question, SourceLocation location) {
     Type *type = operands->items[0].type;
-    if (!is_destructible(front, type, question, location) || (type->kind == TYPE_CLASS && type->decl->record.is_abstract)) return NULL;
+    if (!is_destructible(front, type, question, location) ||
+        (type->kind == TYPE_CLASS && type->decl->record.is_abstract))
+        return NULL;
     ExprList arguments = {front_new_array(front, Expr *, operands->count), operands->count - 1};
     for (uint32_t i = 0; i < arguments.count; i++) {
         if (!is_referenceable(operands->items[i + 1].type)) return NULL;
@@ -63,7 +67,8 @@ static Expr *construction(Front *front, const TemplateArguments *operands, Quest
 
 typedef enum { FORM_CONSTRUCT, FORM_ASSIGN, FORM_CONVERT, FORM_DESTROY } Form;
 
-static bool ask(Front *front, Form form, Question question, const TemplateArguments *operands, SourceLocation location) {
+static bool ask(Front *front, Form form, Question question, const TemplateArguments *operands,
+                SourceLocation location) {
     Type *first = operands->items[0].type, *last = operands->items[operands->count - 1].type;
     if (form == FORM_CONVERT && last->kind == TYPE_VOID) return first->kind == TYPE_VOID;
     if (!is_referenceable(first) || !is_referenceable(last)) return false;
@@ -73,11 +78,17 @@ static bool ask(Front *front, Form form, Question question, const TemplateArgume
     trap_begin(front, &trap);
     front->unevaluated++;
     Expr *expr = NULL;
-    if (form == FORM_CONSTRUCT) expr = construction(front, operands, question, location);
-    else if (form == FORM_ASSIGN) expr = expr_binary(front, location, OPERATOR_ASSIGN, expr_placeholder(front, location, first), expr_placeholder(front, location, last));
-    else if (form == FORM_CONVERT && last->kind != TYPE_ARRAY && is_destructible(front, last, question, location)) expr = expr_initialize(front, last, expr_placeholder(front, location, first));
-    bool answer = form == FORM_DESTROY ? is_destructible(front, first, question, location) : expr && !expr_is_error(expr) && !trap.failed;
-    if (answer && expr && question != ASK_VALID) answer = question == ASK_TRIVIAL ? expr_is_trivial(front, expr) : !expr_may_throw(front, expr);
+    if (form == FORM_CONSTRUCT)
+        expr = construction(front, operands, question, location);
+    else if (form == FORM_ASSIGN)
+        expr = expr_binary(front, location, OPERATOR_ASSIGN, expr_placeholder(front, location, first),
+                           expr_placeholder(front, location, last));
+    else if (form == FORM_CONVERT && last->kind != TYPE_ARRAY && is_destructible(front, last, question, location))
+        expr = expr_initialize(front, last, expr_placeholder(front, location, first));
+    bool answer = form == FORM_DESTROY ? is_destructible(front, first, question, location)
+                                       : expr && !expr_is_error(expr) && !trap.failed;
+    if (answer && expr && question != ASK_VALID)
+        answer = question == ASK_TRIVIAL ? expr_is_trivial(front, expr) : !expr_may_throw(front, expr);
     trap_end(front, &trap);
     activity_end(front, &activity);
     return answer;
@@ -110,7 +121,8 @@ static bool is_extended_lambda(const Type *type, unsigned space) {
 // The traits of one type, which is complete unless it is not a class.
 static bool has_property(Front *front, TypeTrait trait, Type *type) {
     Type *element = type_innermost_element(type);
-    Decl *whole = type->kind == TYPE_CLASS ? type->decl : NULL, *part = element->kind == TYPE_CLASS ? element->decl : NULL;
+    Decl *whole = type->kind == TYPE_CLASS ? type->decl : NULL,
+         *part = element->kind == TYPE_CLASS ? element->decl : NULL;
     bool is_data = type_is_trivially_copyable(front, type);
     bool is_trivial = is_data && (!part || class_is_trivial(part, SPECIAL_DEFAULT_CONSTRUCTOR));
     switch (trait) {
@@ -124,11 +136,15 @@ static bool has_property(Front *front, TypeTrait trait, Type *type) {
     case TRAIT_IS_TRIVIALLY_COPYABLE: return is_data;
     case TRAIT_IS_STANDARD_LAYOUT: return part ? part->record.is_standard_layout : is_data;
     case TRAIT_IS_LITERAL_TYPE: return type_is_literal(front, type);
-    case TRAIT_HAS_TRIVIAL_DESTRUCTOR: return part ? class_is_trivial(part, SPECIAL_DESTRUCTOR) : is_data || type_is_reference(type);
+    case TRAIT_HAS_TRIVIAL_DESTRUCTOR:
+        return part ? class_is_trivial(part, SPECIAL_DESTRUCTOR) : is_data || type_is_reference(type);
     case TRAIT_HAS_TRIVIAL_CONSTRUCTOR: return part ? class_is_trivial(part, SPECIAL_DEFAULT_CONSTRUCTOR) : is_data;
-    case TRAIT_HAS_TRIVIAL_COPY: return part ? class_is_trivial(part, SPECIAL_COPY_CONSTRUCTOR) : is_data || type_is_reference(type);
-    case TRAIT_HAS_TRIVIAL_ASSIGN: return !type_is_const(type) && (part ? class_is_trivial(part, SPECIAL_COPY_ASSIGNMENT) : is_data);
-    case TRAIT_HAS_VIRTUAL_DESTRUCTOR: return whole && whole->record.is_polymorphic && class_destructor(front, whole)->function.is_virtual;
+    case TRAIT_HAS_TRIVIAL_COPY:
+        return part ? class_is_trivial(part, SPECIAL_COPY_CONSTRUCTOR) : is_data || type_is_reference(type);
+    case TRAIT_HAS_TRIVIAL_ASSIGN:
+        return !type_is_const(type) && (part ? class_is_trivial(part, SPECIAL_COPY_ASSIGNMENT) : is_data);
+    case TRAIT_HAS_VIRTUAL_DESTRUCTOR:
+        return whole && whole->record.is_polymorphic && class_destructor(front, whole)->function.is_virtual;
     default: return has_unique_representations(front, type);
     }
 }
@@ -141,7 +157,9 @@ static int answer_without_definition(Front *front, TypeTrait trait, TemplateArgu
     switch (trait) {
     case TRAIT_IS_SAME:
     case TRAIT_IS_SAME_AS: return first == last;
-    case TRAIT_IS_BASE_OF: return is_class(first) && is_class(last) && (first->decl == last->decl || class_is_derived_from(front, last->decl, first->decl));
+    case TRAIT_IS_BASE_OF:
+        return is_class(first) && is_class(last) &&
+               (first->decl == last->decl || class_is_derived_from(front, last->decl, first->decl));
     case TRAIT_IS_CLASS: return is_class(first);
     case TRAIT_IS_UNION: return first->kind == TYPE_CLASS && first->decl->record.is_union;
     case TRAIT_IS_ENUM: return first->kind == TYPE_ENUM;
@@ -168,7 +186,9 @@ bool trait_evaluate(Front *front, TypeTrait trait, TemplateArguments *operands, 
     if (!check_operands(front, trait, operands, location)) return false;
     int answer = answer_without_definition(front, trait, operands, location);
     Type *type = operands->items[0].type, *element = type_innermost_element(type);
-    if (answer < 0 && element->kind == TYPE_CLASS && !type_require_complete(front, element, location, "the operand of a type trait")) return false;
+    if (answer < 0 && element->kind == TYPE_CLASS &&
+        !type_require_complete(front, element, location, "the operand of a type trait"))
+        return false;
     *value = answer < 0 ? has_property(front, trait, type) : answer;
     return true;
 }
@@ -186,8 +206,10 @@ static Type *make_integer_sequence(Front *front, const TemplateArguments *operan
     uint64_t count;
     Type *type = operands->items[1].type;
     if (!operand_as_size(front, &operands->items[2], location, &count)) return front->types[TYPE_ERROR];
-    if (operands->items[0].kind != ARGUMENT_TEMPLATE || operands->items[1].kind != ARGUMENT_TYPE || !type_is_integer(type) || count > SEQUENCE_LIMIT) {
-        front_error(front, location, "an integer sequence needs a template, an integer type and at most %d elements", SEQUENCE_LIMIT);
+    if (operands->items[0].kind != ARGUMENT_TEMPLATE || operands->items[1].kind != ARGUMENT_TYPE ||
+        !type_is_integer(type) || count > SEQUENCE_LIMIT) {
+        front_error(front, location, "an integer sequence needs a template, an integer type and at most %d elements",
+                    SEQUENCE_LIMIT);
         return front->types[TYPE_ERROR];
     }
     uint32_t mark = argument_stack_mark(front);
@@ -205,7 +227,8 @@ static Type *pack_element(Front *front, const TemplateArguments *operands, Sourc
 }
 
 Type *trait_transform(Front *front, TypeTrait trait, TemplateArguments *operands, SourceLocation location) {
-    if (operands->holds & HOLDS_DEPENDENT) return type_intern(front, &(Type){.kind = TYPE_TRANSFORM, .arguments = operands, .transform = trait});
+    if (operands->holds & HOLDS_DEPENDENT)
+        return type_intern(front, &(Type){.kind = TYPE_TRANSFORM, .arguments = operands, .transform = trait});
     if (!check_operands(front, trait, operands, location)) return front->types[TYPE_ERROR];
     Type *type = operands->items[0].type;
     switch (trait) {
@@ -217,10 +240,13 @@ Type *trait_transform(Front *front, TypeTrait trait, TemplateArguments *operands
     case TRAIT_REMOVE_POINTER: return type->kind == TYPE_POINTER ? type->base : type;
     case TRAIT_REMOVE_EXTENT: return type->kind == TYPE_ARRAY ? type->base : type;
     case TRAIT_REMOVE_ALL_EXTENTS: return type_innermost_element(type);
-    case TRAIT_ADD_POINTER: return is_referenceable(type) || type->kind == TYPE_VOID ? type_pointer(front, type_without_reference(type)) : type;
+    case TRAIT_ADD_POINTER:
+        return is_referenceable(type) || type->kind == TYPE_VOID ? type_pointer(front, type_without_reference(type))
+                                                                 : type;
     case TRAIT_ADD_LVALUE_REFERENCE: return is_referenceable(type) ? type_lvalue_reference(front, type) : type;
     case TRAIT_ADD_RVALUE_REFERENCE: return is_referenceable(type) ? type_rvalue_reference(front, type) : type;
-    case TRAIT_DECAY: return is_referenceable(type) ? type_decay(front, type_without_reference(type)) : type->unqualified;
+    case TRAIT_DECAY:
+        return is_referenceable(type) ? type_decay(front, type_without_reference(type)) : type->unqualified;
     case TRAIT_TYPE_PACK_ELEMENT: return pack_element(front, operands, location);
     case TRAIT_MAKE_INTEGER_SEQUENCE: return make_integer_sequence(front, operands, location);
     default:

@@ -10,7 +10,9 @@ const FundamentalType fundamental_types[TYPE_FUNDAMENTAL_COUNT] = {
 
 // Both kinds of object keep their hash at the same offset.
 _Static_assert(offsetof(Type, hash) == offsetof(TemplateArguments, hash), "one set serves both");
-static uint32_t stored_hash(const void *object) { return *(const uint32_t *)((const char *)object + offsetof(Type, hash)); }
+static uint32_t stored_hash(const void *object) {
+    return *(const uint32_t *)((const char *)object + offsetof(Type, hash));
+}
 
 static void intern_reserve(Front *front, InternSet *set) {
     if (LIKELY(set->count * 2 < set->capacity)) return;
@@ -72,17 +74,21 @@ static TypeKey type_key(const Type *type) {
     case TYPE_MEMBER: return (TypeKey){(uintptr_t)type->owner, type->name};
     case TYPE_SPECIALIZATION:
     case TYPE_TRANSFORM: return (TypeKey){(uintptr_t)type->arguments, type->transform};
-    case TYPE_PARAMETER: return (TypeKey){map_pair_key(type->parameter.depth, type->parameter.index), type->parameter.is_pack};
+    case TYPE_PARAMETER:
+        return (TypeKey){map_pair_key(type->parameter.depth, type->parameter.index), type->parameter.is_pack};
     case TYPE_FUNCTION: {
         FunctionTraits traits = type->function;
-        return (TypeKey){type->parameter_count, traits.qualifiers | traits.ref_qualifier << 3 | traits.is_variadic << 5 | traits.is_noexcept << 6};
+        return (TypeKey){type->parameter_count, traits.qualifiers | traits.ref_qualifier << 3 |
+                                                    traits.is_variadic << 5 | traits.is_noexcept << 6};
     }
     default: return (TypeKey){0, 0};
     }
 }
 
 static bool type_matches(const Type *type, const Type *model, TypeKey key) {
-    if (type->kind != model->kind || type->qualifiers != model->qualifiers || type->base != model->base || type->expr != model->expr) return false;
+    if (type->kind != model->kind || type->qualifiers != model->qualifiers || type->base != model->base ||
+        type->expr != model->expr)
+        return false;
     TypeKey own = type_key(type);
     if (own.first != key.first || own.second != key.second) return false;
     return type->kind != TYPE_FUNCTION || !type->parameter_count ||
@@ -101,9 +107,11 @@ static Type *type_create(Front *front, const Type *model) {
 
 Type *type_intern(Front *front, const Type *model) {
     TypeKey key = type_key(model);
-    uint64_t mixed = hash_combine((uintptr_t)model->base + model->kind + ((uint64_t)model->qualifiers << 56), key.first * 31 + key.second + (uintptr_t)model->expr * 7);
+    uint64_t mixed = hash_combine((uintptr_t)model->base + model->kind + ((uint64_t)model->qualifiers << 56),
+                                  key.first * 31 + key.second + (uintptr_t)model->expr * 7);
     if (model->kind == TYPE_FUNCTION)
-        for (uint32_t i = 0; i < model->parameter_count; i++) mixed = hash_combine(mixed, (uintptr_t)model->parameters[i]);
+        for (uint32_t i = 0; i < model->parameter_count; i++)
+            mixed = hash_combine(mixed, (uintptr_t)model->parameters[i]);
     InternSet *set = &front->tables->types;
     intern_reserve(front, set);
     uint32_t hash = (uint32_t)mixed, at = hash & (set->capacity - 1);
@@ -112,7 +120,8 @@ Type *type_intern(Front *front, const Type *model) {
     Type *type = type_create(front, model);
     type->hash = hash;
     if (type->kind == TYPE_FUNCTION && type->parameter_count)
-        type->parameters = arena_copy(&front->context->arena, (void *)model->parameters, model->parameter_count * sizeof(Type *));
+        type->parameters =
+            arena_copy(&front->context->arena, (void *)model->parameters, model->parameter_count * sizeof(Type *));
     set->count++;
     return set->slots[at] = type;
 }
@@ -168,7 +177,11 @@ Type *type_array(Front *front, Type *element, uint64_t length) {
 }
 
 Type *type_function(Front *front, Type *result, Type *const *parameters, uint32_t count, FunctionTraits traits) {
-    return type_intern(front, &(Type){.kind = TYPE_FUNCTION, .base = result, .parameters = (Type **)parameters, .parameter_count = count, .function = traits});
+    return type_intern(front, &(Type){.kind = TYPE_FUNCTION,
+                                      .base = result,
+                                      .parameters = (Type **)parameters,
+                                      .parameter_count = count,
+                                      .function = traits});
 }
 
 Type *type_function_with(Front *front, Type *function, Type *result, FunctionTraits traits) {
@@ -246,23 +259,28 @@ bool type_is_signed(Type *type) {
 
 unsigned argument_holds(const TemplateArgument *argument) {
     unsigned holds = argument->type ? argument->type->holds : 0;
-    if (argument->kind == ARGUMENT_EXPRESSION) holds |= expr_holds(argument->expr);
-    else if (argument->kind == ARGUMENT_PACK) holds |= argument->pack->holds;
-    else if (argument->kind == ARGUMENT_ADDRESS && argument->decl) holds |= decl_holds(argument->decl);
+    if (argument->kind == ARGUMENT_EXPRESSION)
+        holds |= expr_holds(argument->expr);
+    else if (argument->kind == ARGUMENT_PACK)
+        holds |= argument->pack->holds;
+    else if (argument->kind == ARGUMENT_ADDRESS && argument->decl)
+        holds |= decl_holds(argument->decl);
     return argument->is_expansion ? (holds & ~HOLDS_PACK) | HOLDS_DEPENDENT : holds;
 }
 
 static bool arguments_match(const TemplateArguments *list, const TemplateArgument *items) {
     for (uint32_t i = 0; i < list->count; i++) {
         const TemplateArgument *a = &list->items[i], *b = &items[i];
-        if (a->kind != b->kind || a->is_expansion != b->is_expansion || a->type != b->type || a->integer != b->integer) return false;
+        if (a->kind != b->kind || a->is_expansion != b->is_expansion || a->type != b->type || a->integer != b->integer)
+            return false;
     }
     return true;
 }
 
 TemplateArguments *arguments_intern(Front *front, const TemplateArgument *items, uint32_t count) {
     uint64_t mixed = count;
-    for (uint32_t i = 0; i < count; i++) mixed = hash_combine(mixed, (uintptr_t)items[i].type * 31 + (uint64_t)items[i].integer);
+    for (uint32_t i = 0; i < count; i++)
+        mixed = hash_combine(mixed, (uintptr_t)items[i].type * 31 + (uint64_t)items[i].integer);
     InternSet *set = &front->tables->arguments;
     intern_reserve(front, set);
     uint32_t hash = (uint32_t)mixed, at = hash & (set->capacity - 1);
@@ -288,5 +306,6 @@ void *pointer_stack_take(Front *front, uint32_t mark, uint32_t *count) {
     *count = front->tables->pointer_stack.count - mark;
     front->tables->pointer_stack.count = mark;
     if (!*count) return NULL;
-    return arena_copy(&front->context->arena, (void *)(front->tables->pointer_stack.items + mark), *count * sizeof(void *));
+    return arena_copy(&front->context->arena, (void *)(front->tables->pointer_stack.items + mark),
+                      *count * sizeof(void *));
 }

@@ -12,19 +12,23 @@ static bool is_qualified_function(const Type *type) {
 }
 
 Type *checked_pointer(Front *front, SourceLocation location, Type *base) {
-    if (type_is_reference(base) || is_qualified_function(base)) return reject(front, location, "cannot form a pointer to %T", base);
+    if (type_is_reference(base) || is_qualified_function(base))
+        return reject(front, location, "cannot form a pointer to %T", base);
     return type_pointer(front, base);
 }
 
 Type *checked_reference(Front *front, SourceLocation location, Type *base, bool is_rvalue) {
-    if (base->kind == TYPE_VOID || is_qualified_function(base)) return reject(front, location, "cannot form a reference to %T", base);
+    if (base->kind == TYPE_VOID || is_qualified_function(base))
+        return reject(front, location, "cannot form a reference to %T", base);
     return is_rvalue ? type_rvalue_reference(front, base) : type_lvalue_reference(front, base);
 }
 
 Type *checked_member_pointer(Front *front, SourceLocation location, Type *base, Type *owner) {
     if (type_is_error(base) || type_is_error(owner)) return front->types[TYPE_ERROR];
-    if (owner->kind != TYPE_CLASS && !type_is_dependent(owner)) return reject(front, location, "member pointer refers into %T, which is not a class", owner);
-    if (type_is_reference(base) || base->kind == TYPE_VOID) return reject(front, location, "cannot form a member pointer to %T", base);
+    if (owner->kind != TYPE_CLASS && !type_is_dependent(owner))
+        return reject(front, location, "member pointer refers into %T, which is not a class", owner);
+    if (type_is_reference(base) || base->kind == TYPE_VOID)
+        return reject(front, location, "cannot form a member pointer to %T", base);
     return type_member_pointer(front, base, owner);
 }
 
@@ -43,10 +47,13 @@ Type *checked_array(Front *front, SourceLocation location, Type *element, Expr *
     return type_array(front, element, length);
 }
 
-Type *checked_function(Front *front, SourceLocation location, Type *result, TypeList parameters, FunctionTraits traits) {
-    if (result->kind == TYPE_ARRAY || result->kind == TYPE_FUNCTION) result = reject(front, location, "a function cannot return %T", result);
+Type *checked_function(Front *front, SourceLocation location, Type *result, TypeList parameters,
+                       FunctionTraits traits) {
+    if (result->kind == TYPE_ARRAY || result->kind == TYPE_FUNCTION)
+        result = reject(front, location, "a function cannot return %T", result);
     for (uint32_t i = 0; i < parameters.count; i++) {
-        if (parameters.items[i]->kind == TYPE_VOID) parameters.items[i] = reject(front, location, "a parameter cannot have type %T", parameters.items[i]);
+        if (parameters.items[i]->kind == TYPE_VOID)
+            parameters.items[i] = reject(front, location, "a parameter cannot have type %T", parameters.items[i]);
         parameters.items[i] = type_decay(front, parameters.items[i]);
     }
     return type_function(front, result, parameters.items, parameters.count, traits);
@@ -55,17 +62,22 @@ Type *checked_function(Front *front, SourceLocation location, Type *result, Type
 Type *type_with_noexcept(Front *front, Type *function, Expr *condition) {
     Type model = *function;
     model.expr = expr_is_dependent(condition) ? condition : NULL;
-    if (!model.expr && !value_of_condition(front, condition, &model.function.is_noexcept)) return front->types[TYPE_ERROR];
+    if (!model.expr && !value_of_condition(front, condition, &model.function.is_noexcept))
+        return front->types[TYPE_ERROR];
     return type_intern(front, &model);
 }
 
 // ---- Equivalence.
 
-static bool optional_expr_equivalent(Front *front, Expr *a, Expr *b) { return a == b || (a && b && expr_equivalent(front, a, b)); }
+static bool optional_expr_equivalent(Front *front, Expr *a, Expr *b) {
+    return a == b || (a && b && expr_equivalent(front, a, b));
+}
 
 bool type_same_signature(Front *front, Type *a, Type *b) {
     if (a->kind != TYPE_FUNCTION || b->kind != TYPE_FUNCTION || a->parameter_count != b->parameter_count) return false;
-    if ((a->function.qualifiers ^ b->function.qualifiers) & QUALIFIER_CV || a->function.ref_qualifier != b->function.ref_qualifier || a->function.is_variadic != b->function.is_variadic) return false;
+    if ((a->function.qualifiers ^ b->function.qualifiers) & QUALIFIER_CV ||
+        a->function.ref_qualifier != b->function.ref_qualifier || a->function.is_variadic != b->function.is_variadic)
+        return false;
     for (uint32_t i = 0; i < a->parameter_count; i++)
         if (!type_equivalent(front, a->parameters[i], b->parameters[i])) return false;
     return true;
@@ -121,7 +133,9 @@ bool template_parameters_equivalent(Front *front, const TemplateParameters *a, c
         Decl *x = a->list.items[i], *y = b->list.items[i];
         if (x->parameter.kind != y->parameter.kind || x->is_pack != y->is_pack) return false;
         if (x->parameter.kind == PARAMETER_VALUE && !type_equivalent(front, x->type, y->type)) return false;
-        if (x->parameter.kind == PARAMETER_TEMPLATE && !template_parameters_equivalent(front, x->parameter.parameters, y->parameter.parameters)) return false;
+        if (x->parameter.kind == PARAMETER_TEMPLATE &&
+            !template_parameters_equivalent(front, x->parameter.parameters, y->parameter.parameters))
+            return false;
     }
     return optional_expr_equivalent(front, a->requires_clause, b->requires_clause);
 }
@@ -132,7 +146,8 @@ bool type_is_complete(Front *front, Type *type, SourceLocation location) {
     for (; type->kind == TYPE_ARRAY; type = type->base)
         if (!type->expr && type->length == UNKNOWN_LENGTH) return false;
     if (type_is_dependent(type)) return true;
-    if (type->kind == TYPE_CLASS) return type->decl->state == STATE_DEFINED || class_complete(front, type->decl, location);
+    if (type->kind == TYPE_CLASS)
+        return type->decl->state == STATE_DEFINED || class_complete(front, type->decl, location);
     return type->kind != TYPE_VOID;
 }
 
@@ -146,7 +161,10 @@ bool type_require_complete(Front *front, Type *type, SourceLocation location, co
     }
     front_error(front, location, "%s has incomplete type %T", what, type);
     if (record && record->state != STATE_DEFINED)
-        front_note(front, record->location, record->state == STATE_IN_PROGRESS ? "the definition of %D is not complete until its closing '}'" : "%D is declared here, but not defined", record);
+        front_note(front, record->location,
+                   record->state == STATE_IN_PROGRESS ? "the definition of %D is not complete until its closing '}'"
+                                                      : "%D is declared here, but not defined",
+                   record);
     return false;
 }
 
@@ -168,16 +186,21 @@ bool type_is_aggregate(Front *front, Type *type) {
 
 bool type_is_literal(Front *front, Type *type) {
     Decl *record = complete_class_in(front, type);
-    return record ? record->record.is_literal : is_plain_data(type) || type_is_reference(type) || type->kind == TYPE_VOID;
+    return record ? record->record.is_literal
+                  : is_plain_data(type) || type_is_reference(type) || type->kind == TYPE_VOID;
 }
 
-static bool has_trivial_members(const Decl *record, unsigned members) { return (record->record.trivial & members) == members; }
+static bool has_trivial_members(const Decl *record, unsigned members) {
+    return (record->record.trivial & members) == members;
+}
 
 enum { TRIVIAL_FOR_CALLS = 1 << SPECIAL_COPY_CONSTRUCTOR | 1 << SPECIAL_MOVE_CONSTRUCTOR | 1 << SPECIAL_DESTRUCTOR };
 
 bool type_is_trivially_copyable(Front *front, Type *type) {
     Decl *record = complete_class_in(front, type);
-    return record ? has_trivial_members(record, TRIVIAL_FOR_CALLS | 1 << SPECIAL_COPY_ASSIGNMENT | 1 << SPECIAL_MOVE_ASSIGNMENT) : is_plain_data(type);
+    return record ? has_trivial_members(record,
+                                        TRIVIAL_FOR_CALLS | 1 << SPECIAL_COPY_ASSIGNMENT | 1 << SPECIAL_MOVE_ASSIGNMENT)
+                  : is_plain_data(type);
 }
 
 bool type_is_trivially_destructible(Front *front, Type *type) {

@@ -4,7 +4,8 @@
 
 static bool evaluate(Front *front, Expr *converted, const char *what, WideInteger *value) {
     if (converted->kind == EXPR_INTEGER) {
-        *value = type_is_signed(converted->type) ? (WideInteger)(int64_t)converted->integer : (WideInteger)converted->integer;
+        *value = type_is_signed(converted->type) ? (WideInteger)(int64_t)converted->integer
+                                                 : (WideInteger)converted->integer;
         return true;
     }
     if (constant_integer(front, converted, what, value)) return true;
@@ -40,14 +41,16 @@ bool value_of_argument(Front *front, Expr *expr, Type *type, TemplateArgument *a
         *argument = argument_of_integer(type, value);
         return true;
     }
-    if (constant_template_argument(front, expr_to_constant(front, expr, type), type, "the template argument", argument)) return true;
+    if (constant_template_argument(front, expr_to_constant(front, expr, type), type, "the template argument", argument))
+        return true;
     front_fail(front);
     return false;
 }
 
 TemplateArgument argument_of_value(Front *front, Expr *expr) {
     WideInteger value;
-    if (expr->kind != EXPR_INTEGER || expr_is_dependent(expr) || !evaluate(front, expr, NULL, &value)) return argument_of_expression(expr);
+    if (expr->kind != EXPR_INTEGER || expr_is_dependent(expr) || !evaluate(front, expr, NULL, &value))
+        return argument_of_expression(expr);
     return argument_of_integer(expr->type->unqualified, value);
 }
 
@@ -61,7 +64,8 @@ bool value_fits(WideInteger value, Type *type) {
 void check_static_assertion(Front *front, SourceLocation location, Expr *condition, Name message) {
     bool holds;
     if (!value_of_condition(front, condition, &holds) || holds) return;
-    front_error(front, location, "static assertion failed%s%s", message ? ": " : "", name_text(front->context, message));
+    front_error(front, location, "static assertion failed%s%s", message ? ": " : "",
+                name_text(front->context, message));
 }
 
 void attribute_set_value(Front *front, Attributes *attributes, AttributeValueKind kind, Expr *expr) {
@@ -72,8 +76,12 @@ void attribute_set_value(Front *front, Attributes *attributes, AttributeValueKin
     }
     uint64_t value;
     if (!value_of_size(front, expr, "the attribute's operand", &value)) return;
-    if (value > INT32_MAX) front_error(front, expr->location, "the attribute's operand is too large");
-    else if (kind != ATTRIBUTE_ALIGNMENT) slot->value = (uint32_t)value;
-    else if (value && !bits_is_power_of_two(value)) front_error(front, expr->location, "the alignment %llu is not a power of 2", value);
-    else slot->value = MAX(slot->value, (uint32_t)value);
+    if (value > INT32_MAX)
+        front_error(front, expr->location, "the attribute's operand is too large");
+    else if (kind != ATTRIBUTE_ALIGNMENT)
+        slot->value = (uint32_t)value;
+    else if (value && !bits_is_power_of_two(value))
+        front_error(front, expr->location, "the alignment %llu is not a power of 2", value);
+    else
+        slot->value = MAX(slot->value, (uint32_t)value);
 }

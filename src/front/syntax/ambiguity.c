@@ -1,23 +1,55 @@
-// Tells declarations and types from expressions. Only `T(` is ever in doubt; then the tokens after it are scanned for the
-// shape of a declarator, which builds nothing but the names that it must look up.
+// Tells declarations and types from expressions. Only `T(` is ever in doubt; then the tokens after it are scanned for
+// the shape of a declarator, which builds nothing but the names that it must look up.
 #include "front/syntax/parser.h"
 
 bool token_is_simple_type(TokenKind kind) {
     switch (kind) {
-    case TOKEN_VOID: case TOKEN_BOOL: case TOKEN_CHAR: case TOKEN_CHAR8_T: case TOKEN_CHAR16_T: case TOKEN_CHAR32_T:
-    case TOKEN_WCHAR_T: case TOKEN_SHORT: case TOKEN_INT: case TOKEN_LONG: case TOKEN_INT128: case TOKEN_SIGNED:
-    case TOKEN_UNSIGNED: case TOKEN_FLOAT: case TOKEN_DOUBLE: case TOKEN_AUTO: return true;
+    case TOKEN_VOID:
+    case TOKEN_BOOL:
+    case TOKEN_CHAR:
+    case TOKEN_CHAR8_T:
+    case TOKEN_CHAR16_T:
+    case TOKEN_CHAR32_T:
+    case TOKEN_WCHAR_T:
+    case TOKEN_SHORT:
+    case TOKEN_INT:
+    case TOKEN_LONG:
+    case TOKEN_INT128:
+    case TOKEN_SIGNED:
+    case TOKEN_UNSIGNED:
+    case TOKEN_FLOAT:
+    case TOKEN_DOUBLE:
+    case TOKEN_AUTO: return true;
     default: return false;
     }
 }
 
 static bool is_other_specifier(TokenKind kind) {
     switch (kind) {
-    case TOKEN_CONST: case TOKEN_VOLATILE: case TOKEN_RESTRICT: case TOKEN_COMPLEX: case TOKEN_STRUCT: case TOKEN_CLASS:
-    case TOKEN_UNION: case TOKEN_ENUM: case TOKEN_TYPEDEF: case TOKEN_STATIC: case TOKEN_EXTERN: case TOKEN_INLINE:
-    case TOKEN_CONSTEXPR: case TOKEN_CONSTINIT: case TOKEN_CONSTEVAL: case TOKEN_REGISTER: case TOKEN_THREAD_LOCAL:
-    case TOKEN_MUTABLE: case TOKEN_VIRTUAL: case TOKEN_FRIEND: case TOKEN_EXPLICIT: case TOKEN_ATTRIBUTE:
-    case TOKEN_ALIGNAS: case TOKEN_DECLSPEC: return true;
+    case TOKEN_CONST:
+    case TOKEN_VOLATILE:
+    case TOKEN_RESTRICT:
+    case TOKEN_COMPLEX:
+    case TOKEN_STRUCT:
+    case TOKEN_CLASS:
+    case TOKEN_UNION:
+    case TOKEN_ENUM:
+    case TOKEN_TYPEDEF:
+    case TOKEN_STATIC:
+    case TOKEN_EXTERN:
+    case TOKEN_INLINE:
+    case TOKEN_CONSTEXPR:
+    case TOKEN_CONSTINIT:
+    case TOKEN_CONSTEVAL:
+    case TOKEN_REGISTER:
+    case TOKEN_THREAD_LOCAL:
+    case TOKEN_MUTABLE:
+    case TOKEN_VIRTUAL:
+    case TOKEN_FRIEND:
+    case TOKEN_EXPLICIT:
+    case TOKEN_ATTRIBUTE:
+    case TOKEN_ALIGNAS:
+    case TOKEN_DECLSPEC: return true;
     default: return false;
     }
 }
@@ -89,11 +121,13 @@ static const Token *scan_declarator(Parser *parser, const Token *token, NameRule
 static bool is_parameter_list(Parser *parser, const Token *open) {
     context_check_stack(parser->front->context, open->location);
     for (const Token *token = open + 1;; token++) {
-        if (token->kind == TOKEN_RIGHT_PAREN || (token->kind == TOKEN_ELLIPSIS && token[1].kind == TOKEN_RIGHT_PAREN)) return true;
+        if (token->kind == TOKEN_RIGHT_PAREN || (token->kind == TOKEN_ELLIPSIS && token[1].kind == TOKEN_RIGHT_PAREN))
+            return true;
         Start start = classify_at(parser, token, &token);
         if (start != START_EITHER) return start == START_TYPE;
         token = scan_declarator(parser, token, NAME_OPTIONAL);
-        if (!token || token->kind != TOKEN_COMMA) return token && (token->kind == TOKEN_RIGHT_PAREN || token->kind == TOKEN_EQUAL);
+        if (!token || token->kind != TOKEN_COMMA)
+            return token && (token->kind == TOKEN_RIGHT_PAREN || token->kind == TOKEN_EQUAL);
     }
 }
 
@@ -109,7 +143,8 @@ static const Token *scan_declarator(Parser *parser, const Token *token, NameRule
     context_check_stack(parser->front->context, token->location);
     for (const Token *next; (next = skip_pointer_operator(token));) token = next;
     if (token->kind == TOKEN_ELLIPSIS && rule == NAME_OPTIONAL) token++;
-    if (token->kind == TOKEN_LEFT_PAREN && (rule == NAME_REQUIRED || skip_pointer_operator(token + 1) || !is_parameter_list(parser, token))) {
+    if (token->kind == TOKEN_LEFT_PAREN &&
+        (rule == NAME_REQUIRED || skip_pointer_operator(token + 1) || !is_parameter_list(parser, token))) {
         const Token *inner = token + 1;
         token = scan_declarator(parser, inner, rule);
         if (!token || token == inner || token++->kind != TOKEN_RIGHT_PAREN) return NULL;
@@ -119,7 +154,8 @@ static const Token *scan_declarator(Parser *parser, const Token *token, NameRule
         return NULL;
     }
     while (token->kind == TOKEN_LEFT_BRACKET) token = skip_brackets(token);
-    if (token->kind == TOKEN_LEFT_PAREN && is_parameter_list(parser, token)) return skip_function_qualifiers(skip_brackets(token));
+    if (token->kind == TOKEN_LEFT_PAREN && is_parameter_list(parser, token))
+        return skip_function_qualifiers(skip_brackets(token));
     return token;
 }
 
@@ -132,7 +168,8 @@ bool starts_type_id(Parser *parser, TypeContext context) {
     if (!end || end == paren) return false;
     if (end->kind == TOKEN_ARROW) return first->kind == TOKEN_AUTO;
     if (context != TYPE_IN_ARGUMENTS) return end->kind == TOKEN_RIGHT_PAREN;
-    return end->kind == TOKEN_COMMA || end->kind == TOKEN_GREATER || end->kind == TOKEN_GREATER_GREATER || end->kind == TOKEN_ELLIPSIS;
+    return end->kind == TOKEN_COMMA || end->kind == TOKEN_GREATER || end->kind == TOKEN_GREATER_GREATER ||
+           end->kind == TOKEN_ELLIPSIS;
 }
 
 bool starts_declaration(Parser *parser) {
@@ -142,18 +179,22 @@ bool starts_declaration(Parser *parser) {
     const Token *end = scan_declarator(parser, paren, NAME_REQUIRED);
     if (!end) return false;
     if (end->kind == TOKEN_LEFT_PAREN) end = skip_brackets(end);
-    return end->kind == TOKEN_SEMICOLON || end->kind == TOKEN_EQUAL || end->kind == TOKEN_COMMA || end->kind == TOKEN_LEFT_BRACE || end->kind == TOKEN_COLON || end->kind == TOKEN_ATTRIBUTE;
+    return end->kind == TOKEN_SEMICOLON || end->kind == TOKEN_EQUAL || end->kind == TOKEN_COMMA ||
+           end->kind == TOKEN_LEFT_BRACE || end->kind == TOKEN_COLON || end->kind == TOKEN_ATTRIBUTE;
 }
 
 bool starts_parameters(Parser *parser) {
     const Token *after = skip_brackets(parser->at);
-    bool may_be_initializer = after->kind == TOKEN_SEMICOLON || after->kind == TOKEN_COMMA || after->kind == TOKEN_RIGHT_PAREN || after->kind == TOKEN_ATTRIBUTE;
+    bool may_be_initializer = after->kind == TOKEN_SEMICOLON || after->kind == TOKEN_COMMA ||
+                              after->kind == TOKEN_RIGHT_PAREN || after->kind == TOKEN_ATTRIBUTE;
     return !may_be_initializer || is_parameter_list(parser, parser->at);
 }
 
 bool starts_nested_declarator(Parser *parser) {
     const Token *inner = skip_attributes(parser->at + 1), *ignored;
-    if (skip_pointer_operator(inner) || inner->kind == TOKEN_LEFT_PAREN || inner->kind == TOKEN_LEFT_BRACKET) return true;
+    if (skip_pointer_operator(inner) || inner->kind == TOKEN_LEFT_PAREN || inner->kind == TOKEN_LEFT_BRACKET)
+        return true;
     if (inner->kind == TOKEN_ELLIPSIS) return inner[1].kind != TOKEN_RIGHT_PAREN;
-    return inner->kind == TOKEN_IDENTIFIER && inner[1].kind == TOKEN_RIGHT_PAREN && classify_at(parser, inner, &ignored) == START_EXPRESSION;
+    return inner->kind == TOKEN_IDENTIFIER && inner[1].kind == TOKEN_RIGHT_PAREN &&
+           classify_at(parser, inner, &ignored) == START_EXPRESSION;
 }

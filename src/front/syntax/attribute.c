@@ -43,7 +43,14 @@ static const AttributeRow attribute_rows[] = {
     {"unlikely", 0, 201803},
     {"maybe_unused", 0, 201603},
     {"nodiscard", 0, 201907},
-    {"const"}, {"pure"}, {"unused"}, {"visibility"}, {"nothrow"}, {"nonnull"}, {"may_alias"}, {"warn_unused_result"},
+    {"const"},
+    {"pure"},
+    {"unused"},
+    {"visibility"},
+    {"nothrow"},
+    {"nonnull"},
+    {"may_alias"},
+    {"warn_unused_result"},
 };
 
 enum { DEFAULT_ALIGNMENT = 16 };
@@ -56,15 +63,21 @@ static const AttributeRow *find_row(Context *context, Name name) {
         length -= 4;
     }
     for (size_t i = 0; i < COUNT_OF(attribute_rows); i++)
-        if (attribute_rows[i].name[0] == text[0] && !strncmp(attribute_rows[i].name, text, length) && !attribute_rows[i].name[length]) return &attribute_rows[i];
+        if (attribute_rows[i].name[0] == text[0] && !strncmp(attribute_rows[i].name, text, length) &&
+            !attribute_rows[i].name[length])
+            return &attribute_rows[i];
     return NULL;
 }
 
 long front_has_feature(Context *context, PpQuery query, Name scope, Name name) {
     const char *text = name_text(context, name);
     if (query == PP_HAS_BUILTIN) {
-        if (trait_find(text) || expr_is_special_builtin(text) || !strcmp(text, "__builtin_offsetof") || !strcmp(text, "__builtin_bit_cast")) return 1;
-        return !strncmp(text, "__", 2) && builtin_find(BUILTIN_GLOBAL, text, name_length(context, name), !context->options->runtime_compilation).text;
+        if (trait_find(text) || expr_is_special_builtin(text) || !strcmp(text, "__builtin_offsetof") ||
+            !strcmp(text, "__builtin_bit_cast"))
+            return 1;
+        return !strncmp(text, "__", 2) &&
+               builtin_find(BUILTIN_GLOBAL, text, name_length(context, name), !context->options->runtime_compilation)
+                   .text;
     }
     const AttributeRow *row = find_row(context, name);
     if (!row) return 0;
@@ -101,9 +114,12 @@ static void parse_operands(Parser *parser, const AttributeRow *row, ParsedAttrib
         }
         Expr *operand = parse_enclosed_expression(parser, parse_constant_expression);
         uint64_t size;
-        if (row->form == OPERANDS_VECTOR_SIZE) attributes->vector_size = value_of_size(front, operand, "the vector's size", &size) ? (uint32_t)size : 0;
-        else if (i < row->value_count) attribute_set_value(front, values_of(front, attributes), row->first_value + i, operand);
-        else front_error(front, operand->location, "too many operands for '%s'", row->name);
+        if (row->form == OPERANDS_VECTOR_SIZE)
+            attributes->vector_size = value_of_size(front, operand, "the vector's size", &size) ? (uint32_t)size : 0;
+        else if (i < row->value_count)
+            attribute_set_value(front, values_of(front, attributes), row->first_value + i, operand);
+        else
+            front_error(front, operand->location, "too many operands for '%s'", row->name);
     }
     parser_expect(parser, TOKEN_RIGHT_PAREN);
 }
@@ -122,8 +138,10 @@ static void parse_attribute(Parser *parser, ParsedAttributes *attributes) {
     const AttributeRow *row = (const AttributeRow *)(uintptr_t)(*known - 1);
     if (row) attributes->flags |= row->flag;
     if (parser->kind == TOKEN_LEFT_PAREN) {
-        if (row && row->form) parse_operands(parser, row, attributes);
-        else parser_skip_brackets(parser);
+        if (row && row->form)
+            parse_operands(parser, row, attributes);
+        else
+            parser_skip_brackets(parser);
     } else if (row && row->form == OPERANDS_VALUES && row->first_value == ATTRIBUTE_ALIGNMENT) {
         values_of(front, attributes)->values[ATTRIBUTE_ALIGNMENT].value = DEFAULT_ALIGNMENT;
     }
@@ -133,9 +151,13 @@ static void parse_alignas(Parser *parser, ParsedAttributes *attributes) {
     Front *front = parser->front;
     SourceLocation location = parser_location(parser);
     parser_expect(parser, TOKEN_LEFT_PAREN);
-    Expr *operand = starts_type_id(parser, TYPE_IN_PARENTHESES) ? expr_query(front, location, QUERY_ALIGNOF, parse_type_id(parser, PLACE_TYPE_ID), NULL) : parse_enclosed_expression(parser, parse_constant_expression);
-    if (parser_accept(parser, TOKEN_ELLIPSIS)) front_error(front, location, "a pack expansion in alignas is not supported");
-    else attribute_set_value(front, values_of(front, attributes), ATTRIBUTE_ALIGNMENT, operand);
+    Expr *operand = starts_type_id(parser, TYPE_IN_PARENTHESES)
+                        ? expr_query(front, location, QUERY_ALIGNOF, parse_type_id(parser, PLACE_TYPE_ID), NULL)
+                        : parse_enclosed_expression(parser, parse_constant_expression);
+    if (parser_accept(parser, TOKEN_ELLIPSIS))
+        front_error(front, location, "a pack expansion in alignas is not supported");
+    else
+        attribute_set_value(front, values_of(front, attributes), ATTRIBUTE_ALIGNMENT, operand);
     parser_expect(parser, TOKEN_RIGHT_PAREN);
 }
 
@@ -169,9 +191,13 @@ void parse_asm_label(Parser *parser, ParsedAttributes *attributes) {
 
 static MemorySpace memory_space(Front *front, const Decl *decl, uint32_t flags) {
     uint32_t named = flags & (ATTRIBUTE_IS_SHARED | ATTRIBUTE_IS_CONSTANT | ATTRIBUTE_IS_MANAGED);
-    if (named & (named - 1)) front_error(front, decl->location, "a variable can be only one of __shared__, __constant__ and __managed__");
+    if (named & (named - 1))
+        front_error(front, decl->location, "a variable can be only one of __shared__, __constant__ and __managed__");
     if (flags & ATTRIBUTE_IS_GLOBAL) front_error(front, decl->location, "only a function can be __global__");
-    if (named) return named & ATTRIBUTE_IS_SHARED ? MEMORY_SHARED : named & ATTRIBUTE_IS_CONSTANT ? MEMORY_CONSTANT : MEMORY_MANAGED;
+    if (named)
+        return named & ATTRIBUTE_IS_SHARED     ? MEMORY_SHARED
+               : named & ATTRIBUTE_IS_CONSTANT ? MEMORY_CONSTANT
+                                               : MEMORY_MANAGED;
     return flags & ATTRIBUTE_IS_DEVICE ? MEMORY_DEVICE : MEMORY_DEFAULT;
 }
 

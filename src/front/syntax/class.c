@@ -13,7 +13,8 @@ static void parse_base(Parser *parser, Decl *record) {
     Access access = parser->access;
     bool is_virtual = false;
     parse_ignored_attributes(parser);
-    for (; parser->kind == TOKEN_VIRTUAL || token_access(parser->kind, &access); parser_advance(parser)) is_virtual |= parser->kind == TOKEN_VIRTUAL;
+    for (; parser->kind == TOKEN_VIRTUAL || token_access(parser->kind, &access); parser_advance(parser))
+        is_virtual |= parser->kind == TOKEN_VIRTUAL;
     BaseClass base = {NULL, parser_location(parser), access, is_virtual};
     base.type = parse_type_name(parser);
     if (parser_accept(parser, TOKEN_ELLIPSIS)) base.type = type_expansion(front, base.type);
@@ -24,8 +25,10 @@ static void parse_members(Parser *parser) {
     const Token *open = parser->at;
     parser_expect(parser, TOKEN_LEFT_BRACE);
     while (parser->kind != TOKEN_RIGHT_BRACE && parser->kind != TOKEN_END) {
-        if (token_access(parser->kind, &parser->access) && parser->at[1].kind == TOKEN_COLON) parser_seek(parser, parser->at + 2);
-        else parse_guarded_declaration(parser, PLACE_CLASS);
+        if (token_access(parser->kind, &parser->access) && parser->at[1].kind == TOKEN_COLON)
+            parser_seek(parser, parser->at + 2);
+        else
+            parse_guarded_declaration(parser, PLACE_CLASS);
     }
     if (parser_accept(parser, TOKEN_RIGHT_BRACE) || parser->front->is_recovering) return;
     parser_expected_token(parser, TOKEN_RIGHT_BRACE);
@@ -37,7 +40,8 @@ static void parse_pending_bodies(Parser *parser) {
     parser->pending_bodies = (DeclList){0};
     for (uint32_t i = 0; i < pending.count && !parser->front->is_recovering; i++) {
         Decl *function = pending.items[i];
-        if (!function->parent->is_invalid && function->state == STATE_DECLARED) function_require_body(parser->front, function, function->location);
+        if (!function->parent->is_invalid && function->state == STATE_DECLARED)
+            function_require_body(parser->front, function, function->location);
     }
 }
 
@@ -57,10 +61,12 @@ static void parse_class_body(Parser *parser, Decl *record) {
     parser->header = NULL;
     parser->greater_closes = parser->is_extern_c = parser->is_direct_linkage = false;
     parser->class_depth++;
-    for (bool more = parser_accept(parser, TOKEN_COLON); more; more = parser_accept(parser, TOKEN_COMMA)) parse_base(parser, record);
+    for (bool more = parser_accept(parser, TOKEN_COLON); more; more = parser_accept(parser, TOKEN_COMMA))
+        parse_base(parser, record);
     parse_members(parser);
     ParsedAttributes attributes = {0};
-    if (parser->kind == TOKEN_ATTRIBUTE && !(parser->at->flags & TOKEN_STARTS_LINE)) parse_attributes(parser, &attributes);
+    if (parser->kind == TOKEN_ATTRIBUTE && !(parser->at->flags & TOKEN_STARTS_LINE))
+        parse_attributes(parser, &attributes);
     parser->after_class = attributes.flags & ~ATTRIBUTE_IS_PACKED;
     attributes.flags &= ATTRIBUTE_IS_PACKED;
     apply_attributes(parser, record, &attributes);
@@ -88,7 +94,8 @@ void parse_deferred_class(Front *front, Decl *record) {
 
 // The `;` after a template's body, or NULL. Braces may stand among its bases too.
 static const Token *end_of_template_body(const Token *token) {
-    while (token->kind != TOKEN_SEMICOLON && token->kind != TOKEN_END) token = token->kind == TOKEN_LEFT_BRACE ? skip_brackets(token) : token + 1;
+    while (token->kind != TOKEN_SEMICOLON && token->kind != TOKEN_END)
+        token = token->kind == TOKEN_LEFT_BRACE ? skip_brackets(token) : token + 1;
     return token->kind == TOKEN_SEMICOLON ? token : NULL;
 }
 
@@ -96,9 +103,12 @@ static void define_class(Parser *parser, Decl *record, const DeclarationForm *fo
     Front *front = parser->front;
     Scope *scope = front->scope;
     Decl *context = front->context_decl;
-    if (form->owner) enter_owner(front, form->owner);
-    else if (record->parent != context && record->parent->kind == DECL_NAMESPACE) enter_owner(front, record->parent);
-    bool is_kept = form->parameters && front->keeper && record->parent->kind == DECL_NAMESPACE, is_known = record->is_builtin && !front->in_builtin;
+    if (form->owner)
+        enter_owner(front, form->owner);
+    else if (record->parent != context && record->parent->kind == DECL_NAMESPACE)
+        enter_owner(front, record->parent);
+    bool is_kept = form->parameters && front->keeper && record->parent->kind == DECL_NAMESPACE,
+         is_known = record->is_builtin && !front->in_builtin;
     const Token *end = is_kept ? end_of_template_body(parser->at) : NULL;
     if (is_known) {
         while (parser->kind != TOKEN_LEFT_BRACE && parser->kind != TOKEN_END) parser_advance(parser);
@@ -117,11 +127,13 @@ static void define_class(Parser *parser, Decl *record, const DeclarationForm *fo
 static void parse_tag_name(Parser *parser, ParsedAttributes *attributes, ParsedName *name) {
     parse_attributes(parser, attributes);
     *name = (ParsedName){.reference.location = parser_location(parser)};
-    if (parser->kind == TOKEN_IDENTIFIER || parser->kind == TOKEN_COLON_COLON) parse_name(parser, NAME_DECLARATOR, name);
+    if (parser->kind == TOKEN_IDENTIFIER || parser->kind == TOKEN_COLON_COLON)
+        parse_name(parser, NAME_DECLARATOR, name);
 }
 
 static void note_local_tag(Parser *parser, Decl *tag) {
-    if (tag->is_templated && tag->parent->kind == DECL_FUNCTION && parser->front->body) stmt_declaration(parser->front, tag);
+    if (tag->is_templated && tag->parent->kind == DECL_FUNCTION && parser->front->body)
+        stmt_declaration(parser->front, tag);
 }
 
 Type *parse_class_specifier(Parser *parser, Specifiers *specifiers) {
@@ -131,14 +143,18 @@ Type *parse_class_specifier(Parser *parser, Specifiers *specifiers) {
     ParsedAttributes attributes = {0};
     ParsedName name;
     parse_tag_name(parser, &attributes, &name);
-    bool is_final = parser_at_word(parser, front->names.final) && (parser->at[1].kind == TOKEN_LEFT_BRACE || parser->at[1].kind == TOKEN_COLON);
+    bool is_final = parser_at_word(parser, front->names.final) &&
+                    (parser->at[1].kind == TOKEN_LEFT_BRACE || parser->at[1].kind == TOKEN_COLON);
     if (is_final) parser_advance(parser);
     DeclarationForm form = {&name.reference, .access = parser->access};
-    form.is_definition = specifiers->place != PLACE_RESULT && (parser->kind == TOKEN_LEFT_BRACE || parser->kind == TOKEN_COLON);
-    specifiers->is_complete = parser->kind == TOKEN_SEMICOLON && specifiers->place <= PLACE_BLOCK && !specifiers->is_typedef;
+    form.is_definition =
+        specifiers->place != PLACE_RESULT && (parser->kind == TOKEN_LEFT_BRACE || parser->kind == TOKEN_COLON);
+    specifiers->is_complete =
+        parser->kind == TOKEN_SEMICOLON && specifiers->place <= PLACE_BLOCK && !specifiers->is_typedef;
     if (!form.is_definition && !name.reference.name) parser_expected(parser, "a name or '{'");
     if (front->is_recovering) return front->types[TYPE_ERROR];
-    if (!form.is_definition && !specifiers->is_complete) return declare_elaborated(front, &name.reference, DECL_CLASS, keyword == TOKEN_UNION);
+    if (!form.is_definition && !specifiers->is_complete)
+        return declare_elaborated(front, &name.reference, DECL_CLASS, keyword == TOKEN_UNION);
     form.owner = name_owner(parser, &name.reference);
     settle_template_headers(parser, &form);
     if (specifiers->is_friend && specifiers->place == PLACE_CLASS) {
@@ -172,8 +188,10 @@ static void check_new_member(Front *front, Scope *scope, Decl *decl) {
     DeclList previous = scope_find(front, scope, decl->name, LOOKUP_ORDINARY);
     Decl *other = previous.count ? previous.items[0] : NULL;
     if (!other || other->kind == DECL_CLASS || other->kind == DECL_ENUM || other->is_invalid) return;
-    if (other->is_builtin && scope->kind == SCOPE_NAMESPACE) scope_remove_builtins(front, scope, decl->name);
-    else report_redefinition(front, decl, other);
+    if (other->is_builtin && scope->kind == SCOPE_NAMESPACE)
+        scope_remove_builtins(front, scope, decl->name);
+    else
+        report_redefinition(front, decl, other);
 }
 
 void parse_field(Parser *parser, Declarator *declarator) {
@@ -181,7 +199,8 @@ void parse_field(Parser *parser, Declarator *declarator) {
     Decl *field = make_field(parser, declarator->name.name, declarator->name.location, declarator->type);
     field->field.is_mutable = declarator->specifiers->is_mutable;
     if (declarator->specifiers->is_constexpr || declarator->form.parameters)
-        front_error(front, field->location, "a member that is not static cannot be %s", declarator->form.parameters ? "a template" : "constexpr");
+        front_error(front, field->location, "a member that is not static cannot be %s",
+                    declarator->form.parameters ? "a template" : "constexpr");
     if (parser_accept(parser, TOKEN_COLON)) field_set_width(front, field, parse_constant_expression(parser));
     parse_attributes(parser, &declarator->attributes);
     apply_attributes(parser, field, &declarator->attributes);
@@ -226,7 +245,8 @@ static void parse_enumerators(Parser *parser, Decl *enumeration) {
         SourceLocation location = parser_location(parser);
         Name name = parser_expect_identifier(parser);
         parse_ignored_attributes(parser);
-        Expr *value = parser_accept(parser, TOKEN_EQUAL) ? parse_enclosed_expression(parser, parse_constant_expression) : NULL;
+        Expr *value =
+            parser_accept(parser, TOKEN_EQUAL) ? parse_enclosed_expression(parser, parse_constant_expression) : NULL;
         if (scope_find(front, front->scope, name, LOOKUP_ORDINARY).count) {
             front_error(front, location, "redefinition of the enumerator %N", name);
         } else if (name) {
@@ -263,7 +283,8 @@ Type *parse_enum_specifier(Parser *parser, Specifiers *specifiers) {
     form.is_definition = parser->kind == TOKEN_LEFT_BRACE && specifiers->place != PLACE_RESULT;
     if (!form.is_definition && !name.reference.name) parser_expected(parser, "a name or '{'");
     if (front->is_recovering) return front->types[TYPE_ERROR];
-    if (!form.is_definition && !is_scoped && !underlying) return declare_elaborated(front, &name.reference, DECL_ENUM, false);
+    if (!form.is_definition && !is_scoped && !underlying)
+        return declare_elaborated(front, &name.reference, DECL_ENUM, false);
     form.owner = name_owner(parser, &name.reference);
     Decl *enumeration = specifiers->tag = declare_enum(front, &form, is_scoped, underlying);
     if (!form.is_definition) return enumeration->type;

@@ -13,7 +13,9 @@ Expr *parse_initializer(Parser *parser, bool *is_copy) {
     return parser->kind == TOKEN_LEFT_PAREN ? parse_parentheses(parser) : NULL;
 }
 
-static bool at_initializer(const Parser *parser) { return parser->kind == TOKEN_EQUAL || parser->kind == TOKEN_LEFT_BRACE || parser->kind == TOKEN_LEFT_PAREN; }
+static bool at_initializer(const Parser *parser) {
+    return parser->kind == TOKEN_EQUAL || parser->kind == TOKEN_LEFT_BRACE || parser->kind == TOKEN_LEFT_PAREN;
+}
 
 static void initialize(Parser *parser, Decl *variable) {
     Front *front = parser->front;
@@ -32,18 +34,23 @@ void parse_deferred_initializer(Front *front, Decl *decl) {
     if (decl->kind == DECL_VARIABLE) {
         initialize(&parser, decl);
     } else {
-        Expr *value = decl->kind == DECL_FIELD ? parse_initializer(&parser, &is_copy) : parse_initializer_clause(&parser);
-        if (!decl->is_templated) value = is_copy ? expr_initialize(front, decl->type, value) : expr_initialize_direct(front, decl->type, value);
+        Expr *value =
+            decl->kind == DECL_FIELD ? parse_initializer(&parser, &is_copy) : parse_initializer_clause(&parser);
+        if (!decl->is_templated)
+            value =
+                is_copy ? expr_initialize(front, decl->type, value) : expr_initialize_direct(front, decl->type, value);
         *(decl->kind == DECL_FIELD ? &decl->field.initializer : &decl->variable.initializer) = value;
     }
-    if (parser.kind != TOKEN_COMMA && parser.kind != TOKEN_SEMICOLON && parser.kind != TOKEN_RIGHT_PAREN) parser_expected(&parser, "the end of the initializer");
+    if (parser.kind != TOKEN_COMMA && parser.kind != TOKEN_SEMICOLON && parser.kind != TOKEN_RIGHT_PAREN)
+        parser_expected(&parser, "the end of the initializer");
 }
 
 static Decl *make_variable(Parser *parser, const Declarator *declarator) {
     Front *front = parser->front;
     const Specifiers *specifiers = declarator->specifiers;
     Decl *variable = decl_new(front, DECL_VARIABLE, declarator->name.name, declarator->name.location);
-    variable->type = specifiers->is_constexpr ? type_qualified(front, declarator->type, QUALIFIER_CONST) : declarator->type;
+    variable->type =
+        specifiers->is_constexpr ? type_qualified(front, declarator->type, QUALIFIER_CONST) : declarator->type;
     variable->access = parser->access;
     variable->is_static = specifiers->is_static;
     variable->variable.was_extern = specifiers->is_extern || parser->is_direct_linkage;
@@ -74,10 +81,13 @@ Decl *declare_local_variable(Parser *parser, Declarator *declarator) {
     Decl *variable = make_variable(parser, declarator);
     if (declarator->form.owner) front_error(front, variable->location, "a local variable cannot have a qualified name");
     variable->state = STATE_DEFINED;
-    if (variable->is_extern && variable->variable.memory != MEMORY_SHARED) return declare_variable(front, variable, &declarator->form);
+    if (variable->is_extern && variable->variable.memory != MEMORY_SHARED)
+        return declare_variable(front, variable, &declarator->form);
     // Dynamic shared memory may be declared again and again.
-    if (variable->is_extern) scope_add(front, front->scope, variable);
-    else if (variable->name) scope_declare_local(front, variable);
+    if (variable->is_extern)
+        scope_add(front, front->scope, variable);
+    else if (variable->name)
+        scope_declare_local(front, variable);
     declare_bindings(front, declarator->bindings);
     return variable;
 }
@@ -105,9 +115,12 @@ static void parse_static_variable(Parser *parser, Declarator *declarator) {
         variable->state = STATE_DECLARED;
         variable->deferred = parser_defer(parser, declarator->scope);
         parser_skip_initializer(parser);
-        bool is_checked = is_device || variable->is_constexpr || declarator->bindings.count || front->context->options->runtime_compilation;
-        if (is_checked && !variable->is_templated && !front->in_system_header) variable_initializer(front, variable, variable->location);
-    } else if (!variable->is_extern && !variable->variable.has_initializer && !declarator->form.is_instantiation && (is_device || type_is_const(variable->type))) {
+        bool is_checked = is_device || variable->is_constexpr || declarator->bindings.count ||
+                          front->context->options->runtime_compilation;
+        if (is_checked && !variable->is_templated && !front->in_system_header)
+            variable_initializer(front, variable, variable->location);
+    } else if (!variable->is_extern && !variable->variable.has_initializer && !declarator->form.is_instantiation &&
+               (is_device || type_is_const(variable->type))) {
         Activity activity;
         activity_begin(front, &activity, ACTIVITY_PARSE, variable, variable->location);
         variable_initialize(front, variable, NULL, false);
@@ -123,12 +136,16 @@ static void align_typedef(Parser *parser, Decl *alias, const Declarator *declara
     Front *front = parser->front;
     Decl *tag = declarator->specifiers->tag;
     uint32_t alignment = decl_attribute(alias, ATTRIBUTE_ALIGNMENT);
-    if (tag && tag->kind == DECL_CLASS && tag->type == alias->type && !tag->record.layout) merge_attributes(front, tag, alias->attributes);
-    else if (alignment && !type_is_dependent(alias->type) && type_is_complete(front, alias->type, alias->location) && alignment != layout_alignment(front, alias->type))
-        front_warning(front, alias->location, "the alignment of the typedef %N is ignored; give it to the class or to the object", alias->name);
+    if (tag && tag->kind == DECL_CLASS && tag->type == alias->type && !tag->record.layout)
+        merge_attributes(front, tag, alias->attributes);
+    else if (alignment && !type_is_dependent(alias->type) && type_is_complete(front, alias->type, alias->location) &&
+             alignment != layout_alignment(front, alias->type))
+        front_warning(front, alias->location,
+                      "the alignment of the typedef %N is ignored; give it to the class or to the object", alias->name);
 }
 
-static void declare_alias(Parser *parser, Name name, SourceLocation location, Type *type, const Declarator *declarator) {
+static void declare_alias(Parser *parser, Name name, SourceLocation location, Type *type,
+                          const Declarator *declarator) {
     Front *front = parser->front;
     Decl *alias = decl_new(front, DECL_TYPEDEF, name, location);
     alias->type = type;
@@ -137,7 +154,8 @@ static void declare_alias(Parser *parser, Name name, SourceLocation location, Ty
         front_error(front, location, "%N cannot stand for %T", name, type);
         alias->type = front->types[TYPE_ERROR];
     }
-    if (declarator && declarator->attributes.flags & ATTRIBUTE_IS_MODE) front_error(front, location, "the 'mode' attribute is not supported");
+    if (declarator && declarator->attributes.flags & ATTRIBUTE_IS_MODE)
+        front_error(front, location, "the 'mode' attribute is not supported");
     if (declarator && declarator->attributes.values) {
         alias->attributes = declarator->attributes.values;
         align_typedef(parser, alias, declarator);
@@ -153,7 +171,8 @@ static bool parse_one_declarator(Parser *parser, const Specifiers *specifiers) {
     Declarator declarator;
     parse_declarator(parser, specifiers, &declarator);
     if (front->is_recovering) return false;
-    if (declarator.type->holds & HOLDS_PACK && !front->body) front_error(front, declarator.name.location, "the declaration has a parameter pack that is not expanded");
+    if (declarator.type->holds & HOLDS_PACK && !front->body)
+        front_error(front, declarator.name.location, "the declaration has a parameter pack that is not expanded");
     if (declarator.type->kind == TYPE_FUNCTION && !specifiers->is_typedef) return parse_function(parser, &declarator);
     if (!specifiers->type) {
         front_error(front, specifiers->location, "the declaration of %N has no type", declarator.name.name);
@@ -183,7 +202,8 @@ void parse_rest_of_declaration(Parser *parser, const Specifiers *specifiers) {
 // After a class's `}`, a new line that begins with a type means that the `;` was left out.
 static bool lacks_semicolon(Parser *parser, const Specifiers *specifiers) {
     if (!specifiers->tag || !(parser->at->flags & TOKEN_STARTS_LINE)) return false;
-    return parser->kind == TOKEN_IDENTIFIER ? parser_next_kind(parser) == TOKEN_IDENTIFIER : token_is_keyword(parser->kind) && parser->kind != TOKEN_OPERATOR;
+    return parser->kind == TOKEN_IDENTIFIER ? parser_next_kind(parser) == TOKEN_IDENTIFIER
+                                            : token_is_keyword(parser->kind) && parser->kind != TOKEN_OPERATOR;
 }
 
 static void parse_simple_declaration(Parser *parser, Place place) {
@@ -192,9 +212,12 @@ static void parse_simple_declaration(Parser *parser, Place place) {
     parse_specifiers(parser, place, &specifiers);
     if (specifiers.type && (parser->kind == TOKEN_SEMICOLON || lacks_semicolon(parser, &specifiers))) {
         Decl *tag = specifiers.tag;
-        if (specifiers.is_friend && !specifiers.is_complete && place == PLACE_CLASS) declare_friend_type(front, specifiers.type);
-        else if (tag && tag->kind == DECL_CLASS && !tag->name && !specifiers.is_typedef) declare_anonymous_object(parser, &specifiers);
-        else if (!tag && !specifiers.is_complete) front_warning(front, specifiers.location, "this declares nothing");
+        if (specifiers.is_friend && !specifiers.is_complete && place == PLACE_CLASS)
+            declare_friend_type(front, specifiers.type);
+        else if (tag && tag->kind == DECL_CLASS && !tag->name && !specifiers.is_typedef)
+            declare_anonymous_object(parser, &specifiers);
+        else if (!tag && !specifiers.is_complete)
+            front_warning(front, specifiers.location, "this declares nothing");
         parser_expect(parser, TOKEN_SEMICOLON);
     } else if (!parse_one_declarator(parser, &specifiers)) {
         parse_rest_of_declaration(parser, &specifiers);
@@ -223,8 +246,10 @@ static void parse_static_assert(Parser *parser, Place place) {
         Decl *assertion = decl_new(front, DECL_STATIC_ASSERT, 0, location);
         assertion->assertion.condition = condition;
         assertion->assertion.message = message;
-        if (place == PLACE_BLOCK) stmt_declaration(front, assertion);
-        else declare_here(front, assertion);
+        if (place == PLACE_BLOCK)
+            stmt_declaration(front, assertion);
+        else
+            declare_here(front, assertion);
     }
 }
 
@@ -232,11 +257,15 @@ static Decl *parse_namespace_name(Parser *parser) {
     ParsedName name;
     parse_name(parser, NAME_USING, &name);
     NameReference *reference = &name.reference;
-    if (!reference->qualifier && !reference->qualifier_namespace) reference->lookup = lookup_unqualified(parser->front, reference->name, LOOKUP_QUALIFIER);
+    if (!reference->qualifier && !reference->qualifier_namespace)
+        reference->lookup = lookup_unqualified(parser->front, reference->name, LOOKUP_QUALIFIER);
     Decl *found = reference->lookup.found.count == 1 ? reference->lookup.found.items[0] : NULL;
-    if (found && (found->kind == DECL_NAMESPACE || found->kind == DECL_NAMESPACE_ALIAS)) return found->kind == DECL_NAMESPACE ? found : found->target;
-    if (found) front_error(parser->front, reference->location, "%D is not a namespace", found);
-    else lookup_report_failure(parser->front, reference);
+    if (found && (found->kind == DECL_NAMESPACE || found->kind == DECL_NAMESPACE_ALIAS))
+        return found->kind == DECL_NAMESPACE ? found : found->target;
+    if (found)
+        front_error(parser->front, reference->location, "%D is not a namespace", found);
+    else
+        lookup_report_failure(parser->front, reference);
     return NULL;
 }
 
@@ -275,8 +304,11 @@ static void parse_using(Parser *parser) {
             bool is_typename = parser_accept(parser, TOKEN_TYPENAME);
             ParsedName name;
             parse_name(parser, NAME_USING, &name);
-            if (!name.reference.qualifier && !name.reference.qualifier_namespace) parser_expected(parser, "'::' or '='");
-            else declare_using(front, &name.reference, is_typename, parser_accept(parser, TOKEN_ELLIPSIS), parser->access);
+            if (!name.reference.qualifier && !name.reference.qualifier_namespace)
+                parser_expected(parser, "'::' or '='");
+            else
+                declare_using(front, &name.reference, is_typename, parser_accept(parser, TOKEN_ELLIPSIS),
+                              parser->access);
         } while (parser_accept(parser, TOKEN_COMMA));
     }
     parse_ignored_attributes(parser);
@@ -286,7 +318,8 @@ static void parse_using(Parser *parser) {
 static void parse_declarations(Parser *parser) {
     const Token *open = parser->at;
     parser_expect(parser, TOKEN_LEFT_BRACE);
-    while (parser->kind != TOKEN_RIGHT_BRACE && parser->kind != TOKEN_END) parse_guarded_declaration(parser, PLACE_NAMESPACE);
+    while (parser->kind != TOKEN_RIGHT_BRACE && parser->kind != TOKEN_END)
+        parse_guarded_declaration(parser, PLACE_NAMESPACE);
     if (parser_accept(parser, TOKEN_RIGHT_BRACE) || parser->front->is_recovering) return;
     parser_expected_token(parser, TOKEN_RIGHT_BRACE);
     front_note(parser->front, open->location, "to match this '{'");
@@ -297,7 +330,8 @@ static void parse_namespace_alias(Parser *parser) {
     Decl *alias = decl_new(front, DECL_NAMESPACE_ALIAS, parser->at->spelling, parser_location(parser));
     parser_seek(parser, parser->at + 2);
     alias->target = parse_namespace_name(parser);
-    if (alias->target && !scope_find(front, front->scope, alias->name, LOOKUP_QUALIFIER).count) scope_add(front, front->scope, alias);
+    if (alias->target && !scope_find(front, front->scope, alias->name, LOOKUP_QUALIFIER).count)
+        scope_add(front, front->scope, alias);
     parser_expect(parser, TOKEN_SEMICOLON);
 }
 
@@ -338,10 +372,13 @@ static void parse_linkage(Parser *parser, Place place) {
     SourceLocation location = parser_location(parser);
     const char *language = name_text(parser->front->context, parse_string(parser));
     parser->is_extern_c = !strcmp(language, "C");
-    if (!parser->is_extern_c && strcmp(language, "C++") != 0) front_error(parser->front, location, "unknown language linkage '%s'", language);
+    if (!parser->is_extern_c && strcmp(language, "C++") != 0)
+        front_error(parser->front, location, "unknown language linkage '%s'", language);
     parser->is_direct_linkage = parser->kind != TOKEN_LEFT_BRACE;
-    if (parser->is_direct_linkage) parse_declaration(parser, place);
-    else parse_declarations(parser);
+    if (parser->is_direct_linkage)
+        parse_declaration(parser, place);
+    else
+        parse_declarations(parser);
     parser->is_extern_c = was_extern_c;
     parser->is_direct_linkage = was_direct;
 }
@@ -350,15 +387,23 @@ void parse_declaration(Parser *parser, Place place) {
     context_check_stack(parser->front->context, parser_location(parser));
     while (parser_accept(parser, TOKEN_EXTENSION)) continue;
     TokenKind next = parser_next_kind(parser);
-    if (parser->kind == TOKEN_SEMICOLON) parser_advance(parser);
-    else if (parser->kind == TOKEN_TEMPLATE) parse_template_declaration(parser, place);
-    else if (parser->kind == TOKEN_USING) parse_using(parser);
-    else if (parser->kind == TOKEN_STATIC_ASSERT) parse_static_assert(parser, place);
-    else if (parser->kind == TOKEN_NAMESPACE || (parser->kind == TOKEN_INLINE && next == TOKEN_NAMESPACE)) parse_namespace(parser, place);
-    else if (parser->kind == TOKEN_EXTERN && next == TOKEN_STRING) parse_linkage(parser, place);
+    if (parser->kind == TOKEN_SEMICOLON)
+        parser_advance(parser);
+    else if (parser->kind == TOKEN_TEMPLATE)
+        parse_template_declaration(parser, place);
+    else if (parser->kind == TOKEN_USING)
+        parse_using(parser);
+    else if (parser->kind == TOKEN_STATIC_ASSERT)
+        parse_static_assert(parser, place);
+    else if (parser->kind == TOKEN_NAMESPACE || (parser->kind == TOKEN_INLINE && next == TOKEN_NAMESPACE))
+        parse_namespace(parser, place);
+    else if (parser->kind == TOKEN_EXTERN && next == TOKEN_STRING)
+        parse_linkage(parser, place);
     // Neither matters to device code: a template that is used is instantiated all the same.
-    else if (parser->kind == TOKEN_ASM || (parser->kind == TOKEN_EXTERN && next == TOKEN_TEMPLATE)) parser_skip_statement(parser);
-    else parse_simple_declaration(parser, place);
+    else if (parser->kind == TOKEN_ASM || (parser->kind == TOKEN_EXTERN && next == TOKEN_TEMPLATE))
+        parser_skip_statement(parser);
+    else
+        parse_simple_declaration(parser, place);
 }
 
 void parse_guarded_declaration(Parser *parser, Place place) {
@@ -379,7 +424,8 @@ void parse_guarded_declaration(Parser *parser, Place place) {
     front->template_depth = depth;
     parser_recover(parser, start);
     // An error that swallows the rest of the input cannot be kept.
-    if (front->is_recovering && keeper.error.text && !front->in_builtin) diagnostic_fatal(front->context, keeper.error.location, "%s", keeper.error.text);
+    if (front->is_recovering && keeper.error.text && !front->in_builtin)
+        diagnostic_fatal(front->context, keeper.error.location, "%s", keeper.error.text);
 }
 
 static void parse_to_end(Front *front, Scope *scope, const Token *tokens) {

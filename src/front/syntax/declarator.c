@@ -1,5 +1,5 @@
-// Declarators. The type is built as the tokens are read; for `(*name)(...)` the parser passes over the parentheses, reads
-// what follows them, and then comes back.
+// Declarators. The type is built as the tokens are read; for `(*name)(...)` the parser passes over the parentheses,
+// reads what follows them, and then comes back.
 #include "front/abi/layout.h"
 #include "front/syntax/parser.h"
 
@@ -20,7 +20,9 @@ static Type *parse_pointer_qualifiers(Parser *parser, Type *type, ParsedAttribut
 }
 
 static bool at_member_pointer(const Parser *parser) {
-    if (parser->kind == TOKEN_IDENTIFIER ? parser->at[1].kind != TOKEN_COLON_COLON && parser->at[1].kind != TOKEN_LESS : parser->kind != TOKEN_COLON_COLON) return false;
+    if (parser->kind == TOKEN_IDENTIFIER ? parser->at[1].kind != TOKEN_COLON_COLON && parser->at[1].kind != TOKEN_LESS
+                                         : parser->kind != TOKEN_COLON_COLON)
+        return false;
     return skip_pointer_operator(parser->at);
 }
 
@@ -35,8 +37,10 @@ static Type *parse_pointers(Parser *parser, Type *type, ParsedAttributes *attrib
         } else if (at_member_pointer(parser)) {
             ParsedName name;
             parse_name(parser, NAME_DECLARATOR, &name);
-            if (!name.is_member_pointer) parser_expected(parser, "a class before '::*'");
-            else type = checked_member_pointer(front, location, type, name.reference.qualifier);
+            if (!name.is_member_pointer)
+                parser_expected(parser, "a class before '::*'");
+            else
+                type = checked_member_pointer(front, location, type, name.reference.qualifier);
         } else {
             return type;
         }
@@ -45,7 +49,9 @@ static Type *parse_pointers(Parser *parser, Type *type, ParsedAttributes *attrib
     }
 }
 
-Type *parse_pointer_operators(Parser *parser, Type *type) { return parse_pointers(parser, type, &(ParsedAttributes){0}); }
+Type *parse_pointer_operators(Parser *parser, Type *type) {
+    return parse_pointers(parser, type, &(ParsedAttributes){0});
+}
 
 Type *parse_array_suffixes(Parser *parser, Type *element) {
     if (parser->kind != TOKEN_LEFT_BRACKET || parser_at_attribute(parser)) return element;
@@ -53,7 +59,8 @@ Type *parse_array_suffixes(Parser *parser, Type *element) {
     context_check_stack(parser->front->context, location);
     parser_advance(parser);
     parse_qualifiers(parser);
-    Expr *bound = parser->kind == TOKEN_RIGHT_BRACKET ? NULL : parse_enclosed_expression(parser, parse_constant_expression);
+    Expr *bound =
+        parser->kind == TOKEN_RIGHT_BRACKET ? NULL : parse_enclosed_expression(parser, parse_constant_expression);
     parser_expect(parser, TOKEN_RIGHT_BRACKET);
     return checked_array(parser->front, location, parse_array_suffixes(parser, element), bound, UNKNOWN_LENGTH);
 }
@@ -68,9 +75,14 @@ static Decl *parse_parameter(Parser *parser, Declarator *owner) {
     parse_specifiers(parser, PLACE_PARAMETER, &specifiers);
     parse_declarator(parser, &specifiers, &declarator);
     Type *type = declarator.type;
-    if (type->holds & HOLDS_AUTO) type = type_replace_auto(front, type, invent_template_parameter(parser, &owner->form.parameters, specifiers.constraint, declarator.is_pack));
-    if (type->kind == TYPE_TEMPLATE) front_error(front, specifiers.location, "the template %T needs arguments here", type);
-    if (declarator.is_pack && !(type->holds & (HOLDS_PACK | HOLDS_ERROR))) front_error(front, specifiers.location, "the type %T before '...' names no parameter pack", type);
+    if (type->holds & HOLDS_AUTO)
+        type = type_replace_auto(
+            front, type,
+            invent_template_parameter(parser, &owner->form.parameters, specifiers.constraint, declarator.is_pack));
+    if (type->kind == TYPE_TEMPLATE)
+        front_error(front, specifiers.location, "the template %T needs arguments here", type);
+    if (declarator.is_pack && !(type->holds & (HOLDS_PACK | HOLDS_ERROR)))
+        front_error(front, specifiers.location, "the type %T before '...' names no parameter pack", type);
     Decl *parameter = decl_new(front, DECL_PARAMETER, declarator.name.name, declarator.name.location);
     type = type_of_parameter(front, type->kind == TYPE_TEMPLATE ? front->types[TYPE_ERROR] : type);
     parameter->type = declarator.is_pack ? type_expansion(front, type) : type;
@@ -98,7 +110,8 @@ void parse_parameters(Parser *parser, Declarator *declarator, FunctionTraits *tr
     while (parser->kind != TOKEN_RIGHT_PAREN && parser->kind != TOKEN_ELLIPSIS) {
         Decl *parameter = parse_parameter(parser, declarator);
         parameter->variable.index = pointer_stack_mark(front) - mark;
-        bool is_void = parameter->type == front->types[TYPE_VOID] && !parameter->name && !parameter->variable.index && parser->kind == TOKEN_RIGHT_PAREN;
+        bool is_void = parameter->type == front->types[TYPE_VOID] && !parameter->name && !parameter->variable.index &&
+                       parser->kind == TOKEN_RIGHT_PAREN;
         if (!is_void) pointer_stack_push(front, parameter);
         if (!parser_accept(parser, TOKEN_COMMA)) break;
         if (parser->kind == TOKEN_RIGHT_PAREN) parser_expected(parser, "a parameter");
@@ -120,7 +133,8 @@ void parse_noexcept(Parser *parser, FunctionSuffix *function, FunctionTraits *tr
     TokenKind first = parser_next_kind(parser);
     bool is_literal = (first == TOKEN_TRUE || first == TOKEN_FALSE) && parser->at[2].kind == TOKEN_RIGHT_PAREN;
     traits->is_noexcept = keyword == TOKEN_THROW ? first == TOKEN_RIGHT_PAREN : is_literal && first == TOKEN_TRUE;
-    if (keyword == TOKEN_NOEXCEPT && !is_literal) function->noexcept_tokens = parser_defer(parser, parser->front->scope);
+    if (keyword == TOKEN_NOEXCEPT && !is_literal)
+        function->noexcept_tokens = parser_defer(parser, parser->front->scope);
     parser_skip_brackets(parser);
 }
 
@@ -136,10 +150,12 @@ Type *make_function_type(Parser *parser, Type *result, DeclList parameters, Func
 
 static Type *parse_trailing_result(Parser *parser, Declarator *declarator, Type *written, FunctionTraits traits) {
     Front *front = parser->front;
-    if (declarator->specifiers->type && written->kind != TYPE_AUTO) front_error(front, parser_location(parser), "a function with a trailing return type must begin with 'auto'");
+    if (declarator->specifiers->type && written->kind != TYPE_AUTO)
+        front_error(front, parser_location(parser), "a function with a trailing return type must begin with 'auto'");
     parser_advance(parser);
     Type *outer_this = front->this_type;
-    if (front->context_decl->kind == DECL_CLASS && is_declaration(declarator)) front->this_type = type_qualified(front, front->context_decl->type, traits.qualifiers);
+    if (front->context_decl->kind == DECL_CLASS && is_declaration(declarator))
+        front->this_type = type_qualified(front, front->context_decl->type, traits.qualifiers);
     Type *result = parse_type_id(parser, PLACE_RESULT);
     front->this_type = outer_this;
     declarator->function.has_trailing_result = true;
@@ -176,7 +192,8 @@ static Type *parse_function_suffix(Parser *parser, Declarator *declarator, Type 
 
 // The scopes of a class and of those around it, outermost first, as lookup passes through them.
 static Scope *class_scopes(Front *front, Decl *owner, Scope *outside) {
-    if (owner->kind != DECL_CLASS) return owner->kind == DECL_NAMESPACE && outside->kind == SCOPE_NAMESPACE ? owner->members : outside;
+    if (owner->kind != DECL_CLASS)
+        return owner->kind == DECL_NAMESPACE && outside->kind == SCOPE_NAMESPACE ? owner->members : outside;
     return scope_new(front, SCOPE_CLASS, class_scopes(front, owner->parent, outside), owner);
 }
 
@@ -206,11 +223,14 @@ static void parse_bindings(Parser *parser, Declarator *declarator) {
 static void parse_declared_name(Parser *parser, Declarator *declarator) {
     Front *front = parser->front;
     if (!is_declaration(declarator)) {
-        if (parser->kind == TOKEN_IDENTIFIER && declarator->specifiers->place == PLACE_PARAMETER) declarator->name.name = parser_expect_identifier(parser);
+        if (parser->kind == TOKEN_IDENTIFIER && declarator->specifiers->place == PLACE_PARAMETER)
+            declarator->name.name = parser_expect_identifier(parser);
         return;
     }
-    if (parser->kind != TOKEN_IDENTIFIER && parser->kind != TOKEN_COLON_COLON && parser->kind != TOKEN_OPERATOR && parser->kind != TOKEN_TILDE) {
-        if (parser->kind != TOKEN_COLON || declarator->specifiers->place != PLACE_CLASS) parser_expected(parser, declarator->specifiers->type ? "a name" : "a declaration");
+    if (parser->kind != TOKEN_IDENTIFIER && parser->kind != TOKEN_COLON_COLON && parser->kind != TOKEN_OPERATOR &&
+        parser->kind != TOKEN_TILDE) {
+        if (parser->kind != TOKEN_COLON || declarator->specifiers->place != PLACE_CLASS)
+            parser_expected(parser, declarator->specifiers->type ? "a name" : "a declaration");
         return;
     }
     ParsedName name;
@@ -220,7 +240,9 @@ static void parse_declared_name(Parser *parser, Declarator *declarator) {
     Decl *owner = declarator->form.owner = name_owner(parser, &name.reference);
     Type *qualifier = name.reference.qualifier;
     if (qualifier && !owner && !declarator->specifiers->is_friend) {
-        if (!type_is_error(qualifier)) front_error(front, name.reference.location, "%T is not a class whose members can be defined here", qualifier);
+        if (!type_is_error(qualifier))
+            front_error(front, name.reference.location, "%T is not a class whose members can be defined here",
+                        qualifier);
         parser_give_up(parser);
     }
     settle_template_headers(parser, &declarator->form);
@@ -243,14 +265,17 @@ static bool at_function_suffix(Parser *parser, const Declarator *declarator, con
 
 static Type *parse_suffixes(Parser *parser, Declarator *declarator, Type *type, bool is_own) {
     parse_attributes(parser, &declarator->attributes);
-    if (!(is_own ? at_function_suffix(parser, declarator, type) : parser->kind == TOKEN_LEFT_PAREN)) return parse_array_suffixes(parser, type);
-    return parse_function_suffix(parser, declarator, type, is_own && is_declaration(declarator) && !declarator->specifiers->is_typedef);
+    if (!(is_own ? at_function_suffix(parser, declarator, type) : parser->kind == TOKEN_LEFT_PAREN))
+        return parse_array_suffixes(parser, type);
+    return parse_function_suffix(parser, declarator, type,
+                                 is_own && is_declaration(declarator) && !declarator->specifiers->is_typedef);
 }
 
 // Whether the parentheses at the cursor hold only a name, as in `(max)(...)`.
 static bool holds_only_name(const Parser *parser, const Token *end) {
     const Token *first = skip_attributes(parser->at + 1);
-    return !skip_pointer_operator(first) && first->kind != TOKEN_LEFT_PAREN && (end[-2].kind == TOKEN_IDENTIFIER || end[-3].kind == TOKEN_OPERATOR);
+    return !skip_pointer_operator(first) && first->kind != TOKEN_LEFT_PAREN &&
+           (end[-2].kind == TOKEN_IDENTIFIER || end[-3].kind == TOKEN_OPERATOR);
 }
 
 static Type *parse_from(Parser *parser, Declarator *declarator, Type *type) {
@@ -287,7 +312,9 @@ static Type *parse_from(Parser *parser, Declarator *declarator, Type *type) {
 
 static Type *vector_of(Front *front, Type *element, uint32_t size) {
     if (!type_is_arithmetic(element)) return element;
-    return type_intern(front, &(Type){.kind = TYPE_VECTOR, .base = element->unqualified, .length = size / layout_size(front, element)});
+    return type_intern(
+        front,
+        &(Type){.kind = TYPE_VECTOR, .base = element->unqualified, .length = size / layout_size(front, element)});
 }
 
 void parse_declarator(Parser *parser, const Specifiers *specifiers, Declarator *declarator) {
@@ -295,11 +322,13 @@ void parse_declarator(Parser *parser, const Specifiers *specifiers, Declarator *
     Scope *scope = front->scope;
     Decl *context = front->context_decl;
     *declarator = (Declarator){specifiers, .scope = scope, .attributes = specifiers->attributes};
-    declarator->form = (DeclarationForm){&declarator->name, .is_friend = specifiers->is_friend, .access = parser->access};
+    declarator->form =
+        (DeclarationForm){&declarator->name, .is_friend = specifiers->is_friend, .access = parser->access};
     declarator->type = parse_from(parser, declarator, specifiers->type ? specifiers->type : front->types[TYPE_VOID]);
     if (is_declaration(declarator)) parse_asm_label(parser, &declarator->attributes);
     parse_attributes(parser, &declarator->attributes);
-    if (declarator->attributes.vector_size) declarator->type = vector_of(front, declarator->type, declarator->attributes.vector_size);
+    if (declarator->attributes.vector_size)
+        declarator->type = vector_of(front, declarator->type, declarator->attributes.vector_size);
     front->scope = scope;
     front->context_decl = context;
 }
@@ -307,7 +336,9 @@ void parse_declarator(Parser *parser, const Specifiers *specifiers, Declarator *
 Type *parse_type_id(Parser *parser, Place place) {
     Specifiers specifiers;
     parse_specifiers(parser, place, &specifiers);
-    if (parser->kind == TOKEN_COMMA || parser->kind == TOKEN_RIGHT_PAREN || parser->kind == TOKEN_SEMICOLON || parser_at_closing_angle(parser)) return specifiers.type;
+    if (parser->kind == TOKEN_COMMA || parser->kind == TOKEN_RIGHT_PAREN || parser->kind == TOKEN_SEMICOLON ||
+        parser_at_closing_angle(parser))
+        return specifiers.type;
     Declarator declarator;
     parse_declarator(parser, &specifiers, &declarator);
     return declarator.type;

@@ -2,8 +2,21 @@
 #include "front/syntax/parser.h"
 
 typedef enum {
-    LEVEL_NONE, LEVEL_COMMA, LEVEL_ASSIGNMENT, LEVEL_OR, LEVEL_AND, LEVEL_BIT_OR, LEVEL_BIT_XOR, LEVEL_BIT_AND, LEVEL_EQUALITY,
-    LEVEL_RELATION, LEVEL_THREE_WAY, LEVEL_SHIFT, LEVEL_SUM, LEVEL_PRODUCT, LEVEL_MEMBER,
+    LEVEL_NONE,
+    LEVEL_COMMA,
+    LEVEL_ASSIGNMENT,
+    LEVEL_OR,
+    LEVEL_AND,
+    LEVEL_BIT_OR,
+    LEVEL_BIT_XOR,
+    LEVEL_BIT_AND,
+    LEVEL_EQUALITY,
+    LEVEL_RELATION,
+    LEVEL_THREE_WAY,
+    LEVEL_SHIFT,
+    LEVEL_SUM,
+    LEVEL_PRODUCT,
+    LEVEL_MEMBER,
 } Level;
 
 static const struct {
@@ -101,7 +114,9 @@ Expr *parse_parentheses(Parser *parser) {
     return expr_parentheses(parser->front, location, parse_arguments(parser));
 }
 
-Expr *parse_initializer_clause(Parser *parser) { return parser->kind == TOKEN_LEFT_BRACE ? parse_braces(parser) : parse_assignment(parser); }
+Expr *parse_initializer_clause(Parser *parser) {
+    return parser->kind == TOKEN_LEFT_BRACE ? parse_braces(parser) : parse_assignment(parser);
+}
 
 // ---- Postfix and prefix operators.
 
@@ -126,10 +141,13 @@ static Expr *parse_postfix(Parser *parser, Expr *expr) {
     for (;;) {
         SourceLocation location = parser_location(parser);
         switch (parser->kind) {
-        case TOKEN_LEFT_PAREN: expr = expr_call(front, expr->location ? expr->location : location, expr, parse_arguments(parser)); break;
+        case TOKEN_LEFT_PAREN:
+            expr = expr_call(front, expr->location ? expr->location : location, expr, parse_arguments(parser));
+            break;
         case TOKEN_LEFT_BRACKET: {
             parser_advance(parser);
-            Expr *index = parser->kind == TOKEN_LEFT_BRACE ? parse_braces(parser) : parse_enclosed_expression(parser, parse_expression);
+            Expr *index = parser->kind == TOKEN_LEFT_BRACE ? parse_braces(parser)
+                                                           : parse_enclosed_expression(parser, parse_expression);
             parser_expect(parser, TOKEN_RIGHT_BRACKET);
             expr = expr_binary(front, location, OPERATOR_SUBSCRIPT, expr, index);
             break;
@@ -138,7 +156,9 @@ static Expr *parse_postfix(Parser *parser, Expr *expr) {
         case TOKEN_ARROW: expr = parse_member_access(parser, expr); break;
         case TOKEN_PLUS_PLUS:
         case TOKEN_MINUS_MINUS:
-            expr = expr_unary(front, location, parser->kind == TOKEN_PLUS_PLUS ? OPERATOR_POST_INCREMENT : OPERATOR_POST_DECREMENT, expr);
+            expr =
+                expr_unary(front, location,
+                           parser->kind == TOKEN_PLUS_PLUS ? OPERATOR_POST_INCREMENT : OPERATOR_POST_DECREMENT, expr);
             parser_advance(parser);
             break;
         case TOKEN_LESS_LESS: return parser->at[1].kind == TOKEN_LESS ? parse_launch(parser) : expr;
@@ -170,9 +190,12 @@ static Expr *parse_pack_size(Parser *parser, SourceLocation location) {
     name.name = parser_expect_identifier(parser);
     name.lookup = lookup_unqualified(front, name.name, LOOKUP_ORDINARY);
     parser_expect(parser, TOKEN_RIGHT_PAREN);
-    if (!name.lookup.found.count) lookup_report_failure(front, &name);
-    else if (!name.lookup.found.items[0]->is_pack) front_error(front, name.location, "%N is not a parameter pack", name.name);
-    else return expr_pack_size(front, location, name.lookup.found.items[0]);
+    if (!name.lookup.found.count)
+        lookup_report_failure(front, &name);
+    else if (!name.lookup.found.items[0]->is_pack)
+        front_error(front, name.location, "%N is not a parameter pack", name.name);
+    else
+        return expr_pack_size(front, location, name.lookup.found.items[0]);
     return expr_error(front);
 }
 
@@ -216,7 +239,9 @@ static Expr *parse_new(Parser *parser, bool is_global) {
             type = parse_array_suffixes(parser, type);
         }
     }
-    Expr *initializer = parser->kind == TOKEN_LEFT_PAREN ? parse_parentheses(parser) : parser->kind == TOKEN_LEFT_BRACE ? parse_braces(parser) : NULL;
+    Expr *initializer = parser->kind == TOKEN_LEFT_PAREN   ? parse_parentheses(parser)
+                        : parser->kind == TOKEN_LEFT_BRACE ? parse_braces(parser)
+                                                           : NULL;
     return expr_new(front, location, is_global, placement, type, bound, initializer);
 }
 
@@ -241,7 +266,8 @@ static Expr *parse_unary(Parser *parser) {
     case TOKEN_LEFT_PAREN: {
         Type *type = parse_parenthesized_type(parser, TYPE_IN_CAST);
         if (!type) break;
-        if (parser->kind == TOKEN_LEFT_BRACE) return parse_postfix(parser, expr_construct(front, location, type, parse_braces(parser)));
+        if (parser->kind == TOKEN_LEFT_BRACE)
+            return parse_postfix(parser, expr_construct(front, location, type, parse_braces(parser)));
         return expr_cast(front, location, STYLE_C, type, parse_unary(parser));
     }
     case TOKEN_SIZEOF: return parse_query(parser, QUERY_SIZEOF);
@@ -266,7 +292,8 @@ static Expr *parse_unary(Parser *parser) {
 static Level current_level(const Parser *parser) {
     Level level = operators[parser->kind].level;
     if (!level || parser->at[1].kind == TOKEN_ELLIPSIS) return LEVEL_NONE;
-    return parser->greater_closes && parser->kind != TOKEN_GREATER_EQUAL && parser_at_closing_angle(parser) ? LEVEL_NONE : level;
+    return parser->greater_closes && parser->kind != TOKEN_GREATER_EQUAL && parser_at_closing_angle(parser) ? LEVEL_NONE
+                                                                                                            : level;
 }
 
 static Expr *parse_binary(Parser *parser, Level lowest) {
@@ -300,7 +327,8 @@ Expr *parse_assignment(Parser *parser) {
     SourceLocation location = parser_location(parser);
     if (parser_accept(parser, TOKEN_THROW)) {
         TokenKind kind = parser->kind;
-        bool is_bare = kind == TOKEN_SEMICOLON || kind == TOKEN_RIGHT_PAREN || kind == TOKEN_COLON || kind == TOKEN_COMMA;
+        bool is_bare =
+            kind == TOKEN_SEMICOLON || kind == TOKEN_RIGHT_PAREN || kind == TOKEN_COLON || kind == TOKEN_COMMA;
         return expr_throw(parser->front, location, is_bare ? NULL : parse_assignment(parser));
     }
     Expr *left = parse_conditional(parser);

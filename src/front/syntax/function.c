@@ -16,7 +16,8 @@ static FunctionKind function_kind(Parser *parser, Declarator *declarator) {
         return FUNCTION_CONSTRUCTOR;
     }
     DeclList found = lookup_unqualified(front, name->name, LOOKUP_TAG).found;
-    if (declarator->function.has_trailing_result && found.count && found.items[0]->kind == DECL_TEMPLATE) return FUNCTION_DEDUCTION_GUIDE;
+    if (declarator->function.has_trailing_result && found.count && found.items[0]->kind == DECL_TEMPLATE)
+        return FUNCTION_DEDUCTION_GUIDE;
     front_error(front, name->location, "the function %N needs a return type", name->name);
     return FUNCTION_ORDINARY;
 }
@@ -24,7 +25,10 @@ static FunctionKind function_kind(Parser *parser, Declarator *declarator) {
 Decl *make_function(Parser *parser, const Declarator *declarator, Decl *parent) {
     Front *front = parser->front;
     const Specifiers *specifiers = declarator->specifiers;
-    Decl *function = declarator->is_function ? decl_new(front, DECL_FUNCTION, declarator->name.name, declarator->name.location) : function_new(front, parent, declarator->name.name, declarator->type, declarator->name.location);
+    Decl *function =
+        declarator->is_function
+            ? decl_new(front, DECL_FUNCTION, declarator->name.name, declarator->name.location)
+            : function_new(front, parent, declarator->name.name, declarator->type, declarator->name.location);
     FunctionDecl *self = &function->function;
     function->parent = parent;
     function->type = declarator->type;
@@ -61,22 +65,27 @@ static void parse_function_tail(Parser *parser, Declarator *declarator, Decl *fu
         Surroundings saved = front->surroundings;
         if (declarator->is_function) front->scope = declarator->function.scope;
         front->context_decl = function->parent;
-        if (function_has_this(function)) front->this_type = type_qualified(front, function->parent->type, function->type->function.qualifiers);
+        if (function_has_this(function))
+            front->this_type = type_qualified(front, function->parent->type, function->type->function.qualifiers);
         self->requires_clause = parse_requires_clause(parser);
         saved.is_recovering = front->is_recovering;
         front->surroundings = saved;
     }
     for (;; parser_advance(parser)) {
         parse_ignored_attributes(parser);
-        if (parser_at_word(parser, front->names.final)) self->is_final = true;
-        else if (parser_at_word(parser, front->names.override)) self->is_override = true;
-        else break;
+        if (parser_at_word(parser, front->names.final))
+            self->is_final = true;
+        else if (parser_at_word(parser, front->names.override))
+            self->is_override = true;
+        else
+            break;
     }
     if (!parser_accept(parser, TOKEN_EQUAL)) return;
     self->is_defaulted = parser->kind == TOKEN_DEFAULT;
     self->is_deleted = parser->kind == TOKEN_DELETE;
     self->is_pure = parser->kind == TOKEN_NUMBER && !strcmp(name_text(front->context, parser->at->spelling), "0");
-    if (!self->is_defaulted && !self->is_deleted && !self->is_pure) parser_expected(parser, "'0', 'default' or 'delete'");
+    if (!self->is_defaulted && !self->is_deleted && !self->is_pure)
+        parser_expected(parser, "'0', 'default' or 'delete'");
     parser_advance(parser);
 }
 
@@ -86,18 +95,29 @@ static const char *operator_problem(const Decl *function, bool is_member) {
     for (uint32_t i = 0; i < function->type->parameter_count; i++) {
         Type *type = type_without_reference(function->type->parameters[i]);
         if (type->kind == TYPE_EXPANSION) return NULL;
-        has_class |= type->kind == TYPE_CLASS || type->kind == TYPE_ENUM || type->holds & (HOLDS_DEPENDENT | HOLDS_ERROR);
+        has_class |=
+            type->kind == TYPE_CLASS || type->kind == TYPE_ENUM || type->holds & (HOLDS_DEPENDENT | HOLDS_ERROR);
     }
     bool may_be_unary = false, may_be_binary = true;
     switch (function->function.operator_token) {
-    case 0: case TOKEN_NEW: case TOKEN_DELETE: case TOKEN_CO_AWAIT: return NULL;
+    case 0:
+    case TOKEN_NEW:
+    case TOKEN_DELETE:
+    case TOKEN_CO_AWAIT: return NULL;
     case TOKEN_LEFT_PAREN: return is_member ? NULL : "must be a member function";
     case TOKEN_ARROW: may_be_unary = true; may_be_binary = false; // fall through
-    case TOKEN_EQUAL: case TOKEN_LEFT_BRACKET:
+    case TOKEN_EQUAL:
+    case TOKEN_LEFT_BRACKET:
         if (!is_member) return "must be a member function";
         break;
-    case TOKEN_BANG: case TOKEN_TILDE: may_be_binary = false; // fall through
-    case TOKEN_PLUS: case TOKEN_MINUS: case TOKEN_STAR: case TOKEN_AMP: case TOKEN_PLUS_PLUS: case TOKEN_MINUS_MINUS: may_be_unary = true; break;
+    case TOKEN_BANG:
+    case TOKEN_TILDE: may_be_binary = false; // fall through
+    case TOKEN_PLUS:
+    case TOKEN_MINUS:
+    case TOKEN_STAR:
+    case TOKEN_AMP:
+    case TOKEN_PLUS_PLUS:
+    case TOKEN_MINUS_MINUS: may_be_unary = true; break;
     default: break;
     }
     if (!(operands == 1 ? may_be_unary : operands == 2 && may_be_binary)) return "has the wrong number of parameters";
@@ -109,11 +129,18 @@ static void check_function(Parser *parser, const Declarator *declarator, Decl *f
     bool is_member = declarator->form.is_friend ? declarator->name.qualifier != NULL : decl_is_member(function);
     bool has_this = is_member && !function->is_static;
     const char *problem = operator_problem(function, has_this);
-    if ((function->type->function.qualifiers || function->type->function.ref_qualifier) && !has_this) problem = "has no 'this' to qualify";
-    else if ((self->is_virtual || self->is_override) && (!has_this || self->kind == FUNCTION_CONSTRUCTOR || declarator->form.parameters)) problem = "cannot be virtual";
-    else if (self->kind != FUNCTION_ORDINARY && declarator->specifiers->type) problem = "cannot have a return type";
-    else if (self->kind != FUNCTION_ORDINARY && self->kind != FUNCTION_DEDUCTION_GUIDE && !has_this) problem = "must be a member function that is not static";
-    else if ((self->kind == FUNCTION_DESTRUCTOR || self->kind == FUNCTION_CONVERSION) && function->type->parameter_count) problem = "cannot have parameters";
+    if ((function->type->function.qualifiers || function->type->function.ref_qualifier) && !has_this)
+        problem = "has no 'this' to qualify";
+    else if ((self->is_virtual || self->is_override) &&
+             (!has_this || self->kind == FUNCTION_CONSTRUCTOR || declarator->form.parameters))
+        problem = "cannot be virtual";
+    else if (self->kind != FUNCTION_ORDINARY && declarator->specifiers->type)
+        problem = "cannot have a return type";
+    else if (self->kind != FUNCTION_ORDINARY && self->kind != FUNCTION_DEDUCTION_GUIDE && !has_this)
+        problem = "must be a member function that is not static";
+    else if ((self->kind == FUNCTION_DESTRUCTOR || self->kind == FUNCTION_CONVERSION) &&
+             function->type->parameter_count)
+        problem = "cannot have parameters";
     if (problem) front_error(parser->front, function->location, "%D %s", function, problem);
     if (self->space == SPACE_GLOBAL) check_kernel(parser->front, function);
 }
@@ -121,16 +148,20 @@ static void check_function(Parser *parser, const Declarator *declarator, Decl *f
 static void check_default_arguments(Front *front, const Decl *function) {
     DeclList parameters = function->function.parameters;
     for (uint32_t i = 1; i < parameters.count; i++)
-        if (parameters.items[i - 1]->variable.has_initializer && !parameters.items[i]->variable.has_initializer && !parameters.items[i]->is_pack)
-            front_error(front, parameters.items[i]->location, "a parameter after one with a default argument needs one too");
+        if (parameters.items[i - 1]->variable.has_initializer && !parameters.items[i]->variable.has_initializer &&
+            !parameters.items[i]->is_pack)
+            front_error(front, parameters.items[i]->location,
+                        "a parameter after one with a default argument needs one too");
 }
 
 static void skip_body(Parser *parser) {
     parser_accept(parser, TOKEN_TRY);
     if (parser->kind == TOKEN_COLON) {
         const Token *token = parser->at;
-        for (bool may_end = false; token->kind != TOKEN_END && token->kind != TOKEN_SEMICOLON && (token->kind != TOKEN_LEFT_BRACE || !may_end);) {
-            may_end = token->kind == TOKEN_LEFT_PAREN || token->kind == TOKEN_LEFT_BRACE || token->kind == TOKEN_ELLIPSIS;
+        for (bool may_end = false; token->kind != TOKEN_END && token->kind != TOKEN_SEMICOLON &&
+                                   (token->kind != TOKEN_LEFT_BRACE || !may_end);) {
+            may_end =
+                token->kind == TOKEN_LEFT_PAREN || token->kind == TOKEN_LEFT_BRACE || token->kind == TOKEN_ELLIPSIS;
             token = may_end && token->kind != TOKEN_ELLIPSIS ? skip_brackets(token) : token + 1;
         }
         parser_seek(parser, token);
@@ -147,22 +178,27 @@ static void define_function(Parser *parser, const Declarator *declarator, Decl *
     Front *front = parser->front;
     if (!function->is_builtin || front->in_builtin) {
         function->function.has_body = true;
-        function->deferred = parser_defer(parser, declarator->is_function ? declarator->function.scope : declarator->scope);
+        function->deferred =
+            parser_defer(parser, declarator->is_function ? declarator->function.scope : declarator->scope);
     }
     skip_body(parser);
     if (front->is_recovering || !function->deferred || type_is_error(function->type)) return;
     note_definition(front, function);
-    bool is_checked = !function->is_templated && !function->is_in_system_header && function->function.space != SPACE_HOST;
-    if (!is_checked && !front->body) return;
-    if (parser->class_depth) decl_list_add(front, &parser->pending_bodies, function);
-    else function_require_body(front, function, function->location);
+    bool is_checked =
+        !function->is_templated && !function->is_in_system_header && function->function.space != SPACE_HOST;
+    if (!is_checked && !front->body && !front->checks_all_bodies) return;
+    if (parser->class_depth)
+        decl_list_add(front, &parser->pending_bodies, function);
+    else
+        function_require_body(front, function, function->location);
 }
 
 bool parse_function(Parser *parser, Declarator *declarator) {
     Front *front = parser->front;
     Place place = declarator->specifiers->place;
     FunctionKind kind = function_kind(parser, declarator);
-    Decl *function = make_function(parser, declarator, declarator->form.owner ? declarator->form.owner : front->context_decl);
+    Decl *function =
+        make_function(parser, declarator, declarator->form.owner ? declarator->form.owner : front->context_decl);
     FunctionDecl *self = &function->function;
     self->kind = kind;
     if (self->operator_token == TOKEN_NEW || self->operator_token == TOKEN_DELETE) {
@@ -182,9 +218,12 @@ bool parse_function(Parser *parser, Declarator *declarator) {
     parser->skips_space_check = false;
     function->is_inline |= place == PLACE_CLASS && declarator->form.is_definition;
     function->is_constexpr |= place == PLACE_CLASS && self->is_defaulted;
-    function->is_extern_c = parser->is_extern_c && place != PLACE_CLASS && !decl_is_member(function) && !function->is_templated;
-    if (declarator->form.is_friend && place == PLACE_CLASS) function->parent = decl_enclosing(front->context_decl, DECL_NAMESPACE);
-    else if (declarator->form.is_friend) front_error(front, function->location, "'friend' is allowed only in a class");
+    function->is_extern_c =
+        parser->is_extern_c && place != PLACE_CLASS && !decl_is_member(function) && !function->is_templated;
+    if (declarator->form.is_friend && place == PLACE_CLASS)
+        function->parent = decl_enclosing(front->context_decl, DECL_NAMESPACE);
+    else if (declarator->form.is_friend)
+        front_error(front, function->location, "'friend' is allowed only in a class");
     declarator->form.is_friend &= place == PLACE_CLASS;
     function_settle_space(front, function);
     if (!front->in_system_header) check_function(parser, declarator, function);
@@ -204,7 +243,8 @@ static void parse_member_initializer(Parser *parser, Decl *record) {
     TokenKind next = parser_next_kind(parser);
     if (parser->kind == TOKEN_IDENTIFIER && (next == TOKEN_LEFT_PAREN || next == TOKEN_LEFT_BRACE)) {
         DeclList found = lookup_own_members(front, record, parser->at->spelling, LOOKUP_ORDINARY);
-        if (found.count && (found.items[0]->kind == DECL_FIELD || found.items[0]->kind == DECL_INDIRECT_FIELD)) field = found.items[0];
+        if (found.count && (found.items[0]->kind == DECL_FIELD || found.items[0]->kind == DECL_INDIRECT_FIELD))
+            field = found.items[0];
     }
     Type *base = NULL;
     if (field) {
@@ -225,7 +265,8 @@ void parse_function_block(Parser *parser, Decl *function) {
     Front *front = parser->front;
     body_begin(front, function);
     if (function->function.kind == FUNCTION_CONSTRUCTOR) {
-        for (bool more = parser_accept(parser, TOKEN_COLON); more; more = parser_accept(parser, TOKEN_COMMA)) parse_member_initializer(parser, function->parent);
+        for (bool more = parser_accept(parser, TOKEN_COLON); more; more = parser_accept(parser, TOKEN_COMMA))
+            parse_member_initializer(parser, function->parent);
         body_finish_initializers(front);
     }
     parse_statements(parser);
@@ -236,8 +277,10 @@ void parse_deferred_body(Front *front, Decl *function) {
     Parser parser;
     parser_start_deferred(&parser, front, function->deferred);
     function->deferred = NULL;
-    if (parser.kind == TOKEN_TRY) front_error(front, parser_location(&parser), "device code does not support exception handling");
-    else parse_function_block(&parser, function);
+    if (parser.kind == TOKEN_TRY)
+        front_error(front, parser_location(&parser), "device code does not support exception handling");
+    else
+        parse_function_block(&parser, function);
 }
 
 Expr *parse_deferred_noexcept(Front *front, Decl *function) {

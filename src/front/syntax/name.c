@@ -21,7 +21,8 @@ static Decl *pattern_for(Parser *parser, Type *type) {
     if (type->kind != TYPE_SPECIALIZATION || type->base->kind != TYPE_TEMPLATE) return NULL;
     Decl *generic = type->base->decl, *partial = NULL;
     for (const TemplateHeader *header = parser->header; header && !partial; header = header->outer)
-        if (header->parameters) partial = find_partial_specialization(front, generic, header->parameters, type->arguments);
+        if (header->parameters)
+            partial = find_partial_specialization(front, generic, header->parameters, type->arguments);
     if (!partial && type_equivalent(front, generic->generic.entity->type, type)) return generic->generic.entity;
     if (!partial) partial = find_partial_specialization(front, generic, NULL, type->arguments);
     return partial ? partial->generic.entity : NULL;
@@ -53,7 +54,8 @@ static void look_up(NameReader *reader, LookupKind kind) {
         name->lookup = lookup_in_type(front, name->qualifier, name->name, kind, name->location);
     } else if (name->qualifier_namespace) {
         name->lookup = lookup_in_namespace(front, name->qualifier_namespace, name->name, kind);
-    } else if (!reader->object || (!(name->lookup = look_in_object(reader, kind)).found.count && kind != LOOKUP_ORDINARY)) {
+    } else if (!reader->object ||
+               (!(name->lookup = look_in_object(reader, kind)).found.count && kind != LOOKUP_ORDINARY)) {
         name->lookup = lookup_unqualified(front, name->name, kind);
         name->is_qualifier_implied = name->lookup.is_dependent;
         if (name->is_qualifier_implied) name->qualifier = name->lookup.naming_class->type;
@@ -70,9 +72,12 @@ static bool opens_arguments(const NameReader *reader) {
     const NameReference *name = &reader->result->reference;
     DeclList found = name->lookup.found;
     for (uint32_t i = 0; i < found.count; i++)
-        if (names_template(found.items[i]) || (found.items[i]->kind == DECL_CLASS && found.items[i]->primary)) return true;
+        if (names_template(found.items[i]) || (found.items[i]->kind == DECL_CLASS && found.items[i]->primary))
+            return true;
     if (reader->mode == NAME_TYPE || reader->mode == NAME_DECLARATOR) return true;
-    if (name->lookup.is_dependent || (found.count && (found.items[0]->kind != DECL_FUNCTION || decl_is_member(found.items[0])))) return false;
+    if (name->lookup.is_dependent ||
+        (found.count && (found.items[0]->kind != DECL_FUNCTION || decl_is_member(found.items[0]))))
+        return false;
     // Argument-dependent lookup may find a template; and if nothing does, this gives the better message.
     return skip_angles(reader->parser->at);
 }
@@ -97,7 +102,8 @@ TemplateArguments *parse_template_arguments(Parser *parser) {
     parser->greater_closes = is_angled;
     parser_advance(parser);
     while (is_angled ? !parser_at_closing_angle(parser) : parser->kind != TOKEN_RIGHT_PAREN) {
-        TemplateArgument argument = is_angled ? parse_template_argument(parser) : argument_of_type(parse_type_id(parser, PLACE_TYPE_ID));
+        TemplateArgument argument =
+            is_angled ? parse_template_argument(parser) : argument_of_type(parse_type_id(parser, PLACE_TYPE_ID));
         if (parser->kind == TOKEN_ELLIPSIS && !(argument_holds(&argument) & (HOLDS_PACK | HOLDS_ERROR))) {
             front_error(front, parser_location(parser), "the pattern before '...' names no parameter pack");
             argument = argument_of_type(front->types[TYPE_ERROR]);
@@ -106,8 +112,10 @@ TemplateArguments *parse_template_arguments(Parser *parser) {
         argument_stack_push(front, argument);
         if (!parser_accept(parser, TOKEN_COMMA)) break;
     }
-    if (is_angled) parser_close_angle(parser);
-    else parser_expect(parser, TOKEN_RIGHT_PAREN);
+    if (is_angled)
+        parser_close_angle(parser);
+    else
+        parser_expect(parser, TOKEN_RIGHT_PAREN);
     parser->greater_closes = was_closing;
     return argument_stack_take(front, mark);
 }
@@ -125,8 +133,11 @@ static Type *parse_decltype(Parser *parser) {
     } else if (is_typeof && starts_type_id(parser, TYPE_IN_PARENTHESES)) {
         type = parse_type_id(parser, PLACE_TYPE_ID);
     } else {
-        TemplateArgument operand = argument_of_type(type = expr_decltype(front, parse_enclosed_expression(parser, parse_expression)));
-        if (is_typeof) type = trait_transform(front, TRAIT_REMOVE_REFERENCE, arguments_intern(front, &operand, 1), parser_location(parser));
+        TemplateArgument operand =
+            argument_of_type(type = expr_decltype(front, parse_enclosed_expression(parser, parse_expression)));
+        if (is_typeof)
+            type = trait_transform(front, TRAIT_REMOVE_REFERENCE, arguments_intern(front, &operand, 1),
+                                   parser_location(parser));
     }
     front->unevaluated--;
     parser_expect(parser, TOKEN_RIGHT_PAREN);
@@ -138,17 +149,22 @@ static void read_unknown_name(NameReader *reader) {
     static const struct {
         const char *spelling;
         TypeKind kind;
-    } types[] = {{"_Float16", TYPE_FLOAT16},   {"__bf16", TYPE_BFLOAT16},     {"_Float32", TYPE_FLOAT},      {"_Float64", TYPE_DOUBLE},
-                 {"_Float32x", TYPE_DOUBLE}, {"_Float64x", TYPE_LONG_DOUBLE}, {"__float128", TYPE_FLOAT128}, {"_Float128", TYPE_FLOAT128}};
+    } types[] = {{"_Float16", TYPE_FLOAT16},    {"__bf16", TYPE_BFLOAT16},   {"_Float32", TYPE_FLOAT},
+                 {"_Float64", TYPE_DOUBLE},     {"_Float32x", TYPE_DOUBLE},  {"_Float64x", TYPE_LONG_DOUBLE},
+                 {"__float128", TYPE_FLOAT128}, {"_Float128", TYPE_FLOAT128}};
     Parser *parser = reader->parser;
     ParsedName *result = reader->result;
     const char *spelling = name_text(parser->front->context, result->reference.name);
     if (spelling[0] != '_') return;
     for (size_t i = 0; i < COUNT_OF(types); i++)
         if (!strcmp(spelling, types[i].spelling)) result->type = parser->front->types[types[i].kind];
-    TypeTrait trait = parser->kind == TOKEN_LEFT_PAREN || parser->kind == TOKEN_LESS ? trait_find(spelling) : TRAIT_NONE;
-    if (trait < TRAIT_FIRST_TRANSFORM) result->trait = trait;
-    else result->type = trait_transform(parser->front, trait, parse_template_arguments(parser), result->reference.location);
+    TypeTrait trait =
+        parser->kind == TOKEN_LEFT_PAREN || parser->kind == TOKEN_LESS ? trait_find(spelling) : TRAIT_NONE;
+    if (trait < TRAIT_FIRST_TRANSFORM)
+        result->trait = trait;
+    else
+        result->type =
+            trait_transform(parser->front, trait, parse_template_arguments(parser), result->reference.location);
 }
 
 // Works out the type that the name, as far as it has been read, stands for.
@@ -161,13 +177,17 @@ static void settle_type(NameReader *reader, bool is_taken_as_type, bool has_keyw
         if (is_taken_as_type) result->type = name->qualifier;
         return;
     }
-    if (name->lookup.is_dependent && name->qualifier && (is_taken_as_type || (has_keyword && !name->arguments && reader->parser->kind != TOKEN_LEFT_PAREN))) {
+    if (name->lookup.is_dependent && name->qualifier &&
+        (is_taken_as_type || (has_keyword && !name->arguments && reader->parser->kind != TOKEN_LEFT_PAREN))) {
         result->type = type_member(front, name->qualifier, name->name);
         result->is_template_name = has_keyword && !name->arguments;
     } else if (decl && decl_as_type(decl) && !name->lookup.is_ambiguous) {
         bool is_usable = decl_check_usable(front, decl, name->location);
-        if (front->body && name->qualifier && is_usable) check_member_access(front, decl, name->lookup.naming_class, name->location);
-        result->type = !is_usable ? front->types[TYPE_ERROR] : name->arguments && decl->kind == DECL_CLASS && decl->primary ? decl->primary->type : decl->type;
+        if (front->body && name->qualifier && is_usable)
+            check_member_access(front, decl, name->lookup.naming_class, name->location);
+        result->type = !is_usable                                                     ? front->types[TYPE_ERROR]
+                       : name->arguments && decl->kind == DECL_CLASS && decl->primary ? decl->primary->type
+                                                                                      : decl->type;
         result->is_template_name = is_usable && names_template(decl) && !name->arguments;
     } else {
         return;
@@ -183,11 +203,17 @@ static void make_qualifier(NameReader *reader) {
     Type *type = result->type;
     if (decl && (decl->kind == DECL_NAMESPACE || decl->kind == DECL_NAMESPACE_ALIAS)) {
         space = decl->kind == DECL_NAMESPACE ? decl : decl->target;
-    } else if (!type || result->is_template_name || !(type->kind == TYPE_CLASS || type->kind == TYPE_ENUM || type->holds & (HOLDS_DEPENDENT | HOLDS_ERROR) || reader->object)) {
-        if (result->is_template_name) front_error(front, name->location, "the template %N needs arguments before '::'", name->name);
-        else if (type) front_error(front, name->location, "%T cannot stand before '::', since it has no members", type);
-        else if (decl) front_error(front, name->location, "%D is not a class, a namespace or an enumeration", decl);
-        else lookup_report_failure(front, name);
+    } else if (!type || result->is_template_name ||
+               !(type->kind == TYPE_CLASS || type->kind == TYPE_ENUM || type->holds & (HOLDS_DEPENDENT | HOLDS_ERROR) ||
+                 reader->object)) {
+        if (result->is_template_name)
+            front_error(front, name->location, "the template %N needs arguments before '::'", name->name);
+        else if (type)
+            front_error(front, name->location, "%T cannot stand before '::', since it has no members", type);
+        else if (decl)
+            front_error(front, name->location, "%D is not a class, a namespace or an enumeration", decl);
+        else
+            lookup_report_failure(front, name);
         type = front->types[TYPE_ERROR];
     }
     reader->previous = name->name;
@@ -231,9 +257,11 @@ static void read_operator_name(NameReader *reader) {
     bool is_allocation = kind == TOKEN_NEW || kind == TOKEN_DELETE;
     if (kind == TOKEN_STRING) {
         read_literal_operator_name(parser, name);
-    } else if (is_allocation || kind == TOKEN_CO_AWAIT || (kind >= TOKEN_FIRST_PUNCTUATOR && !token_is_keyword(kind) && kind != TOKEN_COLON_COLON)) {
+    } else if (is_allocation || kind == TOKEN_CO_AWAIT ||
+               (kind >= TOKEN_FIRST_PUNCTUATOR && !token_is_keyword(kind) && kind != TOKEN_COLON_COLON)) {
         parser_advance(parser);
-        bool is_array = is_allocation && parser->kind == TOKEN_LEFT_BRACKET && parser_next_kind(parser) == TOKEN_RIGHT_BRACKET;
+        bool is_array =
+            is_allocation && parser->kind == TOKEN_LEFT_BRACKET && parser_next_kind(parser) == TOKEN_RIGHT_BRACKET;
         if (is_array) parser_skip_brackets(parser);
         if (kind == TOKEN_LEFT_PAREN || kind == TOKEN_LEFT_BRACKET) parser_expect(parser, kind + 1);
         name->name = operator_name(parser->front, kind, is_array);
@@ -257,8 +285,10 @@ static void read_destructor_name(NameReader *reader) {
         bool is_repeated = name->qualifier && (inner.reference.name == reader->previous || !reader->object);
         if (!is_repeated) look_up(&type_reader, LOOKUP_TAG);
         settle_type(&type_reader, true, false);
-        if (is_repeated) inner.type = name->qualifier;
-        else if (inner.is_template_name) inner.type = NULL;
+        if (is_repeated)
+            inner.type = name->qualifier;
+        else if (inner.is_template_name)
+            inner.type = NULL;
     }
     name->name = parser->front->names.destructor;
     name->named_type = inner.type;
@@ -274,19 +304,29 @@ static bool begins_with_base(const Parser *parser) {
 static bool read_part(NameReader *reader) {
     Parser *parser = reader->parser;
     NameReference *name = &reader->result->reference;
-    bool has_keyword = parser_accept(parser, TOKEN_TEMPLATE), is_identifier = parser->kind != TOKEN_OPERATOR && parser->kind != TOKEN_TILDE;
+    bool has_keyword = parser_accept(parser, TOKEN_TEMPLATE),
+         is_identifier = parser->kind != TOKEN_OPERATOR && parser->kind != TOKEN_TILDE;
     name->location = parser_location(parser);
-    if (is_identifier) name->name = parser_expect_identifier(parser);
-    else if (parser->kind == TOKEN_OPERATOR) read_operator_name(reader);
-    else read_destructor_name(reader);
+    if (is_identifier)
+        name->name = parser_expect_identifier(parser);
+    else if (parser->kind == TOKEN_OPERATOR)
+        read_operator_name(reader);
+    else
+        read_destructor_name(reader);
     bool is_unbound = reader->mode == NAME_DECLARATOR || (reader->object && !is_qualified(name));
     if (!name->name || (is_unbound && parser->kind != TOKEN_LESS && parser->kind != TOKEN_COLON_COLON)) return false;
-    look_up(reader, is_identifier && (parser->kind == TOKEN_COLON_COLON || (is_unbound && reader->object && begins_with_base(parser))) ? LOOKUP_QUALIFIER : LOOKUP_ORDINARY);
+    look_up(reader, is_identifier && (parser->kind == TOKEN_COLON_COLON ||
+                                      (is_unbound && reader->object && begins_with_base(parser)))
+                        ? LOOKUP_QUALIFIER
+                        : LOOKUP_ORDINARY);
     if (!name->lookup.found.count && !is_qualified(name) && !is_unbound) read_unknown_name(reader);
-    if (parser->kind == TOKEN_LESS && !reader->result->type && (has_keyword || opens_arguments(reader))) name->arguments = parse_template_arguments(parser);
+    if (parser->kind == TOKEN_LESS && !reader->result->type && (has_keyword || opens_arguments(reader)))
+        name->arguments = parse_template_arguments(parser);
     bool is_qualifier = is_identifier && continues_qualified(reader);
-    if (is_qualifier || (!is_unbound && is_identifier && reader->mode != NAME_USING)) settle_type(reader, is_qualifier || reader->mode == NAME_TYPE, has_keyword);
-    else if (is_unbound) name->lookup = (Lookup){0};
+    if (is_qualifier || (!is_unbound && is_identifier && reader->mode != NAME_USING))
+        settle_type(reader, is_qualifier || reader->mode == NAME_TYPE, has_keyword);
+    else if (is_unbound)
+        name->lookup = (Lookup){0};
     return is_qualifier;
 }
 
@@ -303,11 +343,14 @@ static void read_name(NameReader *reader) {
         if (!continues_qualified(reader)) return;
         make_qualifier(reader);
     }
-    while (!(result->is_member_pointer = parser->kind == TOKEN_STAR && name->qualifier) && read_part(reader)) make_qualifier(reader);
+    while (!(result->is_member_pointer = parser->kind == TOKEN_STAR && name->qualifier) && read_part(reader))
+        make_qualifier(reader);
     if (!name->qualifier || result->is_member_pointer) return;
     if (reader->mode == NAME_USING && name->name == reader->previous) name->name = parser->front->names.constructor;
     // `A::A(` is a constructor, not a type.
-    if (reader->mode == NAME_ORDINARY && result->type == name->qualifier && name->name == reader->previous && parser->kind == TOKEN_LEFT_PAREN) result->type = NULL;
+    if (reader->mode == NAME_ORDINARY && result->type == name->qualifier && name->name == reader->previous &&
+        parser->kind == TOKEN_LEFT_PAREN)
+        result->type = NULL;
 }
 
 static int find_peeked(const Parser *parser) {

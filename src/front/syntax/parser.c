@@ -41,11 +41,16 @@ static void read_pack(Parser *parser, const Token *token) {
     if (token[0].kind == TOKEN_LEFT_PAREN && token[1].kind == TOKEN_RIGHT_PAREN) parser->pack = 0;
     for (NumberLiteral number; token->kind != TOKEN_PRAGMA_END; token++) {
         const char *word = name_text(context, token->spelling);
-        if (!strcmp(word, "push")) array_push(&context->arena, &parser->pack_stack, parser->pack);
-        else if (!strcmp(word, "pop")) parser->pack = parser->pack_stack.count ? array_pop(&parser->pack_stack) : 0;
-        else if (token->kind != TOKEN_NUMBER || !literal_read_number(context, token, &number)) continue;
-        else if (number.integer <= 16 && !(number.integer & (number.integer - 1))) parser->pack = (uint8_t)number.integer;
-        else front_warning(parser->front, token->location, "#pragma pack takes 1, 2, 4, 8 or 16");
+        if (!strcmp(word, "push"))
+            array_push(&context->arena, &parser->pack_stack, parser->pack);
+        else if (!strcmp(word, "pop"))
+            parser->pack = parser->pack_stack.count ? array_pop(&parser->pack_stack) : 0;
+        else if (token->kind != TOKEN_NUMBER || !literal_read_number(context, token, &number))
+            continue;
+        else if (number.integer <= 16 && !(number.integer & (number.integer - 1)))
+            parser->pack = (uint8_t)number.integer;
+        else
+            front_warning(parser->front, token->location, "#pragma pack takes 1, 2, 4, 8 or 16");
     }
 }
 
@@ -58,8 +63,10 @@ void parser_read_pragmas(Parser *parser) {
             unroll = token + 1;
         } else if (!parser->last_pragma || token > parser->last_pragma) {
             parser->last_pragma = token;
-            if (!strcmp(word, "pack")) read_pack(parser, token + 2);
-            else parser->skips_space_check = true;
+            if (!strcmp(word, "pack"))
+                read_pack(parser, token + 2);
+            else
+                parser->skips_space_check = true;
         }
         while (token->kind != TOKEN_PRAGMA_END) token++;
     }
@@ -78,21 +85,26 @@ void parser_give_up(Parser *parser) {
 }
 
 void parser_expected(Parser *parser, const char *what) {
-    if (parser->at->kind == TOKEN_END) front_error(parser->front, parser_location(parser), "expected %s at the end of the input", what);
-    else front_error(parser->front, parser_location(parser), "expected %s before %N", what, parser->at->spelling);
+    if (parser->at->kind == TOKEN_END)
+        front_error(parser->front, parser_location(parser), "expected %s at the end of the input", what);
+    else
+        front_error(parser->front, parser_location(parser), "expected %s before %N", what, parser->at->spelling);
     parser_give_up(parser);
 }
 
 // A semicolon that is missing at the end of a line is reported there, and then taken as read.
 void parser_expected_token(Parser *parser, TokenKind kind) {
     Front *front = parser->front;
-    if (kind == TOKEN_SEMICOLON && !front->is_recovering && (parser->at->flags & TOKEN_STARTS_LINE || parser->kind == TOKEN_RIGHT_BRACE)) {
+    if (kind == TOKEN_SEMICOLON && !front->is_recovering &&
+        (parser->at->flags & TOKEN_STARTS_LINE || parser->kind == TOKEN_RIGHT_BRACE)) {
         const Token *last = parser->at - 1;
         bool is_plain = !source_is_expansion(last->location);
-        front_error(front, last->location + (is_plain ? name_length(front->context, last->spelling) : 0), "expected ';' after %N", last->spelling);
+        front_error(front, last->location + (is_plain ? name_length(front->context, last->spelling) : 0),
+                    "expected ';' after %N", last->spelling);
         return;
     }
-    parser_expected(parser, front->is_recovering ? "" : arena_format(&front->context->arena, "'%s'", token_kind_text(kind)));
+    parser_expected(parser,
+                    front->is_recovering ? "" : arena_format(&front->context->arena, "'%s'", token_kind_text(kind)));
 }
 
 Name parser_expect_identifier(Parser *parser) {
@@ -103,18 +115,24 @@ Name parser_expect_identifier(Parser *parser) {
 }
 
 bool parser_at_closing_angle(const Parser *parser) {
-    return parser->kind == TOKEN_GREATER || parser->kind == TOKEN_GREATER_GREATER || parser->kind == TOKEN_GREATER_EQUAL || parser->kind == TOKEN_GREATER_GREATER_EQUAL;
+    return parser->kind == TOKEN_GREATER || parser->kind == TOKEN_GREATER_GREATER ||
+           parser->kind == TOKEN_GREATER_EQUAL || parser->kind == TOKEN_GREATER_GREATER_EQUAL;
 }
 
 void parser_close_angle(Parser *parser) {
-    if (parser->kind == TOKEN_GREATER_GREATER) parser->kind = TOKEN_GREATER;
-    else if (parser->kind == TOKEN_GREATER_EQUAL) parser->kind = TOKEN_EQUAL;
-    else if (parser->kind == TOKEN_GREATER_GREATER_EQUAL) parser->kind = TOKEN_GREATER_EQUAL;
-    else parser_expect(parser, TOKEN_GREATER);
+    if (parser->kind == TOKEN_GREATER_GREATER)
+        parser->kind = TOKEN_GREATER;
+    else if (parser->kind == TOKEN_GREATER_EQUAL)
+        parser->kind = TOKEN_EQUAL;
+    else if (parser->kind == TOKEN_GREATER_GREATER_EQUAL)
+        parser->kind = TOKEN_GREATER_EQUAL;
+    else
+        parser_expect(parser, TOKEN_GREATER);
 }
 
 static bool continues_after_brace(TokenKind kind) {
-    return kind == TOKEN_SEMICOLON || kind == TOKEN_COMMA || kind == TOKEN_RIGHT_PAREN || kind == TOKEN_ELSE || kind == TOKEN_LEFT_BRACE;
+    return kind == TOKEN_SEMICOLON || kind == TOKEN_COMMA || kind == TOKEN_RIGHT_PAREN || kind == TOKEN_ELSE ||
+           kind == TOKEN_LEFT_BRACE;
 }
 
 void parser_recover(Parser *parser, const Token *start) {
@@ -123,11 +141,14 @@ void parser_recover(Parser *parser, const Token *start) {
     uint32_t header_depth = 0; // of parentheses, inside the header of a `for`
     while (token->kind != TOKEN_END && token->kind != TOKEN_RIGHT_BRACE) {
         TokenKind kind = token->kind;
-        if (kind == TOKEN_LEFT_PAREN && (header_depth || (token > start && token[-1].kind == TOKEN_FOR))) header_depth++;
+        if (kind == TOKEN_LEFT_PAREN && (header_depth || (token > start && token[-1].kind == TOKEN_FOR)))
+            header_depth++;
         if (kind == TOKEN_RIGHT_PAREN && header_depth) header_depth--;
         token = kind == TOKEN_LEFT_BRACE ? skip_brackets(token) : token + 1;
         if (token <= parser->failed_at) continue;
-        if (kind == TOKEN_SEMICOLON ? !header_depth && token->kind != TOKEN_ELSE : kind == TOKEN_LEFT_BRACE && !continues_after_brace(token->kind)) break;
+        if (kind == TOKEN_SEMICOLON ? !header_depth && token->kind != TOKEN_ELSE
+                                    : kind == TOKEN_LEFT_BRACE && !continues_after_brace(token->kind))
+            break;
     }
     if (token->kind == TOKEN_END) return;
     parser->front->is_recovering = false;
@@ -140,20 +161,25 @@ void parser_recover(Parser *parser, const Token *start) {
 const Token *skip_brackets(const Token *open) {
     unsigned opener = open->kind, closer = opener + 1;
     const Token *token = open + 1;
-    for (uint32_t depth = 1; depth && token->kind != TOKEN_END; token++) depth += (token->kind == opener) - (token->kind == closer);
+    for (uint32_t depth = 1; depth && token->kind != TOKEN_END; token++)
+        depth += (token->kind == opener) - (token->kind == closer);
     return token;
 }
 
-static bool opens_brackets(TokenKind kind) { return kind == TOKEN_LEFT_PAREN || kind == TOKEN_LEFT_BRACKET || kind == TOKEN_LEFT_BRACE; }
+static bool opens_brackets(TokenKind kind) {
+    return kind == TOKEN_LEFT_PAREN || kind == TOKEN_LEFT_BRACKET || kind == TOKEN_LEFT_BRACE;
+}
 
 static bool ends_any_list(TokenKind kind) {
-    return kind == TOKEN_END || kind == TOKEN_SEMICOLON || kind == TOKEN_RIGHT_PAREN || kind == TOKEN_RIGHT_BRACKET || kind == TOKEN_RIGHT_BRACE;
+    return kind == TOKEN_END || kind == TOKEN_SEMICOLON || kind == TOKEN_RIGHT_PAREN || kind == TOKEN_RIGHT_BRACKET ||
+           kind == TOKEN_RIGHT_BRACE;
 }
 
 const Token *skip_angles(const Token *open) {
     int depth = 0;
     for (const Token *token = open; !ends_any_list(token->kind) && token->kind != TOKEN_EQUAL;) {
-        depth += token->kind == TOKEN_LESS && (token == open || token[-1].kind == TOKEN_IDENTIFIER || token_is_keyword(token[-1].kind));
+        depth += token->kind == TOKEN_LESS &&
+                 (token == open || token[-1].kind == TOKEN_IDENTIFIER || token_is_keyword(token[-1].kind));
         depth -= (token->kind == TOKEN_GREATER) + 2 * (token->kind == TOKEN_GREATER_GREATER);
         token = opens_brackets(token->kind) ? skip_brackets(token) : token + 1;
         if (depth <= 0) return token;
@@ -163,8 +189,11 @@ const Token *skip_angles(const Token *open) {
 
 const Token *skip_attributes(const Token *token) {
     for (;;) {
-        bool has_keyword = token->kind == TOKEN_ATTRIBUTE || token->kind == TOKEN_ALIGNAS || token->kind == TOKEN_DECLSPEC;
-        if (has_keyword ? token[1].kind != TOKEN_LEFT_PAREN : token->kind != TOKEN_LEFT_BRACKET || token[1].kind != TOKEN_LEFT_BRACKET) return token;
+        bool has_keyword =
+            token->kind == TOKEN_ATTRIBUTE || token->kind == TOKEN_ALIGNAS || token->kind == TOKEN_DECLSPEC;
+        if (has_keyword ? token[1].kind != TOKEN_LEFT_PAREN
+                        : token->kind != TOKEN_LEFT_BRACKET || token[1].kind != TOKEN_LEFT_BRACKET)
+            return token;
         token = skip_brackets(token + has_keyword);
     }
 }
@@ -173,7 +202,8 @@ void parser_skip_brackets(Parser *parser) {
     if (parser->kind == TOKEN_END) return;
     const Token *open = parser->at, *end = skip_brackets(open);
     uint32_t depth = 0;
-    for (const Token *token = open; end->kind == TOKEN_END && token < end; token++) depth += (token->kind == open->kind) - (token->kind == open->kind + 1);
+    for (const Token *token = open; end->kind == TOKEN_END && token < end; token++)
+        depth += (token->kind == open->kind) - (token->kind == open->kind + 1);
     parser_seek(parser, end);
     if (!depth) return;
     parser_expected_token(parser, open->kind + 1);
@@ -183,7 +213,9 @@ void parser_skip_brackets(Parser *parser) {
 void parser_skip_initializer(Parser *parser) {
     const Token *token = parser->at;
     while (!ends_any_list(token->kind) && token->kind != TOKEN_COMMA) {
-        const Token *end = token->kind == TOKEN_LESS ? skip_angles(token) : opens_brackets(token->kind) ? skip_brackets(token) : NULL;
+        const Token *end = token->kind == TOKEN_LESS     ? skip_angles(token)
+                           : opens_brackets(token->kind) ? skip_brackets(token)
+                                                         : NULL;
         token = end ? end : token + 1;
     }
     parser_seek(parser, token);

@@ -15,8 +15,8 @@ typedef struct {
 
 typedef struct {
     NameReference reference;
-    Type *type;            // what it names, if that is a type or a template of types
-    bool is_template_name; // it is the latter
+    Type *type;             // what it names, if that is a type or a template of types
+    bool is_template_name;  // it is the latter
     bool is_member_pointer; // a declarator's name that ends in `::` before a `*`
     uint8_t trait;          // a TypeTrait, whose operands come next
     uint16_t operator_token;
@@ -81,7 +81,9 @@ static inline void parser_advance(Parser *parser) {
     if (UNLIKELY(parser->kind == TOKEN_PRAGMA)) parser_read_pragmas(parser);
 }
 
-static inline TokenKind parser_next_kind(const Parser *parser) { return parser->kind == TOKEN_END ? TOKEN_END : parser->at[1].kind; }
+static inline TokenKind parser_next_kind(const Parser *parser) {
+    return parser->kind == TOKEN_END ? TOKEN_END : parser->at[1].kind;
+}
 
 static inline bool parser_accept(Parser *parser, TokenKind kind) {
     if (parser->kind != kind) return false;
@@ -89,7 +91,9 @@ static inline bool parser_accept(Parser *parser, TokenKind kind) {
     return true;
 }
 
-static inline bool parser_at_word(const Parser *parser, Name word) { return parser->kind == TOKEN_IDENTIFIER && parser->at->spelling == word; }
+static inline bool parser_at_word(const Parser *parser, Name word) {
+    return parser->kind == TOKEN_IDENTIFIER && parser->at->spelling == word;
+}
 
 void parser_expected(Parser *parser, const char *what); // reports "expected <what>", and gives up
 void parser_give_up(Parser *parser);                    // after an error that was reported
@@ -123,7 +127,8 @@ typedef enum {
 } NameMode;
 
 static inline bool token_starts_name(TokenKind kind) {
-    return kind == TOKEN_IDENTIFIER || kind == TOKEN_COLON_COLON || kind == TOKEN_TYPENAME || kind == TOKEN_DECLTYPE || kind == TOKEN_TYPEOF;
+    return kind == TOKEN_IDENTIFIER || kind == TOKEN_COLON_COLON || kind == TOKEN_TYPENAME || kind == TOKEN_DECLTYPE ||
+           kind == TOKEN_TYPEOF;
 }
 
 void parse_name(Parser *parser, NameMode mode, ParsedName *name);
@@ -142,8 +147,8 @@ typedef enum { TYPE_IN_CAST, TYPE_IN_PARENTHESES, TYPE_IN_ARGUMENTS } TypeContex
 bool token_is_simple_type(TokenKind kind);
 bool starts_type_id(Parser *parser, TypeContext context);
 bool starts_declaration(Parser *parser);
-bool starts_parameters(Parser *parser);        // at `(`, where an initializer could stand too
-bool starts_nested_declarator(Parser *parser); // at `(`, where parameters could stand too
+bool starts_parameters(Parser *parser);                  // at `(`, where an initializer could stand too
+bool starts_nested_declarator(Parser *parser);           // at `(`, where parameters could stand too
 bool name_is_followed_by_parameters(const Token *token); // so it is a constructor's, say, and no type
 const Token *skip_pointer_operator(const Token *token);  // NULL if there is none
 
@@ -175,7 +180,8 @@ enum {
 };
 
 static inline bool parser_at_attribute(const Parser *parser) {
-    return parser->kind == TOKEN_ATTRIBUTE || parser->kind == TOKEN_ALIGNAS || parser->kind == TOKEN_DECLSPEC || (parser->kind == TOKEN_LEFT_BRACKET && parser->at[1].kind == TOKEN_LEFT_BRACKET);
+    return parser->kind == TOKEN_ATTRIBUTE || parser->kind == TOKEN_ALIGNAS || parser->kind == TOKEN_DECLSPEC ||
+           (parser->kind == TOKEN_LEFT_BRACKET && parser->at[1].kind == TOKEN_LEFT_BRACKET);
 }
 
 void parse_attributes(Parser *parser, ParsedAttributes *attributes);
@@ -261,7 +267,8 @@ void declare_anonymous_object(Parser *parser, const Specifiers *specifiers);
 void parse_template_declaration(Parser *parser, Place place);
 TemplateParameters *parse_template_parameters(Parser *parser); // at `<`; opens their scope and counts their depth
 // Makes the type parameter that an `auto` in a parameter's type stands for.
-Type *invent_template_parameter(Parser *parser, TemplateParameters **parameters, const NameReference *constraint, bool is_pack);
+Type *invent_template_parameter(Parser *parser, TemplateParameters **parameters, const NameReference *constraint,
+                                bool is_pack);
 void settle_template_headers(Parser *parser, DeclarationForm *form);
 
 // ---- Expressions and statements (expression.c, primary.c, statement.c).

@@ -11,9 +11,12 @@ static Expr *parse_literal(Parser *parser) {
 
 static Expr *parse_construction(Parser *parser, SourceLocation location, Type *type) {
     if (parser->kind == TOKEN_LEFT_PAREN || parser->kind == TOKEN_LEFT_BRACE)
-        return expr_construct(parser->front, location, type, parser->kind == TOKEN_LEFT_PAREN ? parse_parentheses(parser) : parse_braces(parser));
-    if (!type_is_error(type)) front_error(parser->front, location, "expected an expression, but %T is a type", type);
-    else front_fail(parser->front);
+        return expr_construct(parser->front, location, type,
+                              parser->kind == TOKEN_LEFT_PAREN ? parse_parentheses(parser) : parse_braces(parser));
+    if (!type_is_error(type))
+        front_error(parser->front, location, "expected an expression, but %T is a type", type);
+    else
+        front_fail(parser->front);
     parser_give_up(parser);
     return expr_error(parser->front);
 }
@@ -57,7 +60,8 @@ static Expr *parse_typed_builtin(Parser *parser, const NameReference *name) {
     parser_expect(parser, TOKEN_COMMA);
     Expr *operand = parse_enclosed_expression(parser, is_offsetof ? parse_member_path : parse_assignment);
     parser_expect(parser, TOKEN_RIGHT_PAREN);
-    return is_offsetof ? expr_query(front, name->location, QUERY_OFFSETOF, type, operand) : expr_cast(front, name->location, STYLE_BITS, type, operand);
+    return is_offsetof ? expr_query(front, name->location, QUERY_OFFSETOF, type, operand)
+                       : expr_cast(front, name->location, STYLE_BITS, type, operand);
 }
 
 static Expr *parse_named(Parser *parser) {
@@ -96,7 +100,8 @@ static Expr *parse_enclosed(Parser *parser) {
         return expr_fold(front, location, op, NULL, parse_expression(parser));
     }
     Expr *left = parse_expression(parser);
-    if (parser_next_kind(parser) != TOKEN_ELLIPSIS || !binary_operator(parser->kind)) return expr_parenthesize(front, left);
+    if (parser_next_kind(parser) != TOKEN_ELLIPSIS || !binary_operator(parser->kind))
+        return expr_parenthesize(front, left);
     Operator op = parse_fold_operator(parser);
     parser_advance(parser);
     if (parser->kind == TOKEN_RIGHT_PAREN) return expr_fold(front, location, op, left, NULL);
@@ -109,8 +114,10 @@ static Expr *parse_enclosed(Parser *parser) {
 static Requirement parse_requirement(Parser *parser) {
     Front *front = parser->front;
     Cursor end;
-    if (parser_accept(parser, TOKEN_REQUIRES)) return (Requirement){REQUIRE_NESTED, .expr = parse_constant_expression(parser)};
-    if (parser->kind == TOKEN_TYPENAME && peek_name(parser, &end) && end.kind == TOKEN_SEMICOLON) return (Requirement){REQUIRE_TYPE, .type = parse_type_id(parser, PLACE_TYPE_ID)};
+    if (parser_accept(parser, TOKEN_REQUIRES))
+        return (Requirement){REQUIRE_NESTED, .expr = parse_constant_expression(parser)};
+    if (parser->kind == TOKEN_TYPENAME && peek_name(parser, &end) && end.kind == TOKEN_SEMICOLON)
+        return (Requirement){REQUIRE_TYPE, .type = parse_type_id(parser, PLACE_TYPE_ID)};
     bool is_compound = parser_accept(parser, TOKEN_LEFT_BRACE);
     Requirement requirement = {REQUIRE_EXPRESSION, .expr = parse_expression(parser)};
     if (!is_compound) return requirement;
@@ -119,8 +126,10 @@ static Requirement parse_requirement(Parser *parser) {
     if (!parser_accept(parser, TOKEN_ARROW)) return requirement;
     ParsedName name;
     parse_name(parser, NAME_ORDINARY, &name);
-    if (name_as_concept(&name)) requirement.result = arena_copy(&front->context->arena, &name.reference, sizeof(NameReference));
-    else front_error(front, name.reference.location, "expected a concept after '->'");
+    if (name_as_concept(&name))
+        requirement.result = arena_copy(&front->context->arena, &name.reference, sizeof(NameReference));
+    else
+        front_error(front, name.reference.location, "expected a concept after '->'");
     return requirement;
 }
 
@@ -142,7 +151,8 @@ static Expr *parse_requires_expression(Parser *parser) {
     front->unevaluated--;
     front->scope = scope;
     Requirements *requirements = front_new(front, Requirements);
-    *requirements = (Requirements){declarator.function.parameters.items, items.items, declarator.function.parameters.count, items.count};
+    *requirements = (Requirements){declarator.function.parameters.items, items.items,
+                                   declarator.function.parameters.count, items.count};
     return expr_requires(front, location, requirements);
 }
 
@@ -185,14 +195,16 @@ static void parse_capture(Parser *parser, Lambda *lambda) {
     front->scope = captures;
     if (initializer) {
         Decl *variable = decl_new(front, DECL_VARIABLE, name.name, location);
-        variable->type = kind == CAPTURE_REFERENCE ? type_lvalue_reference(front, type_auto(front, false)) : type_auto(front, false);
+        variable->type =
+            kind == CAPTURE_REFERENCE ? type_lvalue_reference(front, type_auto(front, false)) : type_auto(front, false);
         variable->state = STATE_DEFINED;
         variable->variable.is_local = true;
         variable->is_pack = is_pack;
         lambda_capture(front, lambda, location, kind, variable, initializer, is_pack);
         scope_declare_local(front, variable);
     } else if (name.lookup.found.count) {
-        lambda_capture(front, lambda, location, kind, name.lookup.found.items[0], NULL, parser_accept(parser, TOKEN_ELLIPSIS));
+        lambda_capture(front, lambda, location, kind, name.lookup.found.items[0], NULL,
+                       parser_accept(parser, TOKEN_ELLIPSIS));
     } else {
         lookup_report_failure(front, &name);
     }
@@ -202,11 +214,16 @@ static Lambda *parse_introducer(Parser *parser, Decl *closure) {
     Front *front = parser->front;
     parser_advance(parser);
     TokenKind next = parser_next_kind(parser);
-    CaptureKind implicit = parser->kind == TOKEN_EQUAL ? CAPTURE_COPY : parser->kind == TOKEN_AMP && (next == TOKEN_COMMA || next == TOKEN_RIGHT_BRACKET) ? CAPTURE_REFERENCE : CAPTURE_NONE;
+    CaptureKind implicit = parser->kind == TOKEN_EQUAL ? CAPTURE_COPY
+                           : parser->kind == TOKEN_AMP && (next == TOKEN_COMMA || next == TOKEN_RIGHT_BRACKET)
+                               ? CAPTURE_REFERENCE
+                               : CAPTURE_NONE;
     Lambda *lambda = lambda_begin(front, closure->location, closure, implicit);
     scope_push(front, SCOPE_BLOCK);
     if (implicit) parser_advance(parser);
-    for (bool more = implicit ? parser_accept(parser, TOKEN_COMMA) : parser->kind != TOKEN_RIGHT_BRACKET; more; more = parser_accept(parser, TOKEN_COMMA)) parse_capture(parser, lambda);
+    for (bool more = implicit ? parser_accept(parser, TOKEN_COMMA) : parser->kind != TOKEN_RIGHT_BRACKET; more;
+         more = parser_accept(parser, TOKEN_COMMA))
+        parse_capture(parser, lambda);
     parser_expect(parser, TOKEN_RIGHT_BRACKET);
     return lambda;
 }
@@ -217,26 +234,35 @@ static void parse_lambda_declarator(Parser *parser, Declarator *declarator, Spec
     parse_attributes(parser, &declarator->attributes);
     if (parser->kind == TOKEN_LESS) declarator->form.parameters = parse_template_parameters(parser);
     parse_attributes(parser, &declarator->attributes);
-    if (parser->kind == TOKEN_LEFT_PAREN) parse_parameters(parser, declarator, &traits);
-    else scope_push(front, SCOPE_PARAMETERS);
+    if (parser->kind == TOKEN_LEFT_PAREN)
+        parse_parameters(parser, declarator, &traits);
+    else
+        scope_push(front, SCOPE_PARAMETERS);
     for (;; parser_advance(parser)) {
         parse_attributes(parser, &declarator->attributes);
-        if (parser->kind == TOKEN_MUTABLE) traits.qualifiers = 0;
-        else if (parser->kind == TOKEN_CONSTEVAL) specifiers->is_consteval = true;
-        else if (parser->kind != TOKEN_CONSTEXPR) break;
+        if (parser->kind == TOKEN_MUTABLE)
+            traits.qualifiers = 0;
+        else if (parser->kind == TOKEN_CONSTEVAL)
+            specifiers->is_consteval = true;
+        else if (parser->kind != TOKEN_CONSTEXPR)
+            break;
     }
     parse_noexcept(parser, &declarator->function, &traits);
     parse_attributes(parser, &declarator->attributes);
     declarator->function.has_trailing_result = parser_accept(parser, TOKEN_ARROW);
-    Type *result = declarator->function.has_trailing_result ? parse_type_id(parser, PLACE_RESULT) : type_auto(front, false);
+    Type *result =
+        declarator->function.has_trailing_result ? parse_type_id(parser, PLACE_RESULT) : type_auto(front, false);
     declarator->type = make_function_type(parser, result, declarator->function.parameters, traits);
 }
 
 static void settle_lambda_space(Decl *closure, Decl *call) {
     const Decl *outer = decl_enclosing(closure, DECL_FUNCTION);
-    unsigned around = !outer ? SPACE_HOST | SPACE_DEVICE : outer->function.space == SPACE_GLOBAL ? SPACE_DEVICE : outer->function.space;
+    unsigned around = !outer                                  ? SPACE_HOST | SPACE_DEVICE
+                      : outer->function.space == SPACE_GLOBAL ? SPACE_DEVICE
+                                                              : outer->function.space;
     call->function.has_written_space = call->function.space;
-    if (around & SPACE_HOST && call->function.space & SPACE_DEVICE) closure->record.extended_lambda_space = call->function.space;
+    if (around & SPACE_HOST && call->function.space & SPACE_DEVICE)
+        closure->record.extended_lambda_space = call->function.space;
     if (!call->function.space) call->function.space = (uint8_t)around;
 }
 
@@ -253,13 +279,15 @@ Expr *parse_lambda(Parser *parser) {
     Decl *closure = class_new(front, 0, parser_location(parser));
     Lambda *lambda = parse_introducer(parser, closure);
     Specifiers specifiers = {PLACE_CLASS, .is_inline = true, .is_constexpr = front->standard >= 17};
-    Declarator declarator = {&specifiers, .name = {front->names.call, closure->location}, .is_function = true, .operator_token = TOKEN_LEFT_PAREN};
+    Declarator declarator = {&specifiers, .name = {front->names.call, closure->location}, .is_function = true,
+                             .operator_token = TOKEN_LEFT_PAREN};
     parse_lambda_declarator(parser, &declarator, &specifiers);
     Decl *call = make_function(parser, &declarator, closure);
     call->function.requires_clause = parse_requires_clause(parser);
     call->function.has_body = true;
     settle_lambda_space(closure, call);
-    class_add_member(front, closure, declarator.form.parameters ? template_new(front, declarator.form.parameters, call) : call);
+    class_add_member(front, closure,
+                     declarator.form.parameters ? template_new(front, declarator.form.parameters, call) : call);
     lambda_set_call(front, lambda, call);
     call->state = STATE_IN_PROGRESS;
     uint32_t errors = front->error_count;
@@ -278,9 +306,18 @@ Expr *parse_primary(Parser *parser) {
     Front *front = parser->front;
     SourceLocation location = parser_location(parser);
     switch (parser->kind) {
-    case TOKEN_NUMBER: case TOKEN_CHARACTER: case TOKEN_STRING: case TOKEN_TRUE: case TOKEN_FALSE: case TOKEN_NULLPTR:
+    case TOKEN_NUMBER:
+    case TOKEN_CHARACTER:
+    case TOKEN_STRING:
+    case TOKEN_TRUE:
+    case TOKEN_FALSE:
+    case TOKEN_NULLPTR:
     case TOKEN_NULL: return parse_literal(parser);
-    case TOKEN_IDENTIFIER: case TOKEN_COLON_COLON: case TOKEN_TYPENAME: case TOKEN_DECLTYPE: case TOKEN_TYPEOF:
+    case TOKEN_IDENTIFIER:
+    case TOKEN_COLON_COLON:
+    case TOKEN_TYPENAME:
+    case TOKEN_DECLTYPE:
+    case TOKEN_TYPEOF:
     case TOKEN_OPERATOR: return parse_named(parser);
     case TOKEN_THIS: parser_advance(parser); return expr_this(front, location);
     case TOKEN_STATIC_CAST: return parse_named_cast(parser, STYLE_STATIC);
@@ -296,7 +333,11 @@ Expr *parse_primary(Parser *parser) {
         parser_expect(parser, TOKEN_RIGHT_PAREN);
         return expr;
     }
-    case TOKEN_CO_AWAIT: case TOKEN_CO_YIELD: case TOKEN_CO_RETURN: case TOKEN_REAL: case TOKEN_IMAG:
+    case TOKEN_CO_AWAIT:
+    case TOKEN_CO_YIELD:
+    case TOKEN_CO_RETURN:
+    case TOKEN_REAL:
+    case TOKEN_IMAG:
         front_error(front, location, "%N is not supported in device code", parser->at->spelling);
         parser_give_up(parser);
         return expr_error(front);

@@ -2,16 +2,29 @@
 #include "front/syntax/parser.h"
 
 enum {
-    WORD_VOID = 1 << 0, WORD_BOOL = 1 << 2, WORD_CHAR = 1 << 4, WORD_SHORT = 1 << 6, WORD_INT = 1 << 8, WORD_LONG = 1 << 10,
-    WORD_INT128 = 1 << 12, WORD_FLOAT = 1 << 14, WORD_DOUBLE = 1 << 16, WORD_SIGNED = 1 << 18, WORD_UNSIGNED = 1 << 20,
-    WORD_CHAR8 = 1 << 22, WORD_CHAR16 = 1 << 24, WORD_CHAR32 = 1 << 26, WORD_WCHAR = 1 << 28,
+    WORD_VOID = 1 << 0,
+    WORD_BOOL = 1 << 2,
+    WORD_CHAR = 1 << 4,
+    WORD_SHORT = 1 << 6,
+    WORD_INT = 1 << 8,
+    WORD_LONG = 1 << 10,
+    WORD_INT128 = 1 << 12,
+    WORD_FLOAT = 1 << 14,
+    WORD_DOUBLE = 1 << 16,
+    WORD_SIGNED = 1 << 18,
+    WORD_UNSIGNED = 1 << 20,
+    WORD_CHAR8 = 1 << 22,
+    WORD_CHAR16 = 1 << 24,
+    WORD_CHAR32 = 1 << 26,
+    WORD_WCHAR = 1 << 28,
 };
 
 static const uint32_t token_words[TOKEN_KIND_COUNT] = {
-    [TOKEN_VOID] = WORD_VOID, [TOKEN_BOOL] = WORD_BOOL, [TOKEN_CHAR] = WORD_CHAR, [TOKEN_SHORT] = WORD_SHORT,
-    [TOKEN_INT] = WORD_INT, [TOKEN_LONG] = WORD_LONG, [TOKEN_INT128] = WORD_INT128, [TOKEN_FLOAT] = WORD_FLOAT,
-    [TOKEN_DOUBLE] = WORD_DOUBLE, [TOKEN_SIGNED] = WORD_SIGNED, [TOKEN_UNSIGNED] = WORD_UNSIGNED,
-    [TOKEN_CHAR8_T] = WORD_CHAR8, [TOKEN_CHAR16_T] = WORD_CHAR16, [TOKEN_CHAR32_T] = WORD_CHAR32, [TOKEN_WCHAR_T] = WORD_WCHAR,
+    [TOKEN_VOID] = WORD_VOID,       [TOKEN_BOOL] = WORD_BOOL,         [TOKEN_CHAR] = WORD_CHAR,
+    [TOKEN_SHORT] = WORD_SHORT,     [TOKEN_INT] = WORD_INT,           [TOKEN_LONG] = WORD_LONG,
+    [TOKEN_INT128] = WORD_INT128,   [TOKEN_FLOAT] = WORD_FLOAT,       [TOKEN_DOUBLE] = WORD_DOUBLE,
+    [TOKEN_SIGNED] = WORD_SIGNED,   [TOKEN_UNSIGNED] = WORD_UNSIGNED, [TOKEN_CHAR8_T] = WORD_CHAR8,
+    [TOKEN_CHAR16_T] = WORD_CHAR16, [TOKEN_CHAR32_T] = WORD_CHAR32,   [TOKEN_WCHAR_T] = WORD_WCHAR,
 };
 
 static TypeKind kind_of_words(uint32_t words) {
@@ -45,7 +58,10 @@ static TypeKind kind_of_words(uint32_t words) {
 }
 
 static unsigned qualifier_of(TokenKind kind) {
-    return kind == TOKEN_CONST ? QUALIFIER_CONST : kind == TOKEN_VOLATILE ? QUALIFIER_VOLATILE : kind == TOKEN_RESTRICT ? QUALIFIER_RESTRICT : 0;
+    return kind == TOKEN_CONST      ? QUALIFIER_CONST
+           : kind == TOKEN_VOLATILE ? QUALIFIER_VOLATILE
+           : kind == TOKEN_RESTRICT ? QUALIFIER_RESTRICT
+                                    : 0;
 }
 
 unsigned parse_qualifiers(Parser *parser) {
@@ -74,8 +90,10 @@ static bool *flag_for(Specifiers *specifiers, TokenKind kind) {
 static void parse_explicit_condition(Parser *parser, Specifiers *specifiers) {
     parser_advance(parser);
     Expr *condition = parse_enclosed_expression(parser, parse_constant_expression);
-    if (expr_is_dependent(condition)) specifiers->explicit_condition = condition;
-    else value_of_condition(parser->front, condition, &specifiers->is_explicit);
+    if (expr_is_dependent(condition))
+        specifiers->explicit_condition = condition;
+    else
+        value_of_condition(parser->front, condition, &specifiers->is_explicit);
     parser_expect(parser, TOKEN_RIGHT_PAREN);
 }
 
@@ -85,7 +103,9 @@ static bool begins_declarator(Parser *parser, const Specifiers *specifiers, cons
     const Token *open = skip_attributes(end.at);
     if (open->kind != TOKEN_LEFT_PAREN || skip_pointer_operator(open + 1)) return false;
     if (name->is_template_name) return true;
-    if (specifiers->place != PLACE_CLASS || specifiers->is_friend || parser->at->spelling != parser->front->context_decl->name) return false;
+    if (specifiers->place != PLACE_CLASS || specifiers->is_friend ||
+        parser->at->spelling != parser->front->context_decl->name)
+        return false;
     // `T (name)(...)` declares a member that returns T.
     return name->reference.name == parser->at->spelling && skip_brackets(open)->kind != TOKEN_LEFT_PAREN;
 }
@@ -106,7 +126,9 @@ static bool parse_named_specifier(Parser *parser, Specifiers *specifiers) {
         return false;
     } else {
         bool is_implied = specifiers->place != PLACE_BLOCK || !name->reference.lookup.is_dependent;
-        if (!is_implied) front_error(front, parser_location(parser), "'typename' is needed before the dependent name %N", name->reference.name);
+        if (!is_implied)
+            front_error(front, parser_location(parser), "'typename' is needed before the dependent name %N",
+                        name->reference.name);
         if (name->reference.qualifier && type_is_error(name->reference.qualifier)) {
             specifiers->type = name->reference.qualifier;
             parser_restore(parser, end);
@@ -175,7 +197,8 @@ void parse_specifiers(Parser *parser, Place place, Specifiers *specifiers) {
         specifiers->type = front->types[TYPE_ERROR];
     }
     if (specifiers->is_static + specifiers->is_extern + specifiers->is_typedef + specifiers->is_mutable > 1)
-        front_error(front, specifiers->location, "only one of 'static', 'extern', 'typedef' and 'mutable' can be given");
+        front_error(front, specifiers->location,
+                    "only one of 'static', 'extern', 'typedef' and 'mutable' can be given");
     if (!specifiers->type) return;
     if (type.is_complex) specifiers->type = type_intern(front, &(Type){.kind = TYPE_COMPLEX, .base = specifiers->type});
     specifiers->type = type_qualified(front, specifiers->type, type.qualifiers);

@@ -28,7 +28,8 @@ static void parse_braced_statements(Parser *parser) {
 }
 
 void parse_statements(Parser *parser) {
-    bool was_closing = parser->greater_closes, was_extern_c = parser->is_extern_c, was_direct = parser->is_direct_linkage;
+    bool was_closing = parser->greater_closes, was_extern_c = parser->is_extern_c,
+         was_direct = parser->is_direct_linkage;
     parser->greater_closes = parser->is_extern_c = parser->is_direct_linkage = false;
     scope_push(parser->front, SCOPE_BLOCK);
     parse_braced_statements(parser);
@@ -41,8 +42,10 @@ void parse_statements(Parser *parser) {
 static Stmt *parse_substatement(Parser *parser) {
     if (parser->kind == TOKEN_LEFT_BRACKET) parse_ignored_attributes(parser);
     open_block(parser);
-    if (parser->kind == TOKEN_LEFT_BRACE) parse_braced_statements(parser);
-    else parse_statement(parser);
+    if (parser->kind == TOKEN_LEFT_BRACE)
+        parse_braced_statements(parser);
+    else
+        parse_statement(parser);
     return close_block(parser);
 }
 
@@ -50,7 +53,8 @@ static Stmt *parse_substatement(Parser *parser) {
 
 // Whether the parentheses that the cursor is in hold a declaration, or a `;`, so that they need a block around them.
 static bool has_init_statement(const Token *token) {
-    for (; token->kind != TOKEN_RIGHT_PAREN && token->kind != TOKEN_END; token = token->kind == TOKEN_LEFT_PAREN || token->kind == TOKEN_LEFT_BRACE ? skip_brackets(token) : token + 1)
+    for (; token->kind != TOKEN_RIGHT_PAREN && token->kind != TOKEN_END;
+         token = token->kind == TOKEN_LEFT_PAREN || token->kind == TOKEN_LEFT_BRACE ? skip_brackets(token) : token + 1)
         if (token->kind == TOKEN_SEMICOLON) return true;
     return false;
 }
@@ -79,8 +83,10 @@ static Decl *parse_condition_variable(Parser *parser) {
 static Expr *parse_condition(Parser *parser, Decl **variable) {
     if (!starts_declaration(parser)) return parse_expression(parser);
     Decl *declared = parse_condition_variable(parser);
-    if (variable) *variable = declared;
-    else stmt_declaration(parser->front, declared);
+    if (variable)
+        *variable = declared;
+    else
+        stmt_declaration(parser->front, declared);
     return stmt_condition_variable(parser->front, declared);
 }
 
@@ -176,7 +182,8 @@ static LoopHead parse_loop_keyword(Parser *parser) {
         Cursor resume = parser->cursor;
         parser_seek(parser, word + 1);
         head.unroll = parse_constant_expression(parser);
-        if (parser->kind != TOKEN_PRAGMA_END) front_warning(front, parser_location(parser), "the rest of this pragma is ignored");
+        if (parser->kind != TOKEN_PRAGMA_END)
+            front_warning(front, parser_location(parser), "the rest of this pragma is ignored");
         parser_restore(parser, resume);
     }
     return head;
@@ -198,7 +205,8 @@ static void parse_while(Parser *parser) {
 static void parse_do(Parser *parser) {
     Front *front = parser->front;
     LoopHead head = parse_loop_keyword(parser);
-    Stmt *loop = stmt_begin_loop(front, head.location, true, head.has_unroll, head.unroll), *body = parse_substatement(parser);
+    Stmt *loop = stmt_begin_loop(front, head.location, true, head.has_unroll, head.unroll),
+         *body = parse_substatement(parser);
     parser_expect(parser, TOKEN_WHILE);
     parser_expect(parser, TOKEN_LEFT_PAREN);
     stmt_end_loop(front, loop, NULL, parse_expression(parser), NULL, body);
@@ -237,8 +245,11 @@ static void parse_plain_for(Parser *parser, LoopHead head) {
 
 // Whether a `:` that belongs to no `?` comes before any `;`.
 static bool at_range_declaration(const Token *token) {
-    for (; token->kind != TOKEN_COLON; token = token->kind == TOKEN_LEFT_PAREN || token->kind == TOKEN_LEFT_BRACE ? skip_brackets(token) : token + 1)
-        if (token->kind == TOKEN_SEMICOLON || token->kind == TOKEN_EQUAL || token->kind == TOKEN_RIGHT_PAREN || token->kind == TOKEN_END) return false;
+    for (; token->kind != TOKEN_COLON;
+         token = token->kind == TOKEN_LEFT_PAREN || token->kind == TOKEN_LEFT_BRACE ? skip_brackets(token) : token + 1)
+        if (token->kind == TOKEN_SEMICOLON || token->kind == TOKEN_EQUAL || token->kind == TOKEN_RIGHT_PAREN ||
+            token->kind == TOKEN_END)
+            return false;
     return !has_init_statement(token);
 }
 
@@ -271,18 +282,23 @@ static void parse_assembly(Parser *parser) {
     Front *front = parser->front;
     SourceLocation location = parser_location(parser);
     bool is_volatile = false;
-    for (parser_advance(parser); parser->kind == TOKEN_VOLATILE || parser->kind == TOKEN_INLINE; parser_advance(parser)) is_volatile |= parser->kind == TOKEN_VOLATILE;
+    for (parser_advance(parser); parser->kind == TOKEN_VOLATILE || parser->kind == TOKEN_INLINE; parser_advance(parser))
+        is_volatile |= parser->kind == TOKEN_VOLATILE;
     parser_expect(parser, TOKEN_LEFT_PAREN);
     Name text = parse_string(parser);
     Assembly *assembly = front_new(front, Assembly);
-    *assembly = (Assembly){name_text(front->context, text), name_length(front->context, text), .is_basic = parser->kind == TOKEN_RIGHT_PAREN};
+    *assembly = (Assembly){name_text(front->context, text), name_length(front->context, text),
+                           .is_basic = parser->kind == TOKEN_RIGHT_PAREN};
     Array(AssemblyOperand) operands = {0};
     for (int section = 0; parser->kind == TOKEN_COLON || parser->kind == TOKEN_COLON_COLON;) {
         section += parser->kind == TOKEN_COLON ? 1 : 2;
         parser_advance(parser);
-        for (bool more = parser->kind == TOKEN_STRING || parser->kind == TOKEN_LEFT_BRACKET; more; more = parser_accept(parser, TOKEN_COMMA)) {
-            if (section < CLOBBERS) array_push(&front->context->arena, &operands, parse_assembly_operand(parser));
-            else assembly->clobbers_memory |= !strcmp(name_text(front->context, parse_string(parser)), "memory");
+        for (bool more = parser->kind == TOKEN_STRING || parser->kind == TOKEN_LEFT_BRACKET; more;
+             more = parser_accept(parser, TOKEN_COMMA)) {
+            if (section < CLOBBERS)
+                array_push(&front->context->arena, &operands, parse_assembly_operand(parser));
+            else
+                assembly->clobbers_memory |= !strcmp(name_text(front->context, parse_string(parser)), "memory");
             assembly->output_count += section == OUTPUTS;
         }
     }
@@ -309,10 +325,17 @@ static void parse_jump(Parser *parser) {
     SourceLocation location = parser_location(parser);
     TokenKind keyword = parser->kind;
     parser_advance(parser);
-    if (keyword == TOKEN_BREAK) stmt_break(front, location);
-    else if (keyword == TOKEN_CONTINUE) stmt_continue(front, location);
-    else if (keyword == TOKEN_GOTO) stmt_goto(front, location, parser_expect_identifier(parser));
-    else stmt_return(front, location, parser->kind == TOKEN_SEMICOLON ? NULL : parser->kind == TOKEN_LEFT_BRACE ? parse_braces(parser) : parse_expression(parser));
+    if (keyword == TOKEN_BREAK)
+        stmt_break(front, location);
+    else if (keyword == TOKEN_CONTINUE)
+        stmt_continue(front, location);
+    else if (keyword == TOKEN_GOTO)
+        stmt_goto(front, location, parser_expect_identifier(parser));
+    else
+        stmt_return(front, location,
+                    parser->kind == TOKEN_SEMICOLON    ? NULL
+                    : parser->kind == TOKEN_LEFT_BRACE ? parse_braces(parser)
+                                                       : parse_expression(parser));
     parser_expect(parser, TOKEN_SEMICOLON);
 }
 
@@ -325,7 +348,8 @@ static bool parse_labels(Parser *parser) {
             stmt_label(front, location, parser_expect_identifier(parser));
         } else if (parser_accept(parser, TOKEN_CASE)) {
             Expr *value = parse_constant_expression(parser);
-            stmt_case(front, location, value, parser_accept(parser, TOKEN_ELLIPSIS) ? parse_constant_expression(parser) : NULL);
+            stmt_case(front, location, value,
+                      parser_accept(parser, TOKEN_ELLIPSIS) ? parse_constant_expression(parser) : NULL);
         } else if (parser_accept(parser, TOKEN_DEFAULT)) {
             stmt_case(front, location, NULL, NULL);
         } else {
@@ -355,8 +379,14 @@ static void parse_statement(Parser *parser) {
     case TOKEN_FOR: parse_for(parser); break;
     case TOKEN_ASM: parse_assembly(parser); break;
     case TOKEN_TRY: parse_try(parser); break;
-    case TOKEN_BREAK: case TOKEN_CONTINUE: case TOKEN_GOTO: case TOKEN_RETURN: parse_jump(parser); break;
-    case TOKEN_USING: case TOKEN_STATIC_ASSERT: case TOKEN_NAMESPACE: case TOKEN_TEMPLATE: parse_declaration(parser, PLACE_BLOCK); break;
+    case TOKEN_BREAK:
+    case TOKEN_CONTINUE:
+    case TOKEN_GOTO:
+    case TOKEN_RETURN: parse_jump(parser); break;
+    case TOKEN_USING:
+    case TOKEN_STATIC_ASSERT:
+    case TOKEN_NAMESPACE:
+    case TOKEN_TEMPLATE: parse_declaration(parser, PLACE_BLOCK); break;
     case TOKEN_ELSE:
         front_error(front, parser_location(parser), "this 'else' belongs to no 'if'");
         parser_give_up(parser);

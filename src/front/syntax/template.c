@@ -5,7 +5,9 @@ enum { TEMPLATE_PARAMETER_LIMIT = UINT16_MAX, TEMPLATE_NESTING_LIMIT = 1024 };
 
 static Decl *add_parameter(Parser *parser, TemplateParameters *parameters, ParameterKind kind, bool is_pack) {
     Front *front = parser->front;
-    if (parameters->list.count == TEMPLATE_PARAMETER_LIMIT) diagnostic_fatal(front->context, parser_location(parser), "a template has more than %d parameters", TEMPLATE_PARAMETER_LIMIT);
+    if (parameters->list.count == TEMPLATE_PARAMETER_LIMIT)
+        diagnostic_fatal(front->context, parser_location(parser), "a template has more than %d parameters",
+                         TEMPLATE_PARAMETER_LIMIT);
     Decl *parameter = decl_new(front, DECL_TEMPLATE_PARAMETER, 0, parser_location(parser));
     parameter->is_templated = true;
     parameter->is_pack = is_pack;
@@ -18,39 +20,50 @@ static Decl *add_parameter(Parser *parser, TemplateParameters *parameters, Param
 
 static void add_constraint(Front *front, TemplateParameters *parameters, Expr *constraint) {
     Expr *earlier = parameters->requires_clause;
-    parameters->requires_clause = earlier ? expr_binary(front, constraint->location, OPERATOR_AND, earlier, constraint) : constraint;
+    parameters->requires_clause =
+        earlier ? expr_binary(front, constraint->location, OPERATOR_AND, earlier, constraint) : constraint;
 }
 
 static void constrain(Front *front, TemplateParameters *parameters, Decl *parameter, const NameReference *concept) {
     uint32_t mark = argument_stack_mark(front);
     argument_stack_push(front, argument_of_type(parameter->type));
-    for (uint32_t i = 0; concept->arguments && i < concept->arguments->count; i++) argument_stack_push(front, concept->arguments->items[i]);
-    Expr *constraint = expr_concept(front, concept->location, concept->lookup.found.items[0], argument_stack_take(front, mark));
-    add_constraint(front, parameters, parameter->is_pack ? expr_fold(front, concept->location, OPERATOR_AND, constraint, NULL) : constraint);
+    for (uint32_t i = 0; concept->arguments && i < concept->arguments->count; i++)
+        argument_stack_push(front, concept->arguments->items[i]);
+    Expr *constraint =
+        expr_concept(front, concept->location, concept->lookup.found.items[0], argument_stack_take(front, mark));
+    add_constraint(front, parameters,
+                   parameter->is_pack ? expr_fold(front, concept->location, OPERATOR_AND, constraint, NULL)
+                                      : constraint);
 }
 
 static TemplateParameters *open_parameters(Parser *parser) {
     Front *front = parser->front;
-    if (front->template_depth == TEMPLATE_NESTING_LIMIT) diagnostic_fatal(front->context, parser_location(parser), "templates are nested more than %d deep", TEMPLATE_NESTING_LIMIT);
+    if (front->template_depth == TEMPLATE_NESTING_LIMIT)
+        diagnostic_fatal(front->context, parser_location(parser), "templates are nested more than %d deep",
+                         TEMPLATE_NESTING_LIMIT);
     TemplateParameters *parameters = front_new(front, TemplateParameters);
     parameters->depth = front->template_depth++;
     return parameters;
 }
 
-Type *invent_template_parameter(Parser *parser, TemplateParameters **parameters, const NameReference *constraint, bool is_pack) {
+Type *invent_template_parameter(Parser *parser, TemplateParameters **parameters, const NameReference *constraint,
+                                bool is_pack) {
     if (!*parameters) *parameters = open_parameters(parser);
     Decl *parameter = add_parameter(parser, *parameters, PARAMETER_TYPE, is_pack);
     if (constraint) constrain(parser->front, *parameters, parameter, constraint);
     return parameter->type;
 }
 
-static bool ends_parameter(TokenKind kind) { return kind == TOKEN_COMMA || kind == TOKEN_EQUAL || kind == TOKEN_GREATER || kind == TOKEN_GREATER_GREATER; }
+static bool ends_parameter(TokenKind kind) {
+    return kind == TOKEN_COMMA || kind == TOKEN_EQUAL || kind == TOKEN_GREATER || kind == TOKEN_GREATER_GREATER;
+}
 
 // Tells `typename T` from `typename T::type N`.
 static bool at_type_parameter(const Parser *parser) {
     if (parser->kind != TOKEN_TYPENAME && parser->kind != TOKEN_CLASS) return false;
     const Token *next = parser->at + 1;
-    return next->kind == TOKEN_ELLIPSIS || ends_parameter(next->kind) || (next->kind == TOKEN_IDENTIFIER && ends_parameter(next[1].kind));
+    return next->kind == TOKEN_ELLIPSIS || ends_parameter(next->kind) ||
+           (next->kind == TOKEN_IDENTIFIER && ends_parameter(next[1].kind));
 }
 
 static Decl *parse_named_parameter(Parser *parser, TemplateParameters *parameters, ParameterKind kind) {
@@ -80,7 +93,11 @@ static Decl *parse_value_parameter(Parser *parser, TemplateParameters *parameter
     Decl *parameter = add_parameter(parser, parameters, PARAMETER_VALUE, declarator.is_pack);
     Type *type = type_decay(front, declarator.type);
     if (type_is_floating(type) || type->kind == TYPE_VOID || type->kind == TYPE_CLASS || type->kind == TYPE_TEMPLATE) {
-        front_error(front, specifiers.location, front->standard < 20 || type->kind == TYPE_VOID ? "a template parameter cannot have type %T" : "a template parameter of type %T is not supported", type);
+        front_error(front, specifiers.location,
+                    front->standard < 20 || type->kind == TYPE_VOID
+                        ? "a template parameter cannot have type %T"
+                        : "a template parameter of type %T is not supported",
+                    type);
         type = front->types[TYPE_ERROR];
     }
     parameter->name = declarator.name.name;
@@ -97,7 +114,8 @@ static Decl *parse_template_parameter(Parser *parser, TemplateParameters *parame
     }
     Cursor end;
     const ParsedName *name = token_starts_name(parser->kind) ? peek_name(parser, &end) : NULL;
-    if (!name || !name_as_concept(name) || end.kind == TOKEN_AUTO || end.kind == TOKEN_DECLTYPE) return parse_value_parameter(parser, parameters);
+    if (!name || !name_as_concept(name) || end.kind == TOKEN_AUTO || end.kind == TOKEN_DECLTYPE)
+        return parse_value_parameter(parser, parameters);
     NameReference concept = name->reference;
     parser_restore(parser, end);
     Decl *parameter = parse_named_parameter(parser, parameters, PARAMETER_TYPE);
@@ -121,7 +139,8 @@ TemplateParameters *parse_template_parameters(Parser *parser) {
     scope_push(front, SCOPE_TEMPLATE);
     while (!parser_at_closing_angle(parser)) {
         Decl *parameter = parse_template_parameter(parser, parameters);
-        if (parser_accept(parser, TOKEN_EQUAL)) parameter->parameter.default_argument = parse_default_argument(parser, parameter->parameter.kind);
+        if (parser_accept(parser, TOKEN_EQUAL))
+            parameter->parameter.default_argument = parse_default_argument(parser, parameter->parameter.kind);
         if (parameter->name) scope_declare_local(front, parameter);
         if (!parser_accept(parser, TOKEN_COMMA)) break;
     }
@@ -140,7 +159,8 @@ void settle_template_headers(Parser *parser, DeclarationForm *form) {
     if (form->is_instantiation) return;
     uint32_t available = 0, needed = 0;
     for (const TemplateHeader *header = last; header; header = header->outer) available++;
-    for (Decl *owner = form->owner; owner && owner->kind == DECL_CLASS && !form->is_friend; owner = owner->parent) needed += owner->primary && !owner->is_specialized;
+    for (Decl *owner = form->owner; owner && owner->kind == DECL_CLASS && !form->is_friend; owner = owner->parent)
+        needed += owner->primary && !owner->is_specialized;
     form->is_specialization = !last->parameters->list.count;
     if (available > needed && !form->is_specialization) form->parameters = last->parameters;
 }
@@ -173,10 +193,14 @@ void parse_template_declaration(Parser *parser, Place place) {
     TemplateHeader header = {parser->kind == TOKEN_LESS ? parse_template_parameters(parser) : NULL, parser->header};
     // An empty list counts for the depth only of a list with parameters after it.
     if (parser->kind != TOKEN_TEMPLATE)
-        for (const TemplateHeader *empty = &header; empty && empty->parameters && !empty->parameters->list.count; empty = empty->outer) front->template_depth--;
+        for (const TemplateHeader *empty = &header; empty && empty->parameters && !empty->parameters->list.count;
+             empty = empty->outer)
+            front->template_depth--;
     parser->header = &header;
-    if (parser->kind == TOKEN_CONCEPT && header.parameters) parse_concept(parser);
-    else parse_declaration(parser, place);
+    if (parser->kind == TOKEN_CONCEPT && header.parameters)
+        parse_concept(parser);
+    else
+        parse_declaration(parser, place);
     parser->header = header.outer;
     front->scope = scope;
     front->template_depth = depth;

@@ -31,7 +31,8 @@ void instantiate_attributes(Front *front, Substitution *substitution, Decl *inst
     for (unsigned kind = 0; pattern->attributes && kind < ATTRIBUTE_VALUE_COUNT; kind++) {
         Expr *operand = pattern->attributes->values[kind].expr;
         if (!operand) continue;
-        if (instance->attributes == pattern->attributes) instance->attributes = arena_copy(&front->context->arena, pattern->attributes, sizeof(Attributes));
+        if (instance->attributes == pattern->attributes)
+            instance->attributes = arena_copy(&front->context->arena, pattern->attributes, sizeof(Attributes));
         instance->attributes->values[kind].expr = NULL;
         front->constant++;
         attribute_set_value(front, instance->attributes, kind, substitute_expr(front, substitution, operand));
@@ -48,7 +49,8 @@ static Type *substitute_type_of(Front *front, const Substitution *substitution, 
 
 // ---- Functions.
 
-static bool instantiate_parameter(Front *front, Substitution *substitution, Decl *pattern, Decl *owner, DeclList *result) {
+static bool instantiate_parameter(Front *front, Substitution *substitution, Decl *pattern, Decl *owner,
+                                  DeclList *result) {
     uint32_t mark = pointer_stack_mark(front), first = result->count;
     bool succeeded = substitute_expanding(front, substitution, pattern->type);
     for (uint32_t i = mark; i < pointer_stack_mark(front) && succeeded; i++) {
@@ -61,7 +63,10 @@ static bool instantiate_parameter(Front *front, Substitution *substitution, Decl
         parameter->type = type_of_parameter(front, type);
         parameter->is_templated = type_is_dependent(type);
         parameter->is_pack = type->kind == TYPE_EXPANSION;
-        parameter->variable = (VariableDecl){.index = result->count, .is_local = true, .is_grid_constant = pattern->variable.is_grid_constant, .has_initializer = pattern->variable.has_initializer};
+        parameter->variable = (VariableDecl){.index = result->count,
+                                             .is_local = true,
+                                             .is_grid_constant = pattern->variable.is_grid_constant,
+                                             .has_initializer = pattern->variable.has_initializer};
         decl_list_add(front, result, parameter);
     }
     front->tables->pointer_stack.count = mark;
@@ -76,7 +81,8 @@ static bool instantiate_parameter(Front *front, Substitution *substitution, Decl
     return true;
 }
 
-bool instantiate_parameters(Front *front, Substitution *substitution, DeclList patterns, Decl *owner, DeclList *result) {
+bool instantiate_parameters(Front *front, Substitution *substitution, DeclList patterns, Decl *owner,
+                            DeclList *result) {
     DeclList parameters = {0};
     for (uint32_t i = 0; i < patterns.count; i++)
         if (!instantiate_parameter(front, substitution, patterns.items[i], owner, &parameters)) return false;
@@ -113,13 +119,17 @@ static bool instantiate_signature(Front *front, Decl *function, Decl *pattern) {
     FunctionDecl *self = &function->function;
     Substitution *substitution = function->substitution;
     Type *result = self->declared_result ? self->declared_result : pattern->type->base;
-    if (!self->has_trailing_result && type_is_error(result = substitute_type(front, substitution, result))) return false;
-    if (!instantiate_parameters(front, substitution, pattern->function.parameters, function, &self->parameters)) return false;
+    if (!self->has_trailing_result && type_is_error(result = substitute_type(front, substitution, result)))
+        return false;
+    if (!instantiate_parameters(front, substitution, pattern->function.parameters, function, &self->parameters))
+        return false;
     if (self->has_trailing_result && type_is_error(result = substitute_type(front, substitution, result))) return false;
     if (self->declared_result) self->declared_result = result;
     if (!set_signature(front, function, result)) return false;
     if (!self->explicit_condition) return true;
-    bool is_explicit, is_constant = value_of_condition(front, substitute_expr(front, substitution, self->explicit_condition), &is_explicit);
+    bool is_explicit,
+        is_constant =
+            value_of_condition(front, substitute_expr(front, substitution, self->explicit_condition), &is_explicit);
     self->is_explicit = is_explicit;
     self->explicit_condition = NULL;
     return is_constant;
@@ -129,7 +139,8 @@ Decl *instantiate_function(Front *front, Substitution *substitution, Decl *patte
     Decl *function = begin_function(front, substitution, pattern, parent);
     if (pattern->is_invalid) return function;
     Type *outer_this = front->this_type;
-    if (function_has_this(function) && !parent->record.lambda) front->this_type = type_qualified(front, parent->type, pattern->type->function.qualifiers);
+    if (function_has_this(function) && !parent->record.lambda)
+        front->this_type = type_qualified(front, parent->type, pattern->type->function.qualifiers);
     bool succeeded = instantiate_signature(front, function, pattern);
     front->this_type = outer_this;
     if (succeeded) instantiate_attributes(front, function->substitution, function, pattern);
@@ -144,7 +155,9 @@ static Decl *instantiate_for_deduction(Front *front, Substitution *substitution,
     trap_begin(front, &trap);
     Type *result = pattern->type->base;
     if (pattern->function.kind == FUNCTION_CONVERSION) result = substitute_type(front, function->substitution, result);
-    if (instantiate_parameters(front, function->substitution, pattern->function.parameters, function, &function->function.parameters)) set_signature(front, function, result);
+    if (instantiate_parameters(front, function->substitution, pattern->function.parameters, function,
+                               &function->function.parameters))
+        set_signature(front, function, result);
     if (!trap_end(front, &trap)) {
         function->type = pattern->type;
         function->function.parameters = pattern->function.parameters;
@@ -165,7 +178,8 @@ static Decl *instantiate_template(Front *front, Substitution *substitution, Decl
 }
 
 Decl *instantiate_member_function(Front *front, Substitution *substitution, Decl *pattern, Decl *parent) {
-    return (pattern->kind == DECL_TEMPLATE ? instantiate_template : instantiate_function)(front, substitution, pattern, parent);
+    return (pattern->kind == DECL_TEMPLATE ? instantiate_template : instantiate_function)(front, substitution, pattern,
+                                                                                          parent);
 }
 
 // ---- Other declarations.
@@ -178,7 +192,9 @@ Decl *instantiate_variable(Front *front, Substitution *substitution, Decl *patte
     variable->variable.bindings = (DeclList){0};
     variable->type = substitute_type_of(front, substitution, pattern, pattern->type);
     if (variable->is_constexpr) variable->type = type_qualified(front, variable->type, QUALIFIER_CONST);
-    if (variable->type->kind == TYPE_FUNCTION) front_error(front, pattern->location, "the variable %N would have the function type %T", pattern->name, variable->type);
+    if (variable->type->kind == TYPE_FUNCTION)
+        front_error(front, pattern->location, "the variable %N would have the function type %T", pattern->name,
+                    variable->type);
     if (variable->type->kind == TYPE_FUNCTION || type_is_error(variable->type)) decl_invalidate(front, variable);
     instantiate_attributes(front, substitution, variable, pattern);
     return variable;
@@ -189,8 +205,10 @@ static Decl *instantiate_field(Front *front, Substitution *substitution, Decl *p
     field->field = pattern->field;
     field->field.initializer = NULL;
     field->type = substitute_type_of(front, substitution, pattern, pattern->type);
-    if (!field_check_type(front, field)) decl_invalidate(front, field);
-    else if (pattern->field.width_expr) field_set_width(front, field, substitute_expr(front, substitution, pattern->field.width_expr));
+    if (!field_check_type(front, field))
+        decl_invalidate(front, field);
+    else if (pattern->field.width_expr)
+        field_set_width(front, field, substitute_expr(front, substitution, pattern->field.width_expr));
     instantiate_attributes(front, substitution, field, pattern);
     return field;
 }
@@ -208,7 +226,10 @@ static Decl *instantiate_tag(Front *front, Substitution *substitution, Decl *pat
     tag->enumeration = pattern->enumeration;
     tag->enumeration.enumerators = (DeclList){0};
     tag->enumeration.scope = scope_new(front, SCOPE_ENUM, NULL, tag);
-    enum_set_underlying(front, tag, pattern->enumeration.is_fixed ? substitute_type_of(front, substitution, pattern, pattern->enumeration.underlying) : NULL);
+    enum_set_underlying(front, tag,
+                        pattern->enumeration.is_fixed
+                            ? substitute_type_of(front, substitution, pattern, pattern->enumeration.underlying)
+                            : NULL);
     return tag;
 }
 
@@ -219,7 +240,8 @@ void instantiate_enumerators(Front *front, Decl *enumeration) {
     front->constant++;
     for (uint32_t i = 0; i < patterns.count; i++) {
         Expr *value = patterns.items[i]->enumerator.expr;
-        enum_add(front, enumeration, patterns.items[i]->name, patterns.items[i]->location, value ? substitute_expr(front, enumeration->substitution, value) : NULL);
+        enum_add(front, enumeration, patterns.items[i]->name, patterns.items[i]->location,
+                 value ? substitute_expr(front, enumeration->substitution, value) : NULL);
     }
     front->constant--;
     enum_finish(front, enumeration);
@@ -244,12 +266,15 @@ Decl *instantiate_declaration(Front *front, Substitution *substitution, Decl *pa
     Decl *decl = instance_new(front, substitution, pattern, parent);
     if (pattern->kind == DECL_STATIC_ASSERT) {
         front->constant++;
-        check_static_assertion(front, pattern->location, substitute_expr(front, substitution, pattern->assertion.condition), pattern->assertion.message);
+        check_static_assertion(front, pattern->location,
+                               substitute_expr(front, substitution, pattern->assertion.condition),
+                               pattern->assertion.message);
         front->constant--;
     } else if (pattern->kind == DECL_INDIRECT_FIELD) {
         decl->indirect.object = substitute_decl(front, substitution, pattern->indirect.object);
         decl->indirect.member = substitute_decl(front, substitution, pattern->indirect.member);
-        decl->type = decl->indirect.object && decl->indirect.member ? decl->indirect.member->type : front->types[TYPE_ERROR];
+        decl->type =
+            decl->indirect.object && decl->indirect.member ? decl->indirect.member->type : front->types[TYPE_ERROR];
     } else if (pattern->type) {
         decl->type = substitute_type_of(front, substitution, pattern, pattern->type);
     }
@@ -287,7 +312,8 @@ Decl *instantiate_member(Front *front, Decl *record, uint32_t index) {
     *place = record;
     Activity activity;
     bool is_nested = front->activity && front->activity->decl == record && record->state == STATE_IN_PROGRESS;
-    activity_begin(front, &activity, is_nested ? ACTIVITY_PARSE : ACTIVITY_INSTANTIATE, record, record->substitution->location);
+    activity_begin(front, &activity, is_nested ? ACTIVITY_PARSE : ACTIVITY_INSTANTIATE, record,
+                   record->substitution->location);
     *place = instantiate_declaration(front, record->substitution, pattern, record);
     if (pattern->kind == DECL_ENUM) instantiate_enumerators(front, *place);
     activity_end(front, &activity);
@@ -332,19 +358,25 @@ static Decl *ready_member(Front *front, Decl *record, Decl *pattern) {
 DeclList instantiate_members_named(Front *front, Decl *record, Name name, LookupKind kind) {
     Decl *source = record->pattern;
     DeclList patterns = scope_find(front, source->record.scope, name, LOOKUP_ORDINARY), members = {0}, imported = {0};
-    if (patterns.count && patterns.items[0]->kind != DECL_USING && !lookup_accepts(patterns.items[0], kind)) patterns = scope_find(front, source->record.scope, name, kind);
+    if (patterns.count && patterns.items[0]->kind != DECL_USING && !lookup_accepts(patterns.items[0], kind))
+        patterns = scope_find(front, source->record.scope, name, kind);
     if (!patterns.count) return members;
     bool is_whole = true;
     for (uint32_t i = 0; i < patterns.count; i++) {
         Decl *pattern = patterns.items[i], *member;
-        if (pattern->parent != source && pattern->parent->parent != source) decl_list_add(front, &imported, pattern);
-        else if (pattern->kind != DECL_USING && (member = ready_member(front, record, pattern))) decl_list_add(front, &members, member);
-        else if (pattern->kind != DECL_USING || pattern->member_index >= record->record.members.count) is_whole = false;
-        else if (name != front->names.constructor) import_members(front, record, pattern, &imported);
+        if (pattern->parent != source && pattern->parent->parent != source)
+            decl_list_add(front, &imported, pattern);
+        else if (pattern->kind != DECL_USING && (member = ready_member(front, record, pattern)))
+            decl_list_add(front, &members, member);
+        else if (pattern->kind != DECL_USING || pattern->member_index >= record->record.members.count)
+            is_whole = false;
+        else if (name != front->names.constructor)
+            import_members(front, record, pattern, &imported);
     }
     for (uint32_t i = 0, own = members.count; i < imported.count; i++) {
         bool is_hidden = false;
-        for (uint32_t j = 0; j < own && !is_hidden; j++) is_hidden = member_hides(front, members.items[j], imported.items[i]);
+        for (uint32_t j = 0; j < own && !is_hidden; j++)
+            is_hidden = member_hides(front, members.items[j], imported.items[i]);
         if (!is_hidden) decl_list_add(front, &members, imported.items[i]);
     }
     if (!is_whole) return members;
@@ -369,7 +401,8 @@ static bool is_needed_at_once(const Front *front, const Decl *record, const Decl
     if (pattern->kind != DECL_FUNCTION) return pattern->kind == DECL_FIELD || pattern->kind == DECL_STATIC_ASSERT;
     const FunctionDecl *function = &pattern->function;
     if (function->kind == FUNCTION_CONSTRUCTOR) return function_required_arguments(pattern) <= 1;
-    return function->is_virtual || function->is_override || function->kind == FUNCTION_DESTRUCTOR || pattern->name == front->names.assign || (record->record.is_polymorphic && !pattern->is_static);
+    return function->is_virtual || function->is_override || function->kind == FUNCTION_DESTRUCTOR ||
+           pattern->name == front->names.assign || (record->record.is_polymorphic && !pattern->is_static);
 }
 
 static void instantiate_bases(Front *front, Decl *record) {
@@ -411,7 +444,8 @@ static void instantiate_definition(Front *front, Decl *record) {
         if (member && member->kind == DECL_FIELD) class_add_field(front, record, member);
         if (pattern->kind != DECL_USING || pattern->name != front->names.constructor) continue;
         TypeList bases = using_qualifiers(front, record, pattern);
-        for (uint32_t j = 0; j < bases.count; j++) class_inherit_constructors(front, record, bases.items[j], pattern->location);
+        for (uint32_t j = 0; j < bases.count; j++)
+            class_inherit_constructors(front, record, bases.items[j], pattern->location);
     }
     class_finish(front, record);
 }
@@ -420,7 +454,8 @@ void instantiate_class(Front *front, Decl *record, SourceLocation location) {
     Activity activity;
     activity_begin(front, &activity, ACTIVITY_INSTANTIATE, record, location);
     Substitution *substitution = record->substitution;
-    Decl *pattern = record->primary ? select_pattern(front, record->primary, record->arguments, location, &substitution) : record->pattern;
+    Decl *pattern = record->primary ? select_pattern(front, record->primary, record->arguments, location, &substitution)
+                                    : record->pattern;
     // Choosing the pattern may have needed this very class.
     if (pattern && class_complete(front, pattern, location) && record->state == STATE_DECLARED) {
         record->pattern = pattern;

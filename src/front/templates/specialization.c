@@ -6,19 +6,24 @@
 
 Decl *template_pattern(Decl *generic) { return (generic->pattern ? generic->pattern : generic)->generic.entity; }
 
-static uint64_t specialization_key(const Decl *generic, const TemplateArguments *arguments) { return map_pair_key(generic->id, arguments->id); }
+static uint64_t specialization_key(const Decl *generic, const TemplateArguments *arguments) {
+    return map_pair_key(generic->id, arguments->id);
+}
 
 static TemplateArgument own_argument(Front *front, Decl *parameter) {
-    TemplateArgument argument = parameter->parameter.kind == PARAMETER_TYPE ? argument_of_type(parameter->type) : argument_of_template(parameter->type);
+    TemplateArgument argument = parameter->parameter.kind == PARAMETER_TYPE ? argument_of_type(parameter->type)
+                                                                            : argument_of_template(parameter->type);
     if (parameter->parameter.kind == PARAMETER_VALUE)
-        argument = argument_of_expression(expr_name(front, &(NameReference){parameter->name, parameter->location, .lookup.found = {&parameter, 1}}));
+        argument = argument_of_expression(
+            expr_name(front, &(NameReference){parameter->name, parameter->location, .lookup.found = {&parameter, 1}}));
     argument.is_expansion = parameter->is_pack;
     return parameter->is_pack ? argument_of_pack(arguments_intern(front, &argument, 1)) : argument;
 }
 
 TemplateArguments *template_own_arguments(Front *front, TemplateParameters *parameters) {
     uint32_t mark = argument_stack_mark(front);
-    for (uint32_t i = 0; i < parameters->list.count; i++) argument_stack_push(front, own_argument(front, parameters->list.items[i]));
+    for (uint32_t i = 0; i < parameters->list.count; i++)
+        argument_stack_push(front, own_argument(front, parameters->list.items[i]));
     return argument_stack_take(front, mark);
 }
 
@@ -32,8 +37,10 @@ Decl *template_new(Front *front, TemplateParameters *parameters, Decl *entity) {
     generic->generic.entity = entity;
     entity->primary = generic;
     entity->is_templated = true;
-    if (entity->kind == DECL_CLASS || entity->kind == DECL_TYPEDEF) generic->type = type_for_decl(front, TYPE_TEMPLATE, generic);
-    if (entity->kind == DECL_CLASS) entity->type = type_specialization(front, generic->type, template_own_arguments(front, parameters));
+    if (entity->kind == DECL_CLASS || entity->kind == DECL_TYPEDEF)
+        generic->type = type_for_decl(front, TYPE_TEMPLATE, generic);
+    if (entity->kind == DECL_CLASS)
+        entity->type = type_specialization(front, generic->type, template_own_arguments(front, parameters));
     return generic;
 }
 
@@ -52,21 +59,29 @@ bool type_as_specialization(Front *front, Type *type, Type **name, TemplateArgum
 
 // ---- Conversion.
 
-static bool reject_argument(Front *front, const Substitution *substitution, Decl *parameter, const TemplateArgument *argument) {
-    static const char *const kinds[] = {[PARAMETER_TYPE] = "a type", [PARAMETER_VALUE] = "a value", [PARAMETER_TEMPLATE] = "a template"};
-    bool is_dependent_name = argument->kind == ARGUMENT_EXPRESSION && argument->expr->kind == EXPR_NAME && parameter->parameter.kind == PARAMETER_TYPE;
-    front_error(front, substitution->location, "the template argument %A must be %s%s", argument, kinds[parameter->parameter.kind], is_dependent_name ? "; did you forget 'typename'?" : "");
+static bool reject_argument(Front *front, const Substitution *substitution, Decl *parameter,
+                            const TemplateArgument *argument) {
+    static const char *const kinds[] = {
+        [PARAMETER_TYPE] = "a type", [PARAMETER_VALUE] = "a value", [PARAMETER_TEMPLATE] = "a template"};
+    bool is_dependent_name = argument->kind == ARGUMENT_EXPRESSION && argument->expr->kind == EXPR_NAME &&
+                             parameter->parameter.kind == PARAMETER_TYPE;
+    front_error(front, substitution->location, "the template argument %A must be %s%s", argument,
+                kinds[parameter->parameter.kind], is_dependent_name ? "; did you forget 'typename'?" : "");
     front_note(front, parameter->location, "the template parameter is declared here");
     return false;
 }
 
 static Expr *argument_as_expr(Front *front, const TemplateArgument *argument, SourceLocation location) {
     if (argument->kind == ARGUMENT_EXPRESSION) return argument->expr;
-    if (argument->kind == ARGUMENT_INTEGER) return expr_integer(front, location, argument->type, (uint64_t)argument->integer);
+    if (argument->kind == ARGUMENT_INTEGER)
+        return expr_integer(front, location, argument->type, (uint64_t)argument->integer);
     Decl *decl = argument->decl;
     if (!decl) return expr_construct(front, location, argument->type, expr_braces(front, location, (ExprList){0}));
-    Expr *name = expr_name(front, &(NameReference){decl->name, location, .qualifier = decl_is_member(decl) ? decl->parent->type : NULL, .lookup.found = {&decl, 1}});
-    bool is_decayed = argument->type->kind == TYPE_POINTER && decl->type->kind == TYPE_ARRAY && argument->type->base->kind != TYPE_ARRAY;
+    Expr *name = expr_name(front, &(NameReference){decl->name, location,
+                                                   .qualifier = decl_is_member(decl) ? decl->parent->type : NULL,
+                                                   .lookup.found = {&decl, 1}});
+    bool is_decayed = argument->type->kind == TYPE_POINTER && decl->type->kind == TYPE_ARRAY &&
+                      argument->type->base->kind != TYPE_ARRAY;
     return type_is_reference(argument->type) || is_decayed ? name : expr_unary(front, location, OPERATOR_ADDRESS, name);
 }
 
@@ -77,7 +92,8 @@ static bool convert_value(Front *front, Substitution *substitution, Decl *parame
     if (type_is_dependent(type) || argument_holds(argument) & HOLDS_DEPENDENT) return true;
     type = type_decay(front, type);
     if (argument->kind != ARGUMENT_EXPRESSION && (argument->type == type || type->kind == TYPE_AUTO)) return true;
-    if (argument->kind == ARGUMENT_INTEGER && type_is_integer(type) && type_is_integer(argument->type) && value_fits(argument->integer, type)) {
+    if (argument->kind == ARGUMENT_INTEGER && type_is_integer(type) && type_is_integer(argument->type) &&
+        value_fits(argument->integer, type)) {
         argument->type = type;
         return true;
     }
@@ -118,7 +134,8 @@ bool convert_template_argument(Front *front, Substitution *substitution, Decl *p
         if (argument->kind > ARGUMENT_TEMPLATE) return convert_value(front, substitution, parameter, argument);
         break;
     default: // inside a class template, its own name stands for both the class and the template
-        if (argument->kind == ARGUMENT_TYPE && type_as_specialization(front, argument->type, &name, &ignored)) *argument = argument_of_template(name);
+        if (argument->kind == ARGUMENT_TYPE && type_as_specialization(front, argument->type, &name, &ignored))
+            *argument = argument_of_template(name);
         if (argument->kind == ARGUMENT_TEMPLATE) return true;
     }
     return reject_argument(front, substitution, parameter, argument);
@@ -127,12 +144,16 @@ bool convert_template_argument(Front *front, Substitution *substitution, Decl *p
 static TemplateArguments *flatten(Front *front, TemplateArguments *list, const DeclList *parameters) {
     bool is_in_shape = true;
     for (uint32_t i = 0; i < list->count; i++)
-        if (list->items[i].kind == ARGUMENT_PACK) is_in_shape &= list->count == parameters->count && parameters->items[i]->is_pack;
+        if (list->items[i].kind == ARGUMENT_PACK)
+            is_in_shape &= list->count == parameters->count && parameters->items[i]->is_pack;
     if (is_in_shape) return list;
     uint32_t mark = argument_stack_mark(front);
     for (uint32_t i = 0; i < list->count; i++) {
-        if (list->items[i].kind != ARGUMENT_PACK) argument_stack_push(front, list->items[i]);
-        else for (uint32_t j = 0; j < list->items[i].pack->count; j++) argument_stack_push(front, list->items[i].pack->items[j]);
+        if (list->items[i].kind != ARGUMENT_PACK)
+            argument_stack_push(front, list->items[i]);
+        else
+            for (uint32_t j = 0; j < list->items[i].pack->count; j++)
+                argument_stack_push(front, list->items[i].pack->items[j]);
     }
     return argument_stack_take(front, mark);
 }
@@ -144,24 +165,32 @@ static bool reject_count(Front *front, Decl *generic, const char *amount, Source
 }
 
 // Converts the argument for one parameter, or its default if there is none. The earlier ones are on the stack.
-static bool convert_next(Front *front, Decl *generic, Decl *parameter, TemplateArgument *argument, uint32_t mark, SourceLocation location) {
+static bool convert_next(Front *front, Decl *generic, Decl *parameter, TemplateArgument *argument, uint32_t mark,
+                         SourceLocation location) {
     bool is_default = !argument->kind;
     if (is_default) *argument = parameter->parameter.default_argument;
     if (!argument->kind) return reject_count(front, generic, "few", location);
-    bool needs_earlier = (is_default && argument_holds(argument) & HOLDS_DEPENDENT) || (parameter->parameter.kind == PARAMETER_VALUE && type_is_dependent(parameter->type));
-    if (!needs_earlier) return convert_template_argument(front, &(Substitution){.pack_index = -1, .location = location}, parameter, argument);
-    TemplateArguments *earlier = arguments_intern(front, front->tables->argument_stack.items + mark, argument_stack_mark(front) - mark);
-    Substitution *substitution = substitution_new(front, generic->substitution, generic->generic.parameters->depth, earlier);
+    bool needs_earlier = (is_default && argument_holds(argument) & HOLDS_DEPENDENT) ||
+                         (parameter->parameter.kind == PARAMETER_VALUE && type_is_dependent(parameter->type));
+    if (!needs_earlier)
+        return convert_template_argument(front, &(Substitution){.pack_index = -1, .location = location}, parameter,
+                                         argument);
+    TemplateArguments *earlier =
+        arguments_intern(front, front->tables->argument_stack.items + mark, argument_stack_mark(front) - mark);
+    Substitution *substitution =
+        substitution_new(front, generic->substitution, generic->generic.parameters->depth, earlier);
     substitution->location = location;
     if (!is_default) return convert_template_argument(front, substitution, parameter, argument);
     Activity activity;
     activity_begin(front, &activity, ACTIVITY_SUBSTITUTE, generic, location);
-    bool succeeded = substitute_argument(front, substitution, argument, argument) && convert_template_argument(front, substitution, parameter, argument);
+    bool succeeded = substitute_argument(front, substitution, argument, argument) &&
+                     convert_template_argument(front, substitution, parameter, argument);
     activity_end(front, &activity);
     return succeeded;
 }
 
-TemplateArguments *convert_template_arguments(Front *front, Decl *generic, TemplateArguments *written, SourceLocation location) {
+TemplateArguments *convert_template_arguments(Front *front, Decl *generic, TemplateArguments *written,
+                                              SourceLocation location) {
     DeclList parameters = generic->generic.parameters->list;
     written = flatten(front, written, &parameters);
     uint32_t mark = argument_stack_mark(front), next = 0;
@@ -182,28 +211,34 @@ TemplateArguments *convert_template_arguments(Front *front, Decl *generic, Templ
         succeeded = convert_next(front, generic, parameter, &argument, mark, location);
         argument_stack_push(front, argument);
     }
-    if (succeeded && (next == written->count || written->items[next].is_expansion || reject_count(front, generic, "many", location))) return argument_stack_take(front, mark);
+    if (succeeded &&
+        (next == written->count || written->items[next].is_expansion || reject_count(front, generic, "many", location)))
+        return argument_stack_take(front, mark);
     argument_stack_drop(front, mark);
     return NULL;
 }
 
 // ---- Specializations.
 
-static Substitution *substitution_for(Front *front, Decl *generic, TemplateArguments *arguments, SourceLocation location) {
-    Substitution *substitution = substitution_new(front, generic->substitution, generic->generic.parameters->depth, arguments);
+static Substitution *substitution_for(Front *front, Decl *generic, TemplateArguments *arguments,
+                                      SourceLocation location) {
+    Substitution *substitution =
+        substitution_new(front, generic->substitution, generic->generic.parameters->depth, arguments);
     substitution->location = location;
     return substitution;
 }
 
 static bool check_constraints(Front *front, Decl *generic, TemplateArguments *arguments, SourceLocation location) {
     Expr *clause = generic->generic.parameters->requires_clause;
-    if (!clause || constraints_satisfied(front, substitution_for(front, generic, arguments, location), clause)) return true;
+    if (!clause || constraints_satisfied(front, substitution_for(front, generic, arguments, location), clause))
+        return true;
     front_error(front, location, "the constraints of %D are not satisfied", generic);
     return false;
 }
 
 static Decl *remember(Front *front, Decl *generic, TemplateArguments *arguments, Decl *specialization) {
-    uint64_t *slot = map_slot(&front->context->arena, &front->tables->specializations, specialization_key(generic, arguments));
+    uint64_t *slot =
+        map_slot(&front->context->arena, &front->tables->specializations, specialization_key(generic, arguments));
     if (!*slot) *slot = (uintptr_t)specialization;
     specialization->primary = generic;
     specialization->arguments = arguments;
@@ -216,7 +251,8 @@ static Decl *recall(Front *front, Decl *generic, TemplateArguments *arguments) {
 }
 
 Type *class_specialization(Front *front, Decl *generic, TemplateArguments *arguments, SourceLocation location) {
-    if (generic->is_templated || arguments->holds & HOLDS_DEPENDENT) return type_specialization(front, generic->type, arguments);
+    if (generic->is_templated || arguments->holds & HOLDS_DEPENDENT)
+        return type_specialization(front, generic->type, arguments);
     Decl *record = recall(front, generic, arguments);
     if (record) return record->type;
     if (!check_constraints(front, generic, arguments, location)) return front->types[TYPE_ERROR];
@@ -232,19 +268,24 @@ Type *class_specialization(Front *front, Decl *generic, TemplateArguments *argum
 static Type *substitute_alias(Front *front, Decl *generic, TemplateArguments *arguments, SourceLocation location) {
     Activity activity;
     activity_begin(front, &activity, ACTIVITY_SUBSTITUTE, generic, location);
-    Type *type = substitute_type(front, substitution_for(front, generic, arguments, location), template_pattern(generic)->type);
+    Type *type =
+        substitute_type(front, substitution_for(front, generic, arguments, location), template_pattern(generic)->type);
     activity_end(front, &activity);
     return type;
 }
 
-static bool is_alias_template(const Type *name) { return name->kind == TYPE_TEMPLATE && name->decl->generic.entity->kind == DECL_TYPEDEF; }
+static bool is_alias_template(const Type *name) {
+    return name->kind == TYPE_TEMPLATE && name->decl->generic.entity->kind == DECL_TYPEDEF;
+}
 
 static Type *recall_application(Front *front, Decl *generic, TemplateArguments *arguments) {
     return map_get_pointer(&front->tables->applications, specialization_key(generic, arguments));
 }
 
 static Type *remember_application(Front *front, Decl *generic, TemplateArguments *arguments, Type *type) {
-    if (!type_is_error(type)) map_put_pointer(&front->context->arena, &front->tables->applications, specialization_key(generic, arguments), type);
+    if (!type_is_error(type))
+        map_put_pointer(&front->context->arena, &front->tables->applications, specialization_key(generic, arguments),
+                        type);
     return type;
 }
 
@@ -260,15 +301,22 @@ Type *template_apply(Front *front, Type *name, TemplateArguments *written, Sourc
         return error;
     }
     bool is_dependent = (name->holds | written->holds) & HOLDS_DEPENDENT;
-    if (name->kind != TYPE_TEMPLATE || (is_dependent && is_alias_template(name))) return type_specialization(front, name, written);
+    if (name->kind != TYPE_TEMPLATE || (is_dependent && is_alias_template(name)))
+        return type_specialization(front, name, written);
     Decl *generic = name->decl;
     Type *type = recall_application(front, generic, written);
     if (type) return type;
     TemplateArguments *arguments = convert_template_arguments(front, generic, written, location);
     if (!arguments) return error;
-    if (!is_alias_template(name)) type = class_specialization(front, generic, arguments, location);
-    else if (arguments != written) type = recall_application(front, generic, arguments);
-    if (!type) type = check_constraints(front, generic, arguments, location) ? remember_application(front, generic, arguments, substitute_alias(front, generic, arguments, location)) : error;
+    if (!is_alias_template(name))
+        type = class_specialization(front, generic, arguments, location);
+    else if (arguments != written)
+        type = recall_application(front, generic, arguments);
+    if (!type)
+        type =
+            check_constraints(front, generic, arguments, location)
+                ? remember_application(front, generic, arguments, substitute_alias(front, generic, arguments, location))
+                : error;
     return remember_application(front, generic, written, type);
 }
 
@@ -290,7 +338,9 @@ static Type *expand_once(Front *front, Type *type) {
 Type *type_expand_alias(Front *front, Type *type) {
     while (type->kind == TYPE_SPECIALIZATION && is_alias_template(type->base)) {
         Type *result = recall_application(front, type->base->decl, type->arguments);
-        if (!result) result = remember_application(front, type->base->decl, type->arguments, expand_once(front, type->unqualified));
+        if (!result)
+            result =
+                remember_application(front, type->base->decl, type->arguments, expand_once(front, type->unqualified));
         if (result == type->unqualified) break;
         type = type_qualified(front, result, type->qualifiers);
     }
@@ -303,11 +353,13 @@ Decl *function_specialization(Front *front, Decl *generic, TemplateArguments *ar
     Decl *inherited = generic->generic.entity->function.inherited;
     if (inherited) {
         function = function_specialization(front, inherited, arguments, location);
-        return function ? remember(front, generic, arguments, inherit_constructor(front, generic->parent, function)) : NULL;
+        return function ? remember(front, generic, arguments, inherit_constructor(front, generic->parent, function))
+                        : NULL;
     }
     Activity activity;
     activity_begin(front, &activity, ACTIVITY_SUBSTITUTE, generic, location);
-    function = instantiate_function(front, substitution_for(front, generic, arguments, location), template_pattern(generic), generic->parent);
+    function = instantiate_function(front, substitution_for(front, generic, arguments, location),
+                                    template_pattern(generic), generic->parent);
     activity_end(front, &activity);
     if (!function) return NULL;
     function->function.friend_of = generic->generic.entity->function.friend_of;
@@ -318,7 +370,9 @@ Decl *variable_specialization(Front *front, Decl *generic, TemplateArguments *ar
     Decl *variable = recall(front, generic, arguments);
     if (variable) return variable;
     Substitution *substitution;
-    Decl *pattern = check_constraints(front, generic, arguments, location) ? select_pattern(front, generic, arguments, location, &substitution) : NULL;
+    Decl *pattern = check_constraints(front, generic, arguments, location)
+                        ? select_pattern(front, generic, arguments, location, &substitution)
+                        : NULL;
     if (!pattern) return NULL;
     Activity activity;
     activity_begin(front, &activity, ACTIVITY_SUBSTITUTE, generic, location);
@@ -329,10 +383,13 @@ Decl *variable_specialization(Front *front, Decl *generic, TemplateArguments *ar
 
 // ---- Partial specializations.
 
-Decl *find_partial_specialization(Front *front, Decl *generic, TemplateParameters *parameters, TemplateArguments *arguments) {
+Decl *find_partial_specialization(Front *front, Decl *generic, TemplateParameters *parameters,
+                                  TemplateArguments *arguments) {
     for (uint32_t i = 0; i < generic->generic.partials.count; i++) {
         Decl *partial = generic->generic.partials.items[i];
-        if (arguments_equivalent(front, partial->generic.entity->arguments, arguments) && (!parameters || template_parameters_equivalent(front, partial->generic.parameters, parameters))) return partial;
+        if (arguments_equivalent(front, partial->generic.entity->arguments, arguments) &&
+            (!parameters || template_parameters_equivalent(front, partial->generic.parameters, parameters)))
+            return partial;
     }
     return NULL;
 }
@@ -360,12 +417,15 @@ static void inherit_partials(Front *front, Decl *generic) {
         Trap trap;
         trap_begin(front, &trap);
         entity->arguments = substitute_arguments(front, generic->substitution, pattern->generic.entity->arguments);
-        if (entity->arguments) entity->arguments = convert_template_arguments(front, generic, entity->arguments, pattern->location);
-        if (trap_end(front, &trap)) declare_partial_specialization(front, generic, pattern->generic.parameters, entity)->pattern = pattern;
+        if (entity->arguments)
+            entity->arguments = convert_template_arguments(front, generic, entity->arguments, pattern->location);
+        if (trap_end(front, &trap))
+            declare_partial_specialization(front, generic, pattern->generic.parameters, entity)->pattern = pattern;
     }
 }
 
-Decl *select_pattern(Front *front, Decl *generic, TemplateArguments *arguments, SourceLocation location, Substitution **substitution) {
+Decl *select_pattern(Front *front, Decl *generic, TemplateArguments *arguments, SourceLocation location,
+                     Substitution **substitution) {
     if (generic->pattern) inherit_partials(front, generic);
     Decl *best = NULL;
     DeclList matches = {0};
@@ -381,7 +441,8 @@ Decl *select_pattern(Front *front, Decl *generic, TemplateArguments *arguments, 
     }
     for (uint32_t i = 0; i < matches.count; i++) {
         if (matches.items[i] == best || compare_partials(front, best, matches.items[i]) > 0) continue;
-        front_error(front, location, "several partial specializations of %D match %A", generic, &(TemplateArgument){ARGUMENT_PACK, .pack = arguments});
+        front_error(front, location, "several partial specializations of %D match %A", generic,
+                    &(TemplateArgument){ARGUMENT_PACK, .pack = arguments});
         front_note(front, best->location, "one is here");
         front_note(front, matches.items[i]->location, "another is here");
         return NULL;

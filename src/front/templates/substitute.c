@@ -63,14 +63,17 @@ Decl *substitution_find_local(const Substitution *substitution, const Decl *patt
 }
 
 static const TemplateArgument *whole_argument(const Substitution *substitution, ParameterPosition position) {
-    const TemplateArguments *level = position.depth < substitution->level_count ? substitution->levels[position.depth] : NULL;
-    return level && position.index < level->count && level->items[position.index].kind ? &level->items[position.index] : NULL;
+    const TemplateArguments *level =
+        position.depth < substitution->level_count ? substitution->levels[position.depth] : NULL;
+    return level && position.index < level->count && level->items[position.index].kind ? &level->items[position.index]
+                                                                                       : NULL;
 }
 
 const TemplateArgument *substitution_argument(const Substitution *substitution, ParameterPosition position) {
     const TemplateArgument *argument = whole_argument(substitution, position);
     if (!argument || argument->kind != ARGUMENT_PACK || substitution->pack_index < 0) return argument;
-    return (uint32_t)substitution->pack_index < argument->pack->count ? &argument->pack->items[substitution->pack_index] : NULL;
+    return (uint32_t)substitution->pack_index < argument->pack->count ? &argument->pack->items[substitution->pack_index]
+                                                                      : NULL;
 }
 
 // ---- Packs.
@@ -98,27 +101,36 @@ void pack_search_decl(Front *front, PackSearch *search, Decl *pack) {
         return;
     }
     Decl *instance = search->substitution ? substitution_find_local(search->substitution, pack) : NULL;
-    if (instance && instance->kind == DECL_PACK) note_length(search, instance->pack.count);
-    else if (!instance && pack->type->kind == TYPE_EXPANSION && pack->type->base->holds & HOLDS_PACK) pack_search_type(front, search, pack->type->base);
-    else search->has_unknown = true;
+    if (instance && instance->kind == DECL_PACK)
+        note_length(search, instance->pack.count);
+    else if (!instance && pack->type->kind == TYPE_EXPANSION && pack->type->base->holds & HOLDS_PACK)
+        pack_search_type(front, search, pack->type->base);
+    else
+        search->has_unknown = true;
 }
 
 void pack_search_type(Front *front, PackSearch *search, Type *type) {
     context_check_stack(front->context, 0);
     for (; type && type->holds & HOLDS_PACK; type = type->base) {
         if (type->expr) pack_search_expr(front, search, type->expr);
-        if (type->kind == TYPE_PARAMETER) pack_search_parameter(search, type->parameter);
-        else if (type->kind == TYPE_MEMBER || type->kind == TYPE_MEMBER_POINTER) pack_search_type(front, search, type->owner);
-        else if (type->kind == TYPE_SPECIALIZATION || type->kind == TYPE_TRANSFORM) pack_search_arguments(front, search, type->arguments);
+        if (type->kind == TYPE_PARAMETER)
+            pack_search_parameter(search, type->parameter);
+        else if (type->kind == TYPE_MEMBER || type->kind == TYPE_MEMBER_POINTER)
+            pack_search_type(front, search, type->owner);
+        else if (type->kind == TYPE_SPECIALIZATION || type->kind == TYPE_TRANSFORM)
+            pack_search_arguments(front, search, type->arguments);
         else if (type->kind == TYPE_FUNCTION)
             for (uint32_t i = 0; i < type->parameter_count; i++) pack_search_type(front, search, type->parameters[i]);
     }
 }
 
 void pack_search_argument(Front *front, PackSearch *search, const TemplateArgument *argument) {
-    if (argument->kind == ARGUMENT_EXPRESSION) pack_search_expr(front, search, argument->expr);
-    else if (argument->kind == ARGUMENT_PACK) pack_search_arguments(front, search, argument->pack);
-    else pack_search_type(front, search, argument->type);
+    if (argument->kind == ARGUMENT_EXPRESSION)
+        pack_search_expr(front, search, argument->expr);
+    else if (argument->kind == ARGUMENT_PACK)
+        pack_search_arguments(front, search, argument->pack);
+    else
+        pack_search_type(front, search, argument->type);
 }
 
 void pack_search_arguments(Front *front, PackSearch *search, const TemplateArguments *arguments) {
@@ -134,7 +146,8 @@ int32_t pack_search_length(Front *front, const PackSearch *search) {
 }
 
 // The one argument that stands for a parameter here, or NULL if it must stay.
-static const TemplateArgument *single_argument(Front *front, const Substitution *substitution, ParameterPosition position) {
+static const TemplateArgument *single_argument(Front *front, const Substitution *substitution,
+                                               ParameterPosition position) {
     const TemplateArgument *argument = substitution_argument(substitution, position);
     if (!argument || argument->kind != ARGUMENT_PACK) return argument;
     if (argument->pack->count == 1 && argument->pack->items[0].is_expansion) return &argument->pack->items[0];
@@ -161,7 +174,8 @@ bool substitute_expanding(Front *front, Substitution *substitution, Type *type) 
 // ---- Arguments.
 
 static bool substitute_value(Front *front, Substitution *substitution, Expr *expr, TemplateArgument *result) {
-    const TemplateArgument *argument = expr->kind == EXPR_PARAMETER ? single_argument(front, substitution, expr->decl->parameter.position) : NULL;
+    const TemplateArgument *argument =
+        expr->kind == EXPR_PARAMETER ? single_argument(front, substitution, expr->decl->parameter.position) : NULL;
     if (argument) {
         *result = *argument;
         return true;
@@ -173,7 +187,8 @@ static bool substitute_value(Front *front, Substitution *substitution, Expr *exp
     return !expr_is_error(expr);
 }
 
-bool substitute_argument(Front *front, Substitution *substitution, const TemplateArgument *argument, TemplateArgument *result) {
+bool substitute_argument(Front *front, Substitution *substitution, const TemplateArgument *argument,
+                         TemplateArgument *result) {
     TemplateArgument source = *argument;
     bool succeeded = true;
     *result = source;
@@ -211,7 +226,8 @@ TemplateArguments *substitute_arguments(Front *front, Substitution *substitution
     for (uint32_t i = 0; i < arguments->count; i++) {
         const TemplateArgument *argument = &arguments->items[i];
         TemplateArgument result;
-        if (argument->is_expansion ? !push_expansion(front, substitution, argument) : !substitute_argument(front, substitution, argument, &result)) {
+        if (argument->is_expansion ? !push_expansion(front, substitution, argument)
+                                   : !substitute_argument(front, substitution, argument, &result)) {
             argument_stack_drop(front, mark);
             return NULL;
         }
@@ -223,7 +239,9 @@ TemplateArguments *substitute_arguments(Front *front, Substitution *substitution
 // ---- Declarations.
 
 static Decl *member_of_instance(Front *front, Substitution *substitution, Decl *record, Decl *member) {
-    if (record->state != STATE_IN_PROGRESS && !type_require_complete(front, record->type, substitution->location, "the class of a member")) return NULL;
+    if (record->state != STATE_IN_PROGRESS &&
+        !type_require_complete(front, record->type, substitution->location, "the class of a member"))
+        return NULL;
     if (record->pattern == member->parent) return instantiate_member(front, record, member->member_index);
     NameReference name = {member->name, substitution->location, .qualifier = record->type};
     name.lookup = lookup_in_class(front, record, member->name, LOOKUP_ORDINARY);
@@ -246,7 +264,8 @@ static Decl *substitute_local(Front *front, Substitution *substitution, Decl *de
         return has_function ? instantiate_local(front, substitution, decl) : decl;
     }
     if (instance->kind != DECL_PACK || substitution->pack_index < 0) return instance;
-    return (uint32_t)substitution->pack_index < instance->pack.count ? instance->pack.items[substitution->pack_index] : NULL;
+    return (uint32_t)substitution->pack_index < instance->pack.count ? instance->pack.items[substitution->pack_index]
+                                                                     : NULL;
 }
 
 Decl *substitute_decl(Front *front, Substitution *substitution, Decl *decl) {
@@ -255,7 +274,8 @@ Decl *substitute_decl(Front *front, Substitution *substitution, Decl *decl) {
     if (decl->kind == DECL_CLASS)
         for (Decl *record = substitution->record; record && record->kind == DECL_CLASS; record = record->parent)
             if (record->pattern == decl) return record;
-    if (decl->kind == DECL_PARAMETER || parent->kind == DECL_FUNCTION) return substitute_local(front, substitution, decl);
+    if (decl->kind == DECL_PARAMETER || parent->kind == DECL_FUNCTION)
+        return substitute_local(front, substitution, decl);
     Decl *local = substitution_find_local(substitution, decl); // a closure outside any function, or the function itself
     if (local) return local;
     if (decl->kind == DECL_CLASS && decl->primary) {
@@ -265,7 +285,8 @@ Decl *substitute_decl(Front *front, Substitution *substitution, Decl *decl) {
     Decl *owner = parent->is_templated ? substitute_decl(front, substitution, parent) : parent;
     if (!owner || owner->is_templated || owner == parent) return owner ? decl : NULL;
     if (owner->kind == DECL_CLASS) return member_of_instance(front, substitution, owner, decl);
-    if (decl->member_index < owner->enumeration.enumerators.count) return owner->enumeration.enumerators.items[decl->member_index];
+    if (decl->member_index < owner->enumeration.enumerators.count)
+        return owner->enumeration.enumerators.items[decl->member_index];
     front_error(front, substitution->location, "%D is needed before it is defined", decl);
     return NULL;
 }
@@ -295,8 +316,11 @@ static Type *substitute_member(Front *front, Substitution *substitution, Type *t
         return front->types[TYPE_ERROR];
     }
     Decl *member = name.lookup.found.items[0];
-    if (!decl_as_type(member)) front_error(front, name.location, "%D is not a type", member);
-    else if (decl_check_usable(front, member, name.location) && check_member_access(front, member, owner->decl, name.location)) return member->type;
+    if (!decl_as_type(member))
+        front_error(front, name.location, "%D is not a type", member);
+    else if (decl_check_usable(front, member, name.location) &&
+             check_member_access(front, member, owner->decl, name.location))
+        return member->type;
     return front->types[TYPE_ERROR];
 }
 
@@ -310,12 +334,15 @@ static Expr *substitute_operand(Front *front, Substitution *substitution, Expr *
 static Type *substitute_function(Front *front, Substitution *substitution, Type *type, Type *result) {
     uint32_t mark = pointer_stack_mark(front);
     bool succeeded = true;
-    for (uint32_t i = 0; i < type->parameter_count && succeeded; i++) succeeded = substitute_expanding(front, substitution, type->parameters[i]);
+    for (uint32_t i = 0; i < type->parameter_count && succeeded; i++)
+        succeeded = substitute_expanding(front, substitution, type->parameters[i]);
     TypeList parameters;
     parameters.items = pointer_stack_take(front, mark, &parameters.count);
     if (!succeeded) return front->types[TYPE_ERROR];
     Type *function = checked_function(front, substitution->location, result, parameters, type->function);
-    return type->expr ? type_with_noexcept(front, function, substitute_operand(front, substitution, type->expr, &front->constant)) : function;
+    return type->expr ? type_with_noexcept(front, function,
+                                           substitute_operand(front, substitution, type->expr, &front->constant))
+                      : function;
 }
 
 static Type *substitute_compound(Front *front, Substitution *substitution, Type *type) {
@@ -326,16 +353,22 @@ static Type *substitute_compound(Front *front, Substitution *substitution, Type 
     case TYPE_POINTER: return checked_pointer(front, location, base);
     case TYPE_LVALUE_REFERENCE:
     case TYPE_RVALUE_REFERENCE: return checked_reference(front, location, base, type->kind == TYPE_RVALUE_REFERENCE);
-    case TYPE_MEMBER_POINTER: return checked_member_pointer(front, location, base, substitute_type(front, substitution, type->owner));
-    case TYPE_ARRAY: return checked_array(front, location, base, type->expr ? substitute_operand(front, substitution, type->expr, &front->constant) : NULL, type->length);
+    case TYPE_MEMBER_POINTER:
+        return checked_member_pointer(front, location, base, substitute_type(front, substitution, type->owner));
+    case TYPE_ARRAY:
+        return checked_array(front, location, base,
+                             type->expr ? substitute_operand(front, substitution, type->expr, &front->constant) : NULL,
+                             type->length);
     case TYPE_FUNCTION: return substitute_function(front, substitution, type, base);
     case TYPE_MEMBER: return substitute_member(front, substitution, type);
-    case TYPE_DECLTYPE: return expr_decltype(front, substitute_operand(front, substitution, type->expr, &front->unevaluated));
+    case TYPE_DECLTYPE:
+        return expr_decltype(front, substitute_operand(front, substitution, type->expr, &front->unevaluated));
     case TYPE_SPECIALIZATION:
     case TYPE_TRANSFORM: {
         TemplateArguments *arguments = substitute_arguments(front, substitution, type->arguments);
         if (!arguments) return front->types[TYPE_ERROR];
-        return base ? template_apply(front, base, arguments, location) : trait_transform(front, type->transform, arguments, location);
+        return base ? template_apply(front, base, arguments, location)
+                    : trait_transform(front, type->transform, arguments, location);
     }
     default: return type_intern(front, &(Type){.kind = type->kind, .base = base, .length = type->length});
     }
@@ -346,12 +379,14 @@ static Type *substitute_unqualified(Front *front, Substitution *substitution, Ty
         const TemplateArgument *argument = single_argument(front, substitution, type->parameter);
         return argument && argument->kind <= ARGUMENT_TEMPLATE ? argument->type : type;
     }
-    if (type->kind == TYPE_CLASS || type->kind == TYPE_ENUM || type->kind == TYPE_TEMPLATE) return substitute_declared_type(front, substitution, type);
+    if (type->kind == TYPE_CLASS || type->kind == TYPE_ENUM || type->kind == TYPE_TEMPLATE)
+        return substitute_declared_type(front, substitution, type);
     if (type->kind == TYPE_DEPENDENT) return type;
     if (substitution->record && substitution->record->pattern->type == type) return substitution->record->type;
     context_check_stack(front->context, substitution->location);
     front->context->work++;
-    if (type->kind < TYPE_PARAMETER || type->holds & HOLDS_PACK || !substitution->serial) return substitute_compound(front, substitution, type);
+    if (type->kind < TYPE_PARAMETER || type->holds & HOLDS_PACK || !substitution->serial)
+        return substitute_compound(front, substitution, type);
     Tables *tables = front->tables;
     if (!tables->memos) tables->memos = front_new_array(front, SubstitutionMemo, MEMO_COUNT);
     SubstitutionMemo *memo = &tables->memos[(type->hash + substitution->serial) % MEMO_COUNT];
