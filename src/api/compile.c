@@ -9,8 +9,6 @@
 #include "opt/opt.h"
 #include "ptx/ptx.h"
 
-bool front_has_host_templates(Front *front) __attribute__((weak));
-
 typedef struct {
     Context *context;
     const CompileRequest *request;
@@ -54,7 +52,7 @@ static IrModule *read_cuda(Compile *compile) {
     front_parse(front);
 
     HostInstances instances = {0};
-    if (request->find_instances && (!front_has_host_templates || front_has_host_templates(front))) {
+    if (request->find_instances && front_has_host_templates(front)) {
         phase_enter(&compile->clock, "wait for host");
         instances = request->find_instances(context, request);
     }
