@@ -39,7 +39,7 @@ static Bits encode_sources(const SassInst *inst, const SassOperand *b, const Sas
     bool is_swapped = c && c->kind != SASS_REGISTER && c->kind != inst->operands[0].kind;
     const SassOperand *wide = is_swapped ? c : b, *narrow = is_swapped ? b : c;
     Bits bits = (wide ? wide_field(wide) : 0) | (narrow ? narrow_field(narrow) : 0);
-    if (b && b->reuse) bits |= at(123, 1);
+    if (b && b->reuse) bits |= at(sass_is(inst, SASS_B_AS_C) ? 124 : 123, 1);
     if (c && c->reuse) bits |= at(124, 1);
     if (!sass_is(inst, SASS_FORMS)) return bits;
     bool as_c = is_swapped || sass_is(inst, SASS_B_AS_C);

@@ -105,6 +105,7 @@ static void flag_reuse(SassInst *first, const SassInst *second) {
     sass_for_each_source(source, first) {
         if (source->kind != SASS_REGISTER || source->reg == SASS_RZ || source->slot > SASS_SLOT_C) continue;
         if (first->operands->kind == SASS_REGISTER && first->operands->reg == source->reg) continue;
+        if (source->slot != SASS_SLOT_A && sass_is(first, SASS_B_AS_C) != sass_is(second, SASS_B_AS_C)) continue;
         const SassOperand *next = sass_operand(second, source->slot);
         source->reuse = next && next->kind == SASS_REGISTER && next->reg == source->reg;
     }
