@@ -68,7 +68,7 @@ static void check_use(const Checker *checker, Point point, const WordOperand *wa
             fail(checker, inst, use, index,
                  arena_format(&checker->context->arena, "%u cycles, not %u, after", point.cycles, needed));
     } else if (follows_sources(checker)) {
-        if (writes && !latency_reads_in_order(checker->subject, inst))
+        if (writes && use->file == FILE_REGISTER && !latency_reads_in_order(checker->subject, inst))
             fail(checker, inst, use, index, "before it is read by");
     } else if (!writes || !latency_writes_in_order(checker->subject, inst)) {
         fail(checker, inst, use, index, "with no wait for");
@@ -217,7 +217,7 @@ void sass_check_hazards(Context *context, const SassWord *code, size_t count, co
         bool answers_early = inst->op == WORD_ATOM || inst->op == WORD_ATOM_CAS || inst->op == WORD_ATOM_REAL;
         follow(&checker, inst, &inst->d, answers_early ? &inst->p : &inst->a);
         if (answers_early) follow(&checker, inst, &inst->p, &inst->a);
-        if (inst->pipe == PIPE_VARIABLE || inst->op == WORD_BAR) follow(&checker, inst, &inst->a, &inst->x);
+        if (inst->pipe == PIPE_VARIABLE || inst->op == WORD_BAR) follow(&checker, inst, &inst->a, &inst->u);
         check_reuse(&checker, inst);
     }
     arena_release(&context->scratch, mark);

@@ -13,7 +13,7 @@ static const uint8_t register_latencies[PIPE_COUNT][PIPE_COUNT] = {
     [PIPE_WIDE]     = {5,  4,  4,   5,   6,     6,     5,       0,      5,      5},
     [PIPE_HALF]     = {5,  5,  5,   5,   6,     6,     5,       0,      5,      5},
     [PIPE_DOUBLE]   = {8,  8,  8,   8,   8,     8,     8,       0,      6,      6},
-    [PIPE_DISPATCH] = {5,  5,  5,   5,   6,     6,     5,       0,      5,      5},
+    [PIPE_DISPATCH] = {4,  5,  5,   5,   6,     6,     5,       0,      5,      5},
     // clang-format on
 };
 
@@ -37,7 +37,7 @@ static uint32_t predicate_latency(const WordInst *producer, const WordInst *cons
     if (use == &consumer->guard || consumer->pipe > PIPE_DOUBLE) return EARLY_PREDICATE + is_double;
     if (is_double) return 6;
     if (consumer->pipe == PIPE_DOUBLE) return 12;
-    return producer->pipe == PIPE_DISPATCH ? 4 : register_latencies[producer->pipe][consumer->pipe];
+    return register_latencies[producer->pipe][consumer->pipe];
 }
 
 static uint32_t own_latency(const WordInst *inst) {
@@ -84,6 +84,7 @@ static Queue queue_of(const WordInst *inst) {
     case WORD_STS:
     case WORD_LDSM:
     case WORD_STSM:
+    case WORD_QSPC:
     case WORD_SHFL:
     case WORD_ATOMS:
     case WORD_ATOMS_CAS: return QUEUE_SHARED;
