@@ -83,6 +83,7 @@ SassWord sass_encode_inst(const SassInst *inst) {
     if (b && info->properties & SASS_SPLIT_B) c = b + b->width / 2;
     if (c) replace(&word, 64, 8, 0);
     word |= encode_sources(inst, b, c);
+    if (inst->op == SASS_TRAP) word |= at(34, 1); // its code
     if (info->unit == SASS_UNIT_CONTROL) return to_word(word);
     if (inst->op == SASS_LDC)
         word |= at(38, (uint16_t)inst->offset);
