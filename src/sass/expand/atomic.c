@@ -20,7 +20,7 @@ static SwapLoop open_swap_loop(IrBuilder *builder, IrInst atomic, IrValue addres
     loop.swap.type = type;
     loop.swap.mode = IR_ATOMIC_COMPARE_EXCHANGE;
     ir_set(builder, loop.latest, ir_load(builder, type, atomic.space, address, ir_type_size(type), IR_VOLATILE));
-    ir_enter_block(builder, loop.header);
+    sass_continue_at(builder, loop.header);
     loop.seen = ir_get(builder, loop.latest);
     return loop;
 }
@@ -32,7 +32,7 @@ static void close_swap_loop(IrBuilder *builder, const SwapLoop *loop, IrValue wa
     IrValue is_swapped = ir_compare(builder, IR_EQUAL, found, loop->seen);
     ir_set(builder, loop->latest, found);
     ir_branch(builder, is_swapped, done, loop->header, 0);
-    ir_enter_block(builder, done);
+    sass_continue_at(builder, done);
 }
 
 static IrValue expand_shared(IrBuilder *builder, IrInst inst, IrValue address, IrValue operand) {
@@ -61,14 +61,14 @@ IrValue sass_expand_atomic(IrBuilder *builder, IrInst inst, const IrValue *opera
     IrVariable result = ir_new_variable(builder, inst.type);
     IrBlockId shared = ir_new_block(builder), global = ir_new_block(builder), join = ir_new_block(builder);
     ir_branch(builder, sass_is_in_space(builder, address, IR_SPACE_SHARED), shared, global, 0);
-    ir_enter_block(builder, global);
+    sass_continue_at(builder, global);
     inst.space = IR_SPACE_GLOBAL;
     ir_set(builder, result, IR_EMIT(builder, inst, ir_to_space(builder, IR_SPACE_GLOBAL, address), operand));
     ir_jump(builder, join);
-    ir_enter_block(builder, shared);
+    sass_continue_at(builder, shared);
     inst.space = IR_SPACE_SHARED;
     ir_set(builder, result, expand_shared(builder, inst, ir_to_space(builder, IR_SPACE_SHARED, address), operand));
-    ir_enter_block(builder, join);
+    sass_continue_at(builder, join);
     return ir_get(builder, result);
 }
 

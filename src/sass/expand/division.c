@@ -75,14 +75,14 @@ static IrValue expand_long(SassExpander *expander, IrOp op, IrValue dividend, Ir
     IrValue high_bits = ir_binary(builder, IR_OR, high_dividend, sass_bits_at(builder, divisor, 32, IR_I32));
     ir_branch(builder, sass_compare_with(builder, IR_EQUAL, high_bits, 0), small, large, 0);
 
-    ir_enter_block(builder, small);
+    sass_continue_at(builder, small);
     IrValue low_dividend = ir_resize(builder, IR_I32, dividend, false);
     IrValue word = expand_word(builder, wants_quotient(op) ? IR_UDIV : IR_UREM, low_dividend,
                                ir_resize(builder, IR_I32, divisor, false));
     ir_set(builder, result, ir_resize(builder, IR_I64, word, false));
     ir_jump(builder, join);
 
-    ir_enter_block(builder, large);
+    sass_continue_at(builder, large);
     IrValue top = magnitude(builder, op, dividend);
     IrValue both =
         sass_call_routine(expander, (IrInst){.op = IR_UDIV, .type = IR_I64}, top, magnitude(builder, op, divisor));
@@ -91,7 +91,7 @@ static IrValue expand_long(SassExpander *expander, IrOp op, IrValue dividend, Ir
     ir_set(builder, result,
            ir_select(builder, sass_compare_with(builder, IR_EQUAL, divisor, 0),
                      ir_constant(builder, IR_I64, UINT64_MAX), part));
-    ir_enter_block(builder, join);
+    sass_continue_at(builder, join);
     return ir_get(builder, result);
 }
 

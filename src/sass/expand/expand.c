@@ -50,13 +50,13 @@ SassDetour sass_open_detour(IrBuilder *builder, IrValue condition, IrValue usual
     IrBlockId aside = ir_new_block(builder);
     ir_set(builder, detour.result, usual);
     ir_branch(builder, condition, aside, detour.join, likelihood);
-    ir_enter_block(builder, aside);
+    sass_continue_at(builder, aside);
     return detour;
 }
 
 IrValue sass_close_detour(IrBuilder *builder, SassDetour detour, IrValue value) {
     ir_set(builder, detour.result, value);
-    ir_enter_block(builder, detour.join);
+    sass_continue_at(builder, detour.join);
     return ir_get(builder, detour.result);
 }
 

@@ -22,6 +22,11 @@ IrValue sass_emit_machine(IrBuilder *builder, SassMachine machine, const IrValue
     sass_emit_machine(builder, machine, (const IrValue[]){__VA_ARGS__},                                                \
                       sizeof((const IrValue[]){__VA_ARGS__}) / sizeof(IrValue))
 
+// The copier's builder wants no block entered that a branch on a constant has cut off. Its code is dropped instead.
+static inline void sass_continue_at(IrBuilder *builder, IrBlockId block) {
+    if (builder->block || ir_is_reached(builder, block)) ir_enter_block(builder, block);
+}
+
 // A value that is `usual` unless a condition holds: sass_open_detour starts the code that computes it otherwise.
 typedef struct {
     IrVariable result;

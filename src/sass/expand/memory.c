@@ -65,10 +65,10 @@ static bool expand_copy(PtxReader *reader) {
         ir_set(builder, words[i] = ir_new_variable(builder, IR_I32), sass_word_constant(builder, 0));
     IrBlockId reading = ir_new_block(builder), writing = ir_new_block(builder);
     ir_branch(builder, sass_compare_with(builder, IR_NOT_EQUAL, present, 0), reading, writing, 0);
-    ir_enter_block(builder, reading);
+    sass_continue_at(builder, reading);
     IrValue loaded = sass_load_vector(builder, global, from, IR_I32, count);
     for (uint32_t i = 0; i < count; i++) ir_set(builder, words[i], ir_result(builder, loaded, i));
-    ir_enter_block(builder, writing);
+    sass_continue_at(builder, writing);
     for (uint32_t i = 0; i < count; i++) {
         IrValue kept =
             ir_binary_constant(builder, IR_SMAX, ir_binary_constant(builder, IR_SUB, present, 4 * (uint64_t)i), 0);

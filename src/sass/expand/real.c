@@ -152,7 +152,7 @@ IrValue sass_expand_real(SassExpander *expander, IrInst inst, const IrValue *ope
 static IrBlockId begin_special_case(IrBuilder *builder, IrValue condition) {
     IrBlockId special = ir_new_block(builder), usual = ir_new_block(builder);
     ir_branch(builder, condition, special, usual, 0);
-    ir_enter_block(builder, special);
+    sass_continue_at(builder, special);
     return usual;
 }
 
@@ -258,7 +258,7 @@ static void build_division(const Format *format, IrInst operation) {
     special = ir_select(builder, ir_binary(builder, IR_AND, overflows, vanishes), invalid_result(format), special);
     return_bits(format, unless_nan(format, &top, unless_nan(format, &bottom, special)));
 
-    ir_enter_block(builder, usual);
+    sass_continue_at(builder, usual);
     IrValue top_exponent, bottom_exponent;
     IrValue dividend = normalize(format, top.size, &top_exponent),
             divisor = normalize(format, bottom.size, &bottom_exponent);
@@ -292,7 +292,7 @@ static void build_root(const Format *format, IrInst operation) {
                                 pattern(format, is_inverse ? 0 : format->infinity));
     return_bits(format, unless_nan(format, &operand, ir_select(builder, operand.is_zero, of_zero, special)));
 
-    ir_enter_block(builder, usual);
+    sass_continue_at(builder, usual);
     IrValue value = ir_parameter(builder, 0), is_small = ir_compare(builder, IR_LESS, value, number(format, 1)), root;
     double scale = format->real == IR_F32 ? 0x1p32 : 0x1p64;
     value = ir_binary(builder, IR_FMUL, value,
