@@ -33,6 +33,9 @@ typedef struct {
     uint32_t order;         // in reverse postorder from 1, or 0 if it is not reached
     uint32_t dominator;     // a block
     bool is_never_unrolled; // of a loop's header
+    bool is_cold;           // it starts a slow path
+    uint32_t slow_path;     // the first block of the one that it is part of, if that is to become a function
+    uint32_t slow_path_end; // in such a first block: the block that leaves it
 } BitcodeBlock;
 
 typedef struct {
@@ -49,6 +52,9 @@ BitcodeBody bitcode_decode_body(BitcodeLibrary *library, uint32_t function);
 bool bitcode_dominates(const BitcodeBody *body, uint32_t above, uint32_t below);
 // The IrCondition of an LLVM predicate, or 0.
 unsigned bitcode_condition(uint32_t predicate);
+
+// slow_path.c
+void bitcode_find_slow_paths(BitcodeBody *body, bool is_slow_itself);
 
 // translate.c
 void bitcode_translate_body(const BitcodeBody *body, IrFunction *function);

@@ -58,9 +58,10 @@ typedef struct {
     Array(BitcodeType) types;
     BitcodeValues values; // the global ones, and then those of the function being read
     uint32_t global_count, boolean_type;
-    uint32_t reflect;     // the number of __nvvm_reflect + 1, once it has been met
-    BitcodeString *names; // by global value
-    IndexArray pending;   // functions that have been declared in the module, and await their bodies
+    uint32_t reflect;      // the number of __nvvm_reflect + 1, once it has been met
+    BitcodeString *names;  // by global value
+    IndexArray pending;    // functions that have been declared in the module, and await their bodies
+    IndexArray slow_paths; // the functions that have been cut out of others
 } BitcodeLibrary;
 
 // library.c
@@ -75,6 +76,8 @@ uint32_t bitcode_find_function(const BitcodeLibrary *library, const char *name);
 // link.c: the module's counterpart of a global value.
 IrFunctionId bitcode_import_function(BitcodeLibrary *library, uint32_t id);
 IrGlobalId bitcode_import_variable(BitcodeLibrary *library, uint32_t id);
+// Adds a function that is not yet in the module, unless an equal one has been added.
+IrFunctionId bitcode_share_slow_path(BitcodeLibrary *library, const IrFunction *draft);
 // Gives bodies to the functions that have been imported.
 void bitcode_read_pending(BitcodeLibrary *library);
 

@@ -32,9 +32,8 @@ static void claim(BitcodeLibrary *library, uint32_t id, IrFunction *function) {
 }
 
 // The program's own symbols keep their names.
-static Name unused_name(BitcodeLibrary *library, uint32_t id) {
+static Name unused_name(BitcodeLibrary *library, const char *text) {
     Context *context = library->module->context;
-    const char *text = bitcode_name(library, id);
     for (;; text = arena_format(library->arena, "%s$", text)) {
         Name name = name_from_string(context, text);
         if (name && !ir_find_function(library->module, name) && !ir_find_global(library->module, name)) return name;
@@ -44,9 +43,43 @@ static Name unused_name(BitcodeLibrary *library, uint32_t id) {
 // libdevice has inlined all that it wants inlined. What it still calls are slow paths, meant to be shared.
 IrFunctionId bitcode_import_function(BitcodeLibrary *library, uint32_t id) {
     if (library->values.items[id].made) return library->values.items[id].made;
-    IrFunction *function = ir_add_function(library->module, unused_name(library, id), signature_of(library, id));
+    IrFunction *function =
+        ir_add_function(library->module, unused_name(library, bitcode_name(library, id)), signature_of(library, id));
     function->inlining = IR_INLINE_NEVER;
     claim(library, id, function);
+    return function->id;
+}
+
+static bool have_same_types(const IrParameter *left, const IrParameter *right, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++)
+        if (left[i].type != right[i].type || left[i].passing != right[i].passing) return false;
+    return true;
+}
+
+static bool have_same_body(const IrFunction *left, const IrFunction *right) {
+    const IrSignature *a = &left->signature, *b = &right->signature;
+    return a->parameter_count == b->parameter_count &&
+           have_same_types(a->parameters, b->parameters, a->parameter_count) &&
+           left->insts.count == right->insts.count && left->lists.count == right->lists.count &&
+           memcmp(left->insts.items, right->insts.items, left->insts.count * sizeof(IrInst)) == 0 &&
+           memcmp(left->lists.items, right->lists.items, left->lists.count * sizeof(uint32_t)) == 0;
+}
+
+IrFunctionId bitcode_share_slow_path(BitcodeLibrary *library, const IrFunction *draft) {
+    IrModule *module = library->module;
+    array_for_each (id, &library->slow_paths) {
+        if (have_same_body(module->functions.items[*id], draft)) return *id;
+    }
+    Name name = unused_name(library, "__internal_trig_reduction_slowpath");
+    IrFunction *function = ir_add_function(module, name, draft->signature), added = *function;
+    *function = *draft;
+    function->id = added.id;
+    function->name = function->source_name = name;
+    function->signature = added.signature;
+    function->effects = added.effects;
+    function->inlining = IR_INLINE_NEVER;
+    function->is_library = true;
+    array_push(library->arena, &library->slow_paths, function->id);
     return function->id;
 }
 
@@ -63,17 +96,11 @@ IrGlobalId bitcode_import_variable(BitcodeLibrary *library, uint32_t id) {
                     "a kind of variable is not supported");
     uint8_t *bytes = arena_zeroed(library->arena, type->size);
     for (uint32_t i = 0; i < data->count; i++) memcpy(bytes + i * element->size, &data->items[i], element->size);
-    Name name = unused_name(library, id);
+    Name name = unused_name(library, bitcode_name(library, id));
     IrGlobal global = {
         name,          name, .space = IR_SPACE_GLOBAL, .is_read_only = true, .alignment = 16, .size = type->size,
         .bytes = bytes};
     return variable->made = ir_add_global(library->module, global);
-}
-
-static bool have_same_types(const IrParameter *left, const IrParameter *right, uint32_t count) {
-    for (uint32_t i = 0; i < count; i++)
-        if (left[i].type != right[i].type || left[i].passing != right[i].passing) return false;
-    return true;
 }
 
 static void resolve(BitcodeLibrary *library, IrFunction *function) {
@@ -99,7 +126,9 @@ void bitcode_read_pending(BitcodeLibrary *library) {
     while (library->pending.count) {
         uint32_t id = array_pop(&library->pending);
         BitcodeBody body = bitcode_decode_body(library, id);
-        bitcode_translate_body(&body, library->module->functions.items[library->values.items[id].made]);
+        IrFunction *function = library->module->functions.items[library->values.items[id].made];
+        bitcode_find_slow_paths(&body, strstr(name_text(library->module->context, function->name), "slowpath"));
+        bitcode_translate_body(&body, function);
     }
 }
 

@@ -3,6 +3,8 @@
 // operand's type and dominance are checked, so that a damaged file cannot make invalid IR.
 #include "bitcode/body.h"
 
+enum { MOST_ARGUMENTS = 8 };
+
 // A scalar, or the fields of a small structure.
 typedef struct {
     IrValue parts[BITCODE_MOST_FIELDS];
@@ -24,6 +26,11 @@ typedef struct {
     Local *locals;
     IrBlockId *blocks;
     uint32_t block;
+
+    // While a slow path is being made a function: its first block, and what it reads of the function around it.
+    uint32_t slow_path;
+    IrBuilder *outer;
+    IrValue arguments[MOST_ARGUMENTS], scratch;
 } Translator;
 
 static void require(const Translator *self, bool condition) {
@@ -55,12 +62,35 @@ static IrValue element_address(Translator *self, const BitcodeValue *value) {
     return variable_address(self, value->items[2]);
 }
 
+// A slow path takes the values from outside as parameters, but has scratch space of its own.
+static IrValue import_value(Translator *self, IrValue outside) {
+    const IrInst *inst = ir_built(self->outer, outside);
+    IrSignature *signature = &self->builder->function->signature;
+    if (inst->op == IR_CONSTANT) return ir_constant(self->builder, inst->type, ir_constant_bits(inst));
+    uint32_t index = 0;
+    while (index < signature->parameter_count && self->arguments[index] != outside) index++;
+    if (inst->op == IR_TO_GENERIC && ir_built(self->outer, inst->operands[0])->op == IR_SLOT) {
+        IrSlot slot = self->outer->body.slots.items[ir_built(self->outer, inst->operands[0])->detail];
+        if (!self->scratch) self->scratch = ir_new_slot(self->builder, slot);
+        return ir_to_generic(self->builder, IR_SPACE_LOCAL, self->scratch);
+    }
+    require(self, index < MOST_ARGUMENTS && inst->type != IR_I1);
+    self->arguments[index] = outside;
+    signature->parameters[index].type = inst->type;
+    signature->parameter_count = MAX(signature->parameter_count, index + 1);
+    return ir_parameter(self->builder, index);
+}
+
 static Parts parts_of(Translator *self, uint32_t id) {
     const BitcodeValue *value = bitcode_value(self->library, id);
     if (value->kind == BITCODE_LOCAL) {
         const Local *local = local_of(self, id);
         require(self, local->parts.count && bitcode_dominates(self->body, local->block, self->block));
-        return local->parts;
+        Parts parts = local->parts;
+        bool is_outside = self->body->blocks.items[local->block].slow_path != self->slow_path;
+        require(self, !is_outside || self->outer);
+        for (uint32_t i = 0; is_outside && i < parts.count; i++) parts.parts[i] = import_value(self, parts.parts[i]);
+        return parts;
     }
     if (value->kind == BITCODE_ELEMENT) return single(element_address(self, value));
     if (value->kind != BITCODE_NUMBER && value->kind != BITCODE_UNDEFINED) return single(variable_address(self, id));
@@ -211,7 +241,6 @@ static void translate_store(Translator *self, const uint32_t *operands) {
 }
 
 static Parts translate_call(Translator *self, const uint32_t *operands) {
-    enum { MOST_ARGUMENTS = 8 };
     BitcodeLibrary *library = self->library;
     const BitcodeType *type = bitcode_type(library, operands[2]), *result = bitcode_type(library, type->members[0]);
     const BitcodeValue *callee = bitcode_value(library, operands[3]);
@@ -259,27 +288,31 @@ static Parts read_phi(Translator *self, const BitcodeInstruction *phi) {
     return parts;
 }
 
-static void feed_phis(Translator *self, uint32_t target) {
-    const BitcodeBody *body = self->body;
-    const BitcodeInstruction *phi = &body->instructions.items[body->blocks.items[target].first];
-    for (; phi->opcode == BITCODE_PHI; phi++) {
-        const uint32_t *operands = bitcode_operands(body, phi);
-        uint32_t at = 1;
-        while (at + 1 < phi->count && operands[at + 1] != self->block) at += 2;
-        require(self, at + 1 < phi->count);
-        const BitcodeType *type = bitcode_type(self->library, operands[0]);
-        Parts parts = parts_of_type(self, operands[at], type);
-        Local *local = local_of(self, phi->value);
-        if (body->blocks.items[target].edge_count == 1) {
-            *local = (Local){parts, target};
-            continue;
-        }
-        for (uint32_t i = 0; i < parts.count; i++) {
-            if (!local->has_variables) local->variables[i] = ir_new_variable(self->builder, type->parts[i]);
-            ir_set(self->builder, local->variables[i], parts.parts[i]);
-        }
-        local->has_variables = true;
+static const BitcodeInstruction *first_instruction(const Translator *self, uint32_t block) {
+    return &self->body->instructions.items[self->body->blocks.items[block].first];
+}
+
+// What a phi gets from the current block.
+static Parts phi_source(Translator *self, const BitcodeInstruction *phi) {
+    const uint32_t *operands = bitcode_operands(self->body, phi);
+    uint32_t at = 1;
+    while (at + 1 < phi->count && operands[at + 1] != self->block) at += 2;
+    require(self, at + 1 < phi->count);
+    return parts_of_type(self, operands[at], bitcode_type(self->library, operands[0]));
+}
+
+static void feed_phi(Translator *self, const BitcodeInstruction *phi, uint32_t target, Parts parts) {
+    Local *local = local_of(self, phi->value);
+    if (self->body->blocks.items[target].edge_count == 1) {
+        *local = (Local){parts, target};
+        return;
     }
+    for (uint32_t i = 0; i < parts.count; i++) {
+        if (!local->has_variables)
+            local->variables[i] = ir_new_variable(self->builder, ir_type_of(self->builder, parts.parts[i]));
+        ir_set(self->builder, local->variables[i], parts.parts[i]);
+    }
+    local->has_variables = true;
 }
 
 static IrBlockId ir_block_of(Translator *self, uint32_t block) {
@@ -288,12 +321,17 @@ static IrBlockId ir_block_of(Translator *self, uint32_t block) {
 }
 
 static void translate_branch(Translator *self, const uint32_t *operands, uint32_t count) {
-    for (uint32_t i = 0; i < MIN(count, 2); i++) feed_phis(self, operands[i]);
+    const BitcodeBlock *blocks = self->body->blocks.items;
+    for (uint32_t i = 0; i < MIN(count, 2); i++) {
+        for (const BitcodeInstruction *phi = first_instruction(self, operands[i]); phi->opcode == BITCODE_PHI; phi++)
+            feed_phi(self, phi, operands[i], phi_source(self, phi));
+    }
     if (count > 1) {
         IrValue condition = scalar(self, operands[2], IR_I1);
         IrBlockId if_true = ir_block_of(self, operands[0]);
-        ir_branch(self->builder, condition, if_true, ir_block_of(self, operands[1]), 0);
-    } else if (self->body->blocks.items[operands[0]].edge_count > 1) {
+        unsigned likelihood = blocks[operands[0]].is_cold ? IR_UNLIKELY : blocks[operands[1]].is_cold ? IR_LIKELY : 0;
+        ir_branch(self->builder, condition, if_true, ir_block_of(self, operands[1]), likelihood);
+    } else if (blocks[operands[0]].edge_count > 1) {
         ir_jump(self->builder, ir_block_of(self, operands[0]));
     } // otherwise the target comes next in reverse postorder
 }
@@ -328,6 +366,60 @@ static Parts translate(Translator *self, const BitcodeInstruction *instruction) 
     return (Parts){0};
 }
 
+static void translate_block(Translator *self, uint32_t id) {
+    const BitcodeBlock *block = &self->body->blocks.items[self->block = id];
+    if (self->blocks[id] && id != self->slow_path) ir_enter_block(self->builder, self->blocks[id]);
+    if (self->blocks[id] && id != self->slow_path && block->is_never_unrolled)
+        ir_hint_loop(self->builder, self->blocks[id], (IrLoopHint){.unroll = IR_UNROLL_NEVER});
+    bool leaves = self->slow_path && self->body->blocks.items[self->slow_path].slow_path_end == id;
+    for (uint32_t i = block->first; i < block->end - leaves; i++) {
+        const BitcodeInstruction *instruction = &self->body->instructions.items[i];
+        Parts parts = translate(self, instruction);
+        if (instruction->value == UINT32_MAX) continue;
+        local_of(self, instruction->value)->parts = parts;
+        local_of(self, instruction->value)->block = id;
+    }
+}
+
+// Returns what the phis of `join` get.
+static void leave_slow_path(Translator *self, uint32_t join) {
+    IrSignature *signature = &self->builder->function->signature;
+    IrValue results[MOST_ARGUMENTS];
+    for (const BitcodeInstruction *phi = first_instruction(self, join); phi->opcode == BITCODE_PHI; phi++) {
+        Parts parts = phi_source(self, phi);
+        IrType type = ir_type_of(self->builder, parts.parts[0]);
+        require(self, parts.count == 1 && type != IR_I1 && signature->result_count < MOST_ARGUMENTS);
+        signature->results[signature->result_count].type = type;
+        results[signature->result_count++] = parts.parts[0];
+    }
+    ir_return(self->builder, results, signature->result_count);
+}
+
+static void call_slow_path(Translator *self, uint32_t start) {
+    const BitcodeBody *body = self->body;
+    uint32_t last = body->blocks.items[start].slow_path_end, join = bitcode_successors(body, last).items[0], next = 0;
+    require(self, self->blocks[start] && first_instruction(self, start)->opcode != BITCODE_PHI &&
+                      !body->blocks.items[join].slow_path);
+    ir_enter_block(self->builder, self->blocks[start]);
+
+    IrParameter parameters[MOST_ARGUMENTS] = {0}, results[MOST_ARGUMENTS] = {0};
+    IrFunction draft = {.signature = {parameters, results}};
+    Translator inner = *self;
+    inner.builder = ir_builder_start(self->library->module, &draft);
+    inner.outer = self->builder;
+    inner.slow_path = start;
+    array_for_each (id, &body->order) {
+        if (body->blocks.items[*id].slow_path == start) translate_block(&inner, *id);
+        if (*id == last) leave_slow_path(&inner, join);
+    }
+    ir_builder_finish(inner.builder);
+
+    IrValue tuple = ir_call(self->builder, bitcode_share_slow_path(self->library, &draft), inner.arguments);
+    for (const BitcodeInstruction *phi = first_instruction(self, join); phi->opcode == BITCODE_PHI; phi++)
+        feed_phi(self, phi, join, single(ir_result(self->builder, tuple, next++)));
+    ir_jump(self->builder, ir_block_of(self, join));
+}
+
 void bitcode_translate_body(const BitcodeBody *body, IrFunction *function) {
     BitcodeLibrary *library = body->library;
     Translator self = {body, library, library->module->context->options, ir_builder_start(library->module, function)};
@@ -336,17 +428,11 @@ void bitcode_translate_body(const BitcodeBody *body, IrFunction *function) {
     for (uint32_t i = 0; i < function->signature.parameter_count; i++)
         self.locals[i].parts = single(ir_parameter(self.builder, i));
     array_for_each (id, &body->order) {
-        const BitcodeBlock *block = &body->blocks.items[self.block = *id];
-        if (self.blocks[*id]) ir_enter_block(self.builder, self.blocks[*id]);
-        if (self.blocks[*id] && block->is_never_unrolled)
-            ir_hint_loop(self.builder, self.blocks[*id], (IrLoopHint){.unroll = IR_UNROLL_NEVER});
-        for (uint32_t i = block->first; i < block->end; i++) {
-            const BitcodeInstruction *instruction = &body->instructions.items[i];
-            Parts parts = translate(&self, instruction);
-            if (instruction->value == UINT32_MAX) continue;
-            local_of(&self, instruction->value)->parts = parts;
-            local_of(&self, instruction->value)->block = *id;
-        }
+        uint32_t slow_path = body->blocks.items[*id].slow_path;
+        if (!slow_path)
+            translate_block(&self, *id);
+        else if (slow_path == *id)
+            call_slow_path(&self, *id);
     }
     ir_builder_finish(self.builder);
 }

@@ -7,7 +7,7 @@
 // The first architecture with generic addresses, a stack, denormals and IEEE division in single precision.
 enum { PTX_FERMI = 20, PTX_FIRST_WITH_DOUBLES = 13 };
 
-// Before optimization: sm_1x has no stack, so there every call must be inlined.
+// Before optimization: on sm_1x, has every call inlined, and demotes doubles where the target lacks them.
 void ptx_prepare_target(IrModule *module);
 
 // Reports what the target lacks or cannot hold: features of later architectures, and kernels over the limits of local,

@@ -435,6 +435,8 @@ typedef enum {
     X(LANEMASK_GT, "%lanemask_gt", 32, false, 20)                                                                      \
     X(TOTAL_SMEM_SIZE, "%total_smem_size", 32, false, 20)                                                              \
     X(DYNAMIC_SMEM_SIZE, "%dynamic_smem_size", 32, false, 20)                                                          \
+    X(RESERVED_SMEM_OFFSET_0, "%reserved_smem_offset_0", 32, false, 80)                                                \
+    X(RESERVED_SMEM_OFFSET_1, "%reserved_smem_offset_1", 32, false, 80)                                                \
     X(GRIDID, "%gridid", 64, false, 10)                                                                                \
     X(CLOCK_HI, "%clock_hi", 32, true, 20)                                                                             \
     X(CLOCK64, "%clock64", 64, true, 20)                                                                               \
@@ -478,7 +480,7 @@ typedef struct {
 } PtxModifierInfo;
 
 typedef struct {
-    char name[21];
+    char name[25];
     uint8_t bits;
     bool changes;
     uint8_t first_architecture;

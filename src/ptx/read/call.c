@@ -13,7 +13,9 @@ static uint32_t piece_size(const PtxVariable *variable) {
 
 static IrType piece_type(const PtxVariable *variable) {
     IrType own = ptx_ir_type(variable->type);
-    return ir_type_is_float(own) && variable->size == ir_type_size(own) && !variable->is_array ? own : ir_integer_type(piece_size(variable));
+    return ir_type_is_float(own) && variable->size == ir_type_size(own) && !variable->is_array
+               ? own
+               : ir_integer_type(piece_size(variable));
 }
 
 static void add_pieces(PtxReader *reader, Parameters *pieces, const PtxVariable *variable) {

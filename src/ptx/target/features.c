@@ -18,20 +18,6 @@ typedef struct {
     Map reported;         // function and feature
 } Checker;
 
-void ptx_prepare_target(IrModule *module) {
-    Context *context = module->context;
-    if (context->options->architecture >= PTX_FERMI) return;
-    for (IrFunctionId id = 1; id < module->functions.count; id++) {
-        IrFunction *function = module->functions.items[id];
-        if (function->is_kernel || !ir_is_defined(function)) continue;
-        if (function->inlining == IR_INLINE_NEVER && !function->is_library)
-            diagnostic_warning(context, function->location, "'%s' is inlined despite __noinline__: sm_%u has no stack",
-                               name_text(context, function->source_name), context->options->architecture);
-        function->inlining = IR_INLINE_ALWAYS;
-        function->linkage = IR_LINKAGE_INTERNAL;
-    }
-}
-
 static uint32_t first_for_type(const PtxInstruction *instruction, PtxType type) {
     PtxOpcode opcode = instruction->opcode;
     bool is_atomic = opcode == PTX_OP_ATOM || opcode == PTX_OP_RED;
@@ -149,10 +135,6 @@ static void check_features(Checker *checker) {
         if (need.architecture > checker->architecture && is_first_report(checker, need.feature))
             diagnostic_error(context, location, "%s requires sm_%u or later, and the target is sm_%u", need.feature,
                              need.architecture, checker->architecture);
-        if (inst->type == IR_F64 && inst->block && checker->architecture < PTX_FIRST_WITH_DOUBLES &&
-            is_first_report(checker, "double"))
-            diagnostic_warning(context, location, "double is not supported before sm_%d; demoting to float",
-                               PTX_FIRST_WITH_DOUBLES);
     }
     if (function->bounds.cluster_size[0] && checker->architecture < 90)
         diagnostic_error(context, function->location, "a cluster size requires sm_90 or later, and the target is sm_%u",

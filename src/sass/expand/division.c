@@ -55,9 +55,7 @@ static IrValue with_sign(IrBuilder *builder, IrOp op, Division division, IrValue
 
 static IrValue expand_word(IrBuilder *builder, IrOp op, IrValue dividend, IrValue divisor) {
     IrValue top = magnitude(builder, op, dividend);
-    IrValue result = with_sign(builder, op, divide(builder, top, magnitude(builder, op, divisor)), dividend, divisor);
-    return ir_select(builder, sass_compare_with(builder, IR_EQUAL, divisor, 0), sass_word_constant(builder, UINT32_MAX),
-                     result);
+    return with_sign(builder, op, divide(builder, top, magnitude(builder, op, divisor)), dividend, divisor);
 }
 
 void sass_build_long_division(IrBuilder *builder) {
@@ -87,15 +85,16 @@ static IrValue expand_long(SassExpander *expander, IrOp op, IrValue dividend, Ir
     IrValue both =
         sass_call_routine(expander, (IrInst){.op = IR_UDIV, .type = IR_I64}, top, magnitude(builder, op, divisor));
     IrValue part = ir_result(builder, both, !wants_quotient(op));
-    part = with_sign(builder, op, (Division){part, part}, dividend, divisor);
-    ir_set(builder, result,
-           ir_select(builder, sass_compare_with(builder, IR_EQUAL, divisor, 0),
-                     ir_constant(builder, IR_I64, UINT64_MAX), part));
+    ir_set(builder, result, with_sign(builder, op, (Division){part, part}, dividend, divisor));
     sass_continue_at(builder, join);
     return ir_get(builder, result);
 }
 
 IrValue sass_expand_division(SassExpander *expander, IrOp op, IrValue dividend, IrValue divisor) {
-    if (ir_type_of(expander->builder, divisor) == IR_I64) return expand_long(expander, op, dividend, divisor);
-    return expand_word(expander->builder, op, dividend, divisor);
+    IrBuilder *builder = expander->builder;
+    IrType type = ir_type_of(builder, divisor);
+    IrValue result =
+        type == IR_I64 ? expand_long(expander, op, dividend, divisor) : expand_word(builder, op, dividend, divisor);
+    return ir_select(builder, sass_compare_with(builder, IR_EQUAL, divisor, 0), ir_constant(builder, type, UINT64_MAX),
+                     result);
 }
