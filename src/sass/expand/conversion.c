@@ -110,21 +110,22 @@ static IrValue from_half(const Conversion *self) {
     return adjust(self, SASS_MACHINE(self->builder, machine, source(self, 1)), false, self->saturates);
 }
 
-// .rna rounds ties away from zero: add half a place to the size, unless that is not finite.
+static IrValue is_finite(IrBuilder *builder, IrValue bits) {
+    IrValue size = ir_unary(builder, IR_FABS, ptx_coerce(builder, bits, IR_F32, false));
+    return ir_compare(builder, IR_LESS, size, ir_float_constant(builder, IR_F32, __builtin_inf()));
+}
+
+// .rna rounds ties away from zero, by adding half a place to the size. .satfinite steps back from infinity.
 static IrValue to_tensor_float(const Conversion *self) {
-    enum { DROPPED_BITS = 13, LARGEST = 0x7f7fe000 };
+    enum { LAST_PLACE = 1 << 13 };
     IrBuilder *builder = self->builder;
-    IrValue value = source(self, 1), zero = sass_word_constant(builder, 0);
+    IrValue bits = ptx_coerce(builder, source(self, 1), IR_I32, false), zero = sass_word_constant(builder, 0);
     if (self->rounding != PTX_MOD_RNA)
-        return SASS_MACHINE(builder, ((SassMachine){SASS_F2FP_TF32, take_packing_bits(self), "Dab"}), zero, value);
-    IrValue size = ir_unary(builder, IR_FABS, value), bits = ptx_coerce(builder, value, IR_I32, false);
-    IrValue is_finite = ir_compare(builder, IR_LESS, size, ir_float_constant(builder, IR_F32, __builtin_inf()));
-    bits = ir_select(builder, is_finite, ir_binary_constant(builder, IR_ADD, bits, 1 << (DROPPED_BITS - 1)), bits);
-    bits = ir_binary_constant(builder, IR_AND, bits, ~bits_mask(DROPPED_BITS));
+        return SASS_MACHINE(builder, ((SassMachine){SASS_F2FP_TF32, take_packing_bits(self), "Dab"}), zero, bits);
+    bits = ir_select(builder, is_finite(builder, bits), ir_binary_constant(builder, IR_ADD, bits, LAST_PLACE / 2), bits);
+    bits = ir_binary_constant(builder, IR_AND, bits, -(uint64_t)LAST_PLACE);
     if (!ptx_take(self->reader, PTX_MOD_SATFINITE)) return bits;
-    IrValue is_huge = ir_compare(builder, IR_GREATER, size, ir_constant(builder, IR_F32, LARGEST));
-    IrValue largest = ir_binary_constant(builder, IR_OR, ir_binary_constant(builder, IR_AND, bits, 1U << 31), LARGEST);
-    return ir_select(builder, is_huge, largest, bits);
+    return ir_select(builder, is_finite(builder, bits), bits, ir_binary_constant(builder, IR_SUB, bits, LAST_PLACE));
 }
 
 // The first source goes to the upper part.

@@ -182,7 +182,7 @@ def conversions() -> Iterator[Operation]:
         yield plain(f"cvt.{mode}.{to}.{source}", to, source)
     for to, mode in product(["f16", "bf16"], ["rn", "rz", "rn.relu", "rn.satfinite"]):
         yield plain(f"cvt.{mode}.{to}x2.f32", f"{to}x2", "f32", "f32")
-    yield from (plain(f"cvt.{mode}.tf32.f32", "b32", "f32") for mode in ["rna", "rna.satfinite", "rn", "rz.relu"])
+    yield from (plain(f"cvt.{mode}.tf32.f32", "f32", "f32") for mode in ["rna", "rna.satfinite", "rn", "rz.relu"])
     for small in ["e4m3x2", "e5m2x2"]:
         yield plain(f"cvt.rn.satfinite.{small}.f32", "b16", "f32", "f32")
         yield plain(f"cvt.rn.satfinite.relu.{small}.f16x2", "b16", "f16x2")
