@@ -2,7 +2,7 @@
 // end, which says where each body is. Names stay packed until one is compared or needed.
 #include "bitcode/library.h"
 
-enum { MAGIC = 0xdec04342, HEAD_SIZE = 16 << 10 };
+enum { MAGIC = 0xdec04342, HEAD_SIZE = 16 << 10, MODULE_OPERANDS_USED = 3, USUAL_VALUE_COUNT = 1024 };
 enum { MODULE_VERSION = 1, MODULE_VARIABLE = 7, MODULE_FUNCTION = 8, MODULE_SYMBOLS_OFFSET = 13 };
 enum { SYMBOL_VALUE = 1, SYMBOL_FUNCTION = 3 };
 enum {
@@ -178,6 +178,8 @@ void bitcode_read_index(BitcodeLibrary *library) {
     }
     BitcodeStream stream = bitcode_enter(&top, BITCODE_BLOCK_MODULE);
     library->module_id_width = stream.id_width;
+    stream.operand_limit = MODULE_OPERANDS_USED;
+    array_reserve(library->arena, &library->values, USUAL_VALUE_COUNT);
     uint64_t symbols = 0;
     for (BitcodeEntry entry; (entry = bitcode_next(&stream)).kind;) {
         if (entry.kind == BITCODE_RECORD)

@@ -59,6 +59,7 @@ uint64_t bitcode_read_fixed(BitcodeStream *stream, unsigned width) { return read
 
 static inline uint64_t read_variable(BitcodeStream *stream, unsigned width) {
     uint64_t more = (uint64_t)1 << (width - 1), chunk = read_fixed(stream, width), value = chunk & (more - 1);
+    if (LIKELY(!(chunk & more))) return chunk;
     for (unsigned shift = width - 1; chunk & more; shift += width - 1) {
         bitcode_require(stream->file, shift < 64, "a number is too long");
         chunk = read_fixed(stream, width);
@@ -67,7 +68,7 @@ static inline uint64_t read_variable(BitcodeStream *stream, unsigned width) {
     return value;
 }
 
-static uint32_t read_count(BitcodeStream *stream, unsigned width) {
+static inline uint32_t read_count(BitcodeStream *stream, unsigned width) {
     uint64_t count = read_variable(stream, width);
     bitcode_require(stream->file, count <= stream->end - stream->position && count < UINT32_MAX / 2,
                     "a count is too large");
@@ -108,7 +109,7 @@ static inline uint64_t read_field(BitcodeStream *stream, const BitcodeField *fie
     }
 }
 
-static uint64_t *reserve_operands(BitcodeStream *stream, uint32_t count) {
+static inline uint64_t *reserve_operands(BitcodeStream *stream, uint32_t count) {
     BitcodeFile *file = stream->file;
     array_reserve(&file->context->arena, &file->operands, (size_t)count + 1);
     return file->operands.items;
@@ -146,13 +147,26 @@ static void read_abbreviated(BitcodeStream *stream, BitcodeAbbreviation abbrevia
     }
 }
 
+// Numbers in chunks of six bits, most of which have only one, so that up to nine can be stepped over at once.
+static void skip_numbers(BitcodeStream *stream, uint32_t count) {
+    const uint64_t continuation_bits = 0x20820820820820;
+    while (count) {
+        uint32_t run = MIN(bits_trailing_zeros(peek(stream->bytes, stream->position) & continuation_bits) / 6, MIN(count, 9));
+        if (run) advance(stream, 6 * (uint64_t)run);
+        else read_variable(stream, 6);
+        count -= MAX(run, 1);
+    }
+}
+
 static void read_plain(BitcodeStream *stream, BitcodeEntry *entry) {
-    BitcodeStream local = *stream; // in registers
-    entry->code = (uint32_t)read_variable(&local, 6);
-    uint32_t count = entry->count = read_count(&local, 6);
-    uint64_t *operands = reserve_operands(stream, count);
-    for (uint32_t i = 0; i < count; i++) operands[i] = read_variable(&local, 6);
+    entry->code = (uint32_t)read_variable(stream, 6);
+    uint32_t count = read_count(stream, 6), kept = stream->operand_limit ? MIN(count, stream->operand_limit) : count;
+    uint64_t *restrict operands = reserve_operands(stream, kept);
+    BitcodeStream local = {stream->file, stream->bytes, stream->position, stream->end}; // stays in registers
+    for (uint32_t i = 0; i < kept; i++) operands[i] = read_variable(&local, 6);
     stream->position = local.position;
+    skip_numbers(stream, count - kept);
+    entry->count = kept;
 }
 
 // Abbreviations that the block defines are added to `defined`.
@@ -181,6 +195,7 @@ static void start_block(BitcodeStream *stream, uint32_t kind, uint64_t id_width)
     BitcodeFile *file = stream->file;
     bitcode_require(file, id_width >= TOP_ID_WIDTH && id_width <= WIDEST_FIELD, "a block is invalid");
     stream->id_width = (uint32_t)id_width;
+    stream->operand_limit = 0;
     stream->abbreviations = (BitcodeAbbreviations){0};
     if (kind < BITCODE_BLOCK_COUNT)
         array_append(&file->context->arena, &stream->abbreviations, file->shared[kind].items, file->shared[kind].count);

@@ -63,6 +63,7 @@ typedef struct {
     uint64_t position, end; // in bits from `bytes`
     uint32_t id_width;
     BitcodeAbbreviations abbreviations;
+    uint32_t operand_limit; // if not 0, a record that is not abbreviated gives only so many operands
     bool defers_strings;
 } BitcodeStream;
 

@@ -1,8 +1,8 @@
 // Formats statements straight into the output buffer, and hands out virtual registers.
 #include "ptx/write/writer.h"
 
-// More than any format string and any one converted number or register take together.
-enum { FORMAT_ROOM = 192 };
+// More than any one call writes, apart from names.
+enum { FORMAT_ROOM = 512 };
 
 typedef struct {
     char prefix[4], in_register[6], in_memory[5];
@@ -44,11 +44,14 @@ void ptx_write_register_declarations(PtxWriter *writer) {
     }
 }
 
-static char *put_unsigned(char *out, uint64_t value) {
-    char *end = out + 1;
-    for (uint64_t rest = value; rest >= 10; rest /= 10) end++;
-    for (char *at = end; at > out; value /= 10) *--at = (char)('0' + value % 10);
-    return end;
+// The digits are made backwards, and then copied with whatever follows them, which later text overwrites.
+static inline char *put_unsigned(char *out, uint64_t value) {
+    enum { MOST_DIGITS = 24 };
+    char digits[2 * MOST_DIGITS], *first = digits + MOST_DIGITS;
+    do *--first = (char)('0' + value % 10);
+    while (value /= 10);
+    memcpy(out, first, MOST_DIGITS);
+    return out + (digits + MOST_DIGITS - first);
 }
 
 static char *put_signed(char *out, int64_t value) {
@@ -91,40 +94,45 @@ static void put_address(PtxWriter *writer, PtxAddress address) {
     if (address.offset) ptx_put(writer, "+%d", address.offset);
 }
 
-static void put_list(PtxWriter *writer, const char *format, va_list arguments) {
-    Text *text = writer->text;
-    for (;;) {
-        char *out = text_reserve(text, FORMAT_ROOM);
-        while (*format && *format != '%') *out++ = *format++;
-        char conversion = *format ? format[1] : '\0';
-        if (conversion == 'v')
-            out = put_value(writer, out, va_arg(arguments, IrValue));
-        else if (conversion == 'r')
-            out = put_register(out, va_arg(arguments, PtxVirtual));
-        else if (conversion == 'u')
-            out = put_unsigned(out, va_arg(arguments, uint32_t));
-        else if (conversion == 'U')
-            out = put_unsigned(out, va_arg(arguments, uint64_t));
-        else if (conversion == 'd')
-            out = put_signed(out, va_arg(arguments, int32_t));
-        else if (conversion == 'D')
-            out = put_signed(out, va_arg(arguments, int64_t));
-        text->length = (size_t)(out - text->bytes);
-        if (!conversion) return;
-        if (conversion == 's')
-            text_add(text, va_arg(arguments, const char *));
-        else if (conversion == 'n')
-            text_add_name(text, va_arg(arguments, Name));
-        else if (conversion == 'a')
-            put_address(writer, va_arg(arguments, PtxAddress));
-        format += 2;
+static char *put_string(char *out, const char *string) {
+    while (*string) *out++ = *string++;
+    return out;
+}
+
+static char *put_scalar(PtxWriter *writer, char *out, char conversion, va_list *arguments) {
+    switch (conversion) {
+    case 'v': return put_value(writer, out, va_arg(*arguments, IrValue));
+    case 's': return put_string(out, va_arg(*arguments, const char *));
+    case 'r': return put_register(out, va_arg(*arguments, PtxVirtual));
+    case 'u': return put_unsigned(out, va_arg(*arguments, uint32_t));
+    case 'U': return put_unsigned(out, va_arg(*arguments, uint64_t));
+    case 'd': return put_signed(out, va_arg(*arguments, int32_t));
+    default: return put_signed(out, va_arg(*arguments, int64_t));
     }
+}
+
+static void put_list(PtxWriter *writer, const char *format, va_list *arguments) {
+    Text *text = writer->text;
+    char *out = text_reserve(text, FORMAT_ROOM);
+    for (char next; (next = *format++);) {
+        if (next != '%') {
+            *out++ = next;
+        } else if (*format != 'n' && *format != 'a') {
+            out = put_scalar(writer, out, *format++, arguments);
+        } else {
+            text->length = (size_t)(out - text->bytes);
+            if (*format++ == 'n') text_add_name(text, va_arg(*arguments, Name));
+            else put_address(writer, va_arg(*arguments, PtxAddress));
+            out = text_reserve(text, FORMAT_ROOM);
+        }
+    }
+    text->length = (size_t)(out - text->bytes);
 }
 
 void ptx_put(PtxWriter *writer, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    put_list(writer, format, arguments);
+    put_list(writer, format, &arguments);
     va_end(arguments);
 }
 
@@ -132,7 +140,7 @@ void ptx_line(PtxWriter *writer, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     text_add_char(writer->text, '\t');
-    put_list(writer, format, arguments);
+    put_list(writer, format, &arguments);
     text_add_bytes(writer->text, ";\n", 2);
     va_end(arguments);
 }
