@@ -1,0 +1,150 @@
+// Partial specializations, and the partial ordering of templates ([temp.func.order]): one is at least as specialized as
+// another if the other's parameters can be deduced from it.
+#include "front/templates/deduce.h"
+
+// Whether the partial specialization's arguments, with what was deduced, give `actual` again.
+static bool reproduces(Deduction *deduction, TemplateArguments *actual) {
+    Front *front = deduction->front;
+    Decl *partial = deduction->generic;
+    Activity activity;
+    activity_begin(front, &activity, ACTIVITY_SUBSTITUTE, partial, partial->location);
+    TemplateArguments *again =
+        substitute_arguments(front, deduction_substitution(deduction), partial->generic.entity->arguments);
+    if (again && again != actual) again = convert_template_arguments(front, partial->primary, again, partial->location);
+    activity_end(front, &activity);
+    return again && (again == actual || arguments_equivalent(front, again, actual));
+}
+
+static bool match_partial(Front *front, Decl *partial, TemplateArguments *actual, TemplateArguments **deduced,
+                          bool is_ordering) {
+    ArenaMark mark = scratch_mark(front);
+    Deduction deduction = deduction_begin(front, partial, partial->location);
+    deduction.is_ordering = is_ordering;
+    Trap trap;
+    trap_begin(front, &trap);
+    uint32_t failed_index;
+    bool matches = deduce_arguments(&deduction, partial->generic.entity->arguments, actual) &&
+                   !deduction_finish(&deduction, deduced, &failed_index) &&
+                   (!(deduction.has_skipped || is_ordering) || reproduces(&deduction, actual));
+    scratch_release(front, mark);
+    return trap_end(front, &trap) && matches;
+}
+
+bool deduce_partial(Front *front, Decl *partial, TemplateArguments *actual, TemplateArguments **deduced) {
+    return match_partial(front, partial, actual, deduced, false);
+}
+
+int compare_partials(Front *front, Decl *a, Decl *b) {
+    TemplateArguments *deduced;
+    bool a_fits = match_partial(front, b, a->generic.entity->arguments, &deduced, true);
+    bool b_fits = match_partial(front, a, b->generic.entity->arguments, &deduced, true);
+    return a_fits && b_fits ? compare_constraints(front, a, b) : a_fits - b_fits;
+}
+
+// ---- Function templates.
+
+typedef struct {
+    Decl *generic;
+    TypeList declared, bare; // the types that take part: as declared, and without references and qualifiers
+} Contender;
+
+static Type *pattern_of(Type *type) { return type->kind == TYPE_EXPANSION ? type->base : type; }
+
+static Contender contender(Front *front, Decl *generic, uint32_t first, uint32_t count, bool with_result) {
+    Type *type = decl_entity(generic)->type;
+    uint32_t end = MIN(type->parameter_count, count);
+    Contender result = {
+        generic, {scratch_array(front, Type *, end + 1), 0}, {scratch_array(front, Type *, end + 1), 0}};
+    if (with_result) result.declared.items[result.declared.count++] = type->base;
+    for (uint32_t i = first; i < end; i++) result.declared.items[result.declared.count++] = type->parameters[i];
+    for (; result.bare.count < result.declared.count; result.bare.count++) {
+        Type *declared = result.declared.items[result.bare.count];
+        Type *bare = type_without_reference(type_expand_alias(front, pattern_of(declared)));
+        bare = type_expand_alias(front, bare)->unqualified;
+        result.bare.items[result.bare.count] = declared->kind == TYPE_EXPANSION ? type_expansion(front, bare) : bare;
+    }
+    return result;
+}
+
+static bool pair_deduces(Front *front, const Contender *pattern, uint32_t i, const Contender *actual, uint32_t j) {
+    Deduction deduction = deduction_begin(front, pattern->generic, 0);
+    deduction.is_ordering = true;
+    return deduce_type(&deduction, pattern_of(pattern->bare.items[i]), pattern_of(actual->bare.items[j]), 0);
+}
+
+// Where two references refer to equally specialized types, an lvalue reference wins, and then the more qualified.
+static bool loses_on_references(Front *front, const Contender *a, const Contender *b) {
+    for (uint32_t i = 0; i < a->declared.count && b->declared.count; i++) {
+        uint32_t j = MIN(i, b->declared.count - 1);
+        Type *x = pattern_of(a->declared.items[i]), *y = pattern_of(b->declared.items[j]);
+        if (!type_is_reference(x) || !type_is_reference(y)) continue;
+        bool loses = x->kind != y->kind ? y->kind == TYPE_LVALUE_REFERENCE
+                                        : x->base->qualifiers != y->base->qualifiers &&
+                                              qualifiers_include(y->base->qualifiers, x->base->qualifiers);
+        bool is_same_shape =
+            (a->declared.items[i]->kind == TYPE_EXPANSION) == (b->declared.items[j]->kind == TYPE_EXPANSION);
+        if (loses && is_same_shape && pair_deduces(front, a, i, b, j) && pair_deduces(front, b, j, a, i)) return true;
+    }
+    return false;
+}
+
+// Whether the parts of `b` that deduce nothing come out as they are in `a`.
+static bool agrees_in_full(Deduction *deduction, const Contender *a, const Contender *b) {
+    Front *front = deduction->front;
+    Substitution *substitution = deduction_substitution(deduction);
+    for (uint32_t i = 0; i < MIN(a->bare.count, b->bare.count) && b->bare.items[i]->kind != TYPE_EXPANSION; i++)
+        if (!type_equivalent(front, substitute_type(front, substitution, b->bare.items[i]), a->bare.items[i]))
+            return false;
+    return true;
+}
+
+static bool is_as_specialized(Front *front, const Contender *a, const Contender *b, bool in_full) {
+    Deduction deduction = deduction_begin(front, b->generic, b->generic->location);
+    deduction.is_ordering = true;
+    TypeList patterns = b->bare, actuals = a->bare;
+    bool is_open = patterns.count && patterns.items[patterns.count - 1]->kind == TYPE_EXPANSION;
+    if (!is_open) actuals.count = MIN(actuals.count, patterns.count);
+    if (patterns.count > actuals.count + is_open) patterns.count = actuals.count; // the rest have default arguments
+    if (!deduce_parameter_types(&deduction, patterns, actuals) || loses_on_references(front, a, b)) return false;
+    return !in_full || !deduction.has_skipped || agrees_in_full(&deduction, a, b);
+}
+
+static bool ends_in_pack(Decl *generic) {
+    const Type *type = decl_entity(generic)->type;
+    return type->parameter_count && type->parameters[type->parameter_count - 1]->kind == TYPE_EXPANSION;
+}
+
+static int compare_contenders(Front *front, const Contender *a, const Contender *b) {
+    Trap trap;
+    trap_begin(front, &trap);
+    bool a_fits = is_as_specialized(front, a, b, false), b_fits = is_as_specialized(front, b, a, false);
+    int order = a_fits - b_fits;
+    if (a_fits && b_fits) {
+        order = ends_in_pack(b->generic) - ends_in_pack(a->generic);
+        if (!order) order = is_as_specialized(front, a, b, true) - is_as_specialized(front, b, a, true);
+        if (!order) order = compare_constraints(front, a->generic, b->generic);
+    }
+    trap_end(front, &trap);
+    return order;
+}
+
+int compare_function_templates(Front *front, Decl *a, Decl *b) {
+    ArenaMark mark = scratch_mark(front);
+    Contender x = contender(front, a, 0, UINT32_MAX, true), y = contender(front, b, 0, UINT32_MAX, true);
+    int order = compare_contenders(front, &x, &y);
+    scratch_release(front, mark);
+    return order;
+}
+
+int compare_templates_for_call(Front *front, Decl *a, Decl *b, uint32_t argument_count, bool has_object) {
+    if (decl_entity(a)->function.kind == FUNCTION_CONVERSION && decl_entity(b)->function.kind == FUNCTION_CONVERSION)
+        return compare_function_templates(front, a, b);
+    bool a_takes_object = has_object && decl_is_member(a), b_takes_object = has_object && decl_is_member(b);
+    ArenaMark mark = scratch_mark(front);
+    // Against a member, the first parameter of a non-member is left out.
+    Contender x = contender(front, a, b_takes_object && !a_takes_object, argument_count - a_takes_object, false);
+    Contender y = contender(front, b, a_takes_object && !b_takes_object, argument_count - b_takes_object, false);
+    int order = compare_contenders(front, &x, &y);
+    scratch_release(front, mark);
+    return order;
+}
