@@ -75,7 +75,7 @@ static IrRelocation resolve_relocation(Lowering *lowering, const ConstantRelocat
 }
 
 static bool is_all_zero(ConstantImage image) {
-    for (uint32_t i = 0; i < image.size; i++)
+    for (uint64_t i = 0; image.bytes && i < image.size; i++)
         if (image.bytes[i]) return false;
     return !image.relocation_count;
 }
