@@ -61,10 +61,8 @@ static Value first_argument(const PrimitiveCall *call) {
     return lower_word(first);
 }
 
-static Value nothing(const PrimitiveCall *call) {
-    (void)call;
-    return (Value){0};
-}
+// The arguments are not evaluated.
+static Value nothing(const PrimitiveCall *call) { return lower_zero_value(call->lowering, call->type); }
 
 static Value unreachable(const PrimitiveCall *call) {
     ir_stop(call->lowering->builder, IR_UNREACHABLE);
@@ -150,6 +148,7 @@ static const struct {
     {"divide", divide},
     {"first", first_argument},
     {"nothing", nothing},
+    {"false", nothing},
     {"unreachable", unreachable},
     {"printf", print_formatted},
     {"memcpy", copy_bytes},

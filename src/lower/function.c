@@ -1,5 +1,6 @@
 // The frame of a function: its parameters, its locals and its result. Also the bodies that no source spells out:
 // thunks, deleting destructors, and built-ins whose address is taken.
+#include "front/build.h"
 #include "lower/builtin.h"
 
 Local *lower_local(Lowering *lowering, const Decl *variable) {
@@ -138,33 +139,11 @@ static void lower_thunk(Lowering *lowering, Instance instance) {
     return_words(lowering, 0);
 }
 
-// The class's own operator delete, with or without a size, or else the global one.
-static Decl *deallocation_function(Lowering *lowering, Decl *record) {
-    Front *front = lowering->front;
-    DeclList found = lookup_in_class(front, record, operator_name(front, TOKEN_DELETE, false), LOOKUP_ORDINARY).found;
-    if (!found.count)
-        found =
-            lookup_in_namespace(front, front->global, operator_name(front, TOKEN_DELETE, false), LOOKUP_ORDINARY).found;
-    Decl *sized = NULL;
-    for (uint32_t i = 0; i < found.count; i++) {
-        Type *type = found.items[i]->type;
-        if (found.items[i]->kind != DECL_FUNCTION) continue;
-        if (type->parameter_count == 1) return found.items[i];
-        if (type->parameter_count == 2 && type->parameters[1]->kind == TYPE_UNSIGNED_LONG) sized = found.items[i];
-    }
-    return sized ? sized : lower_find_builtin(lowering, "free");
-}
-
 static void lower_deleting_destructor(Lowering *lowering, Decl *destructor) {
-    IrValue object = ir_parameter(lowering->builder, 0);
+    lowering->frame.this_value = ir_parameter(lowering->builder, 0);
     if (!destructor->function.is_trivial)
-        lower_call_member(lowering, (Instance){destructor}, object, (ExprList){0}, false);
-    Decl *deallocate = deallocation_function(lowering, destructor->parent);
-    lower_push_value(lowering, lower_word(object));
-    if (deallocate->type->parameter_count == 2)
-        lower_push_value(lowering,
-                         lower_word(lower_long(lowering, layout_of(lowering->front, destructor->parent)->size)));
-    lower_emit_call(lowering, lower_function_id(lowering, (Instance){deallocate}), 0);
+        lower_call_member(lowering, (Instance){destructor}, lowering->frame.this_value, (ExprList){0}, false);
+    lower_effects(lowering, expr_free_object(lowering->front, destructor->location, destructor->parent));
     return_words(lowering, 0);
 }
 

@@ -112,7 +112,8 @@ Decl *lower_find_builtin(Lowering *lowering, const char *name) {
 
 // The front end has judged whether the program may call a constexpr host function.
 bool lower_runs_on_device(const Decl *function) {
-    return function->is_builtin || function->is_constexpr || (function->function.space & (SPACE_DEVICE | SPACE_GLOBAL));
+    return function->is_builtin || function->is_constexpr || function->is_implicit || function->function.is_defaulted ||
+           (function->function.space & (SPACE_DEVICE | SPACE_GLOBAL));
 }
 
 IrModule *lower_module(Front *front) {
