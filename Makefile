@@ -4,7 +4,7 @@ JOBS ?= $(shell nproc)
 PYTHON ?= python3
 PREFIX ?= /usr/local
 
-.PHONY: all demo test bench lint docs install clean
+.PHONY: all demo test bench lint fuzz docs install clean
 
 all: $(BUILD)/configured
 	@cmake --build $(BUILD) --parallel $(JOBS)
@@ -25,6 +25,9 @@ bench: all
 
 lint: all
 	.ci/lint $(BUILD)
+
+fuzz:
+	$(PYTHON) tests/fuzz/run.py $(FUZZ_FLAGS)
 
 # The option reference, the manual page and the shell completion are all made from `briskcc --help`.
 docs: all

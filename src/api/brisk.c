@@ -1,5 +1,5 @@
 // The C API: each call makes a context, parses the options, compiles, and copies the outputs into one block.
-#include "api/compile.h"
+#include "api/reuse.h"
 #include "api/toolkit.h"
 #include <stdlib.h>
 
@@ -49,7 +49,7 @@ static void compile_request(Context *context, void *argument) {
         .assemble = compile_assemble_in_process,
     };
     array_append(&context->arena, &compile.name_expressions, request->name_expressions, request->name_expression_count);
-    compile_run(context, &compile, &call->output);
+    reuse_compile(context, &compile, request->options, request->option_count, &call->output);
 }
 
 static const char *copy_out(char **cursor, const char *data, size_t size) {
