@@ -7,18 +7,19 @@
 #define ATTRIBUTE_OF(macro, attribute) "#define " #macro "(...) __attribute__((" #attribute "(__VA_ARGS__)))\n"
 
 // Including a header of the toolkit that the table stands for does nothing.
-#define TABLE_GUARDS \
+#define COMMON_MACROS \
     GUARD(COMMON_FUNCTIONS) GUARD(DEVICE_ATOMIC_FUNCTIONS) GUARD(DEVICE_DOUBLE_FUNCTIONS) GUARD(DEVICE_FUNCTIONS) \
     GUARD(DEVICE_LAUNCH_PARAMETERS) GUARD(MATH_FUNCTIONS) GUARD(SM_20_ATOMIC_FUNCTIONS) GUARD(SM_20_INTRINSICS) \
     GUARD(SM_30_INTRINSICS) GUARD(SM_32_ATOMIC_FUNCTIONS) GUARD(SM_32_INTRINSICS) GUARD(SM_35_INTRINSICS) \
     GUARD(SM_60_ATOMIC_FUNCTIONS) GUARD(SM_61_INTRINSICS) GUARD(SURFACE_INDIRECT_FUNCTIONS) \
     GUARD(TEXTURE_INDIRECT_FUNCTIONS) GUARD(VECTOR_FUNCTIONS) GUARD(VECTOR_TYPES) \
     "#define __NV_SILENCE_DEPRECATION_BEGIN\n" \
-    "#define __NV_SILENCE_DEPRECATION_END\n"
+    "#define __NV_SILENCE_DEPRECATION_END\n" \
+    "#define __builtin_va_arg(list, ...) __next_argument<__VA_ARGS__>(list)\n"
 
 // The library's headers are those that a program gets under nvcc without asking.
 static const char hosted_prelude[] =
-    TABLE_GUARDS
+    COMMON_MACROS
     "#include <cuda_runtime.h>\n"
     "#include <assert.h>\n"
     "#include <math.h>\n"
@@ -29,7 +30,7 @@ static const char hosted_prelude[] =
     "#include <new>\n";
 
 static const char nvrtc_prelude[] =
-    TABLE_GUARDS
+    COMMON_MACROS
     GUARD(CUDA_DEVICE_RUNTIME_API) GUARD(CUDA_RUNTIME_API) GUARD(CUDA_RUNTIME) GUARD(DEVICE_TYPES) GUARD(DRIVER_TYPES)
     GUARD(HOST_CONFIG) GUARD(HOST_DEFINES) GUARD(LIBRARY_TYPES) GUARD(SURFACE_TYPES) GUARD(TEXTURE_TYPES)
     ATTRIBUTE(__host__, host) ATTRIBUTE(__device__, device) ATTRIBUTE(__global__, global)

@@ -64,6 +64,11 @@ __attribute__((noreturn)) void $F() asm("!trap;");
 void __brkpt() asm("!brkpt;");
 
 void __builtin_va_start(char *&, ...) asm("@va_start");
+template <class T> T __next_argument(char *&list) {
+    T *argument = (T *)(list + (-(unsigned long)list & (alignof(T) - 1)));
+    list = (char *)(argument + 1);
+    return *argument;
+}
 void __builtin_va_copy(char *&to, char *from) { to = from; }
 void __builtin_va_end(char *&) asm("@nothing");
 
