@@ -46,6 +46,8 @@ static void run(Context *context, void *argument) {
     const char *path = "";
     for (size_t i = 0; i < job->count;) {
         size_t taken = option_apply(context, tables, &job->settings, job->arguments + i, job->count - i);
+        const char *system = after(job->arguments[i], "-isystem=");
+        if (system) array_push(&context->arena, &job->settings.options.system_include_paths, system);
         if (!taken && job->arguments[i][0] != '-') path = job->arguments[i];
         i += MAX(taken, 1);
     }

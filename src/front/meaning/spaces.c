@@ -73,8 +73,7 @@ static const char *memory_keyword(MemorySpace memory) {
 void variable_settle_space(Front *front, Decl *variable) {
     VariableDecl *self = &variable->variable;
     Decl *function = variable->parent->kind == DECL_FUNCTION ? variable->parent : NULL;
-    if (self->memory == MEMORY_SHARED && self->has_initializer)
-        front_error(front, variable->location, "a __shared__ variable cannot have an initializer");
+
     if (self->is_thread_local && (self->memory || is_device_code(function)))
         front_error(front, variable->location, "thread_local is not supported in device code");
     if (function) {

@@ -4,7 +4,7 @@
 #include "front/syntax/parser.h"
 #include "pp/literal.h"
 
-typedef enum { OPERANDS_IGNORED, OPERANDS_VALUES, OPERANDS_VECTOR_SIZE, OPERANDS_ABI_TAG } OperandForm;
+typedef enum { OPERANDS_IGNORED, OPERANDS_VALUES, OPERANDS_VECTOR_SIZE, OPERANDS_ABI_TAG, OPERANDS_MODE } OperandForm;
 
 typedef struct {
     const char *name;
@@ -28,7 +28,7 @@ static const AttributeRow attribute_rows[] = {
     {"packed", ATTRIBUTE_IS_PACKED},
     {"weak", ATTRIBUTE_IS_WEAK},
     {"used", ATTRIBUTE_IS_USED},
-    {"mode", ATTRIBUTE_IS_MODE},
+    {"mode", 0, 0, OPERANDS_MODE},
     {"no_unique_address", ATTRIBUTE_IS_OVERLAPPING, 201803},
     {"aligned", 0, 0, OPERANDS_VALUES, ATTRIBUTE_ALIGNMENT, 1},
     {"launch_bounds", 0, 0, OPERANDS_VALUES, ATTRIBUTE_MAX_THREADS, 3},
@@ -55,17 +55,20 @@ static const AttributeRow attribute_rows[] = {
 
 enum { DEFAULT_ALIGNMENT = 16 };
 
-static const AttributeRow *find_row(Context *context, Name name) {
+// As `word` or as `__word__`.
+static bool is_spelled(Context *context, Name name, const char *word) {
     const char *text = name_text(context, name);
     size_t length = name_length(context, name);
-    if (length > 4 && !strncmp(text, "__", 2) && !strcmp(text + length - 2, "__")) {
+    if (length > 4 && text[0] == '_' && text[1] == '_' && text[length - 2] == '_' && text[length - 1] == '_') {
         text += 2;
         length -= 4;
     }
+    return word[0] == text[0] && !strncmp(word, text, length) && !word[length];
+}
+
+static const AttributeRow *find_row(Context *context, Name name) {
     for (size_t i = 0; i < COUNT_OF(attribute_rows); i++)
-        if (attribute_rows[i].name[0] == text[0] && !strncmp(attribute_rows[i].name, text, length) &&
-            !attribute_rows[i].name[length])
-            return &attribute_rows[i];
+        if (is_spelled(context, name, attribute_rows[i].name)) return &attribute_rows[i];
     return NULL;
 }
 
@@ -102,11 +105,28 @@ Name parse_string(Parser *parser) {
     return name_intern(parser->front->context, string.bytes, (size_t)string.length * string.unit_size);
 }
 
+static uint32_t parse_integer_mode(Parser *parser) {
+    static const struct {
+        const char *name;
+        uint32_t size;
+    } modes[] = {{"QI", 1}, {"byte", 1}, {"HI", 2}, {"SI", 4}, {"DI", 8}, {"word", 8}, {"pointer", 8}, {"TI", 16}};
+    SourceLocation location = parser_location(parser);
+    Name name = parser_expect_identifier(parser);
+    for (size_t i = 0; i < COUNT_OF(modes); i++)
+        if (is_spelled(parser->front->context, name, modes[i].name)) return modes[i].size;
+    front_error(parser->front, location, "the mode %N is not supported", name);
+    return 0;
+}
+
 static void parse_operands(Parser *parser, const AttributeRow *row, ParsedAttributes *attributes) {
     Front *front = parser->front;
     parser_advance(parser);
     for (unsigned i = 0; parser->kind != TOKEN_RIGHT_PAREN && parser->kind != TOKEN_END; i++) {
         if (i) parser_expect(parser, TOKEN_COMMA);
+        if (row->form == OPERANDS_MODE) {
+            attributes->integer_size = parse_integer_mode(parser);
+            continue;
+        }
         if (row->form == OPERANDS_ABI_TAG) {
             Name tag = parse_string(parser);
             if (!i) values_of(front, attributes)->abi_tag = tag;

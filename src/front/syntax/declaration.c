@@ -154,8 +154,7 @@ static void declare_alias(Parser *parser, Name name, SourceLocation location, Ty
         front_error(front, location, "%N cannot stand for %T", name, type);
         alias->type = front->types[TYPE_ERROR];
     }
-    if (declarator && declarator->attributes.flags & ATTRIBUTE_IS_MODE)
-        front_error(front, location, "the 'mode' attribute is not supported");
+
     if (declarator && declarator->attributes.values) {
         alias->attributes = declarator->attributes.values;
         align_typedef(parser, alias, declarator);

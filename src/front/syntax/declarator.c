@@ -317,6 +317,15 @@ static Type *vector_of(Front *front, Type *element, uint32_t size) {
         &(Type){.kind = TYPE_VECTOR, .base = element->unqualified, .length = size / layout_size(front, element)});
 }
 
+static Type *integer_of_size(Front *front, Type *written, uint32_t size) {
+    if (!type_is_integer(written)) return written;
+    TypeKind kind = TYPE_SIGNED_CHAR;
+    while (fundamental_types[kind].size != size || fundamental_types[kind].is_signed != type_is_signed(written) ||
+           (kind >= TYPE_CHAR8 && kind <= TYPE_WCHAR))
+        kind++;
+    return type_qualified(front, front->types[kind], written->qualifiers);
+}
+
 void parse_declarator(Parser *parser, const Specifiers *specifiers, Declarator *declarator) {
     Front *front = parser->front;
     Scope *scope = front->scope;
@@ -327,6 +336,8 @@ void parse_declarator(Parser *parser, const Specifiers *specifiers, Declarator *
     declarator->type = parse_from(parser, declarator, specifiers->type ? specifiers->type : front->types[TYPE_VOID]);
     if (is_declaration(declarator)) parse_asm_label(parser, &declarator->attributes);
     parse_attributes(parser, &declarator->attributes);
+    if (declarator->attributes.integer_size)
+        declarator->type = integer_of_size(front, declarator->type, declarator->attributes.integer_size);
     if (declarator->attributes.vector_size)
         declarator->type = vector_of(front, declarator->type, declarator->attributes.vector_size);
     front->scope = scope;

@@ -19,6 +19,9 @@ static FunctionKind function_kind(Parser *parser, Declarator *declarator) {
     if (declarator->function.has_trailing_result && found.count && found.items[0]->kind == DECL_TEMPLATE)
         return FUNCTION_DEDUCTION_GUIDE;
     front_error(front, name->location, "the function %N needs a return type", name->name);
+    if (declarator->is_function)
+        declarator->type =
+            type_function_with(front, declarator->type, front->types[TYPE_ERROR], declarator->type->function);
     return FUNCTION_ORDINARY;
 }
 

@@ -158,6 +158,7 @@ typedef struct {
     Attributes *values;
     uint32_t flags; // ATTRIBUTE_IS_ bits
     uint32_t vector_size;
+    uint32_t integer_size; // from mode(...)
 } ParsedAttributes;
 
 // The first three are the SPACE_ bits.
@@ -176,7 +177,7 @@ enum {
     ATTRIBUTE_IS_WEAK = 1 << 11,
     ATTRIBUTE_IS_USED = 1 << 12,
     ATTRIBUTE_IS_OVERLAPPING = 1 << 13,
-    ATTRIBUTE_IS_MODE = 1 << 14,
+
 };
 
 static inline bool parser_at_attribute(const Parser *parser) {

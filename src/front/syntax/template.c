@@ -63,7 +63,8 @@ static bool at_type_parameter(const Parser *parser) {
     if (parser->kind != TOKEN_TYPENAME && parser->kind != TOKEN_CLASS) return false;
     const Token *next = parser->at + 1;
     return next->kind == TOKEN_ELLIPSIS || ends_parameter(next->kind) ||
-           (next->kind == TOKEN_IDENTIFIER && ends_parameter(next[1].kind));
+           (next->kind == TOKEN_IDENTIFIER &&
+            (ends_parameter(next[1].kind) || (token_is_keyword(next[1].kind) && next[1].kind != TOKEN_CONST)));
 }
 
 static Decl *parse_named_parameter(Parser *parser, TemplateParameters *parameters, ParameterKind kind) {
