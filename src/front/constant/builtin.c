@@ -86,7 +86,7 @@ bool evaluate_builtin(Evaluator *evaluator, Expr *call, Decl *function, Value *r
         *result = argument(evaluator, call, 1);
         return true;
     }
-    if (!function->is_builtin || function->is_constexpr) return false;
+    if (!function->is_builtin || (function->is_constexpr && function->function.has_body)) return false;
     const char *name = name_text(evaluator->front->context, function->name);
     if (strncmp(name, prefix, sizeof prefix - 1) != 0) return false;
     name += sizeof prefix - 1;

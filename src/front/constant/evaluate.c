@@ -104,8 +104,10 @@ static Value evaluate_cast(Evaluator *evaluator, Expr *cast) {
     Type *from = cast->cast.operand->type;
     Value value = evaluate(evaluator, cast->cast.operand);
     switch (cast->op) {
-    case CAST_NO_OP:
-    case CAST_TO_VOID:
+    case CAST_NO_OP: // a temporary has the qualifiers of the reference that is bound to it
+if (cast->cast.operand->kind == EXPR_TEMPORARY) value.address.object->type = cast->type;
+return value;
+case CAST_TO_VOID:
     case CAST_DECAY:
     case CAST_POINTER: return value;
     case CAST_ARITHMETIC: return value_convert(evaluator, value, from, cast->type, cast->location);
