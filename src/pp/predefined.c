@@ -41,9 +41,11 @@ static const char common_macros[] =
     DEFINE_1(__BRISK__) DEFINE_1(__CUDACC__) DEFINE_1(__NVCC_DIAG_PRAGMA_SUPPORT__) DEFINE_1(__LP64__)
     DEFINE_1(__STDC__) DEFINE_1(__STDC_HOSTED__) DEFINE_1(__EXCEPTIONS) DEFINE(__STDCPP_DEFAULT_NEW_ALIGNMENT__, 16UL);
 
-// <nv/target> counts as included: its macros are among the special ones.
+// <nv/target> counts as included: its macros are among the special ones. NVRTC has the half-precision functions built
+// in, where Brisk compiles the headers' definitions.
 static const char runtime_macros[] =
     DEFINE_1(__CUDACC_RTC__) DEFINE_1(__CUDANVVM__) DEFINE_1(__CUDACC_RTC_BUILTIN_VECTOR_TYPES__)
+    DEFINE_1(__FORCE_INCLUDE_CUDA_FP16_HPP_FROM_FP16_H__) DEFINE_1(__FORCE_INCLUDE_CUDA_BF16_HPP_FROM_BF16_H__)
     DEFINE(__has_feature(name), 0) DEFINE(__has_extension(name), 0)
     DEFINE(__NV_TARGET_H, ) DEFINE(_NV__TARGET_MACROS, ) DEFINE(__CUDA_MINIMUM_ARCH__, __CUDA_ARCH__)
     "#define _NV_BLOCK_EXPAND(...) NV_IF_TARGET(NV_ANY_TARGET, __VA_ARGS__)\n";

@@ -104,9 +104,7 @@ static Value evaluate_cast(Evaluator *evaluator, Expr *cast) {
     Type *from = cast->cast.operand->type;
     Value value = evaluate(evaluator, cast->cast.operand);
     switch (cast->op) {
-    case CAST_NO_OP: // a temporary has the qualifiers of the reference that is bound to it
-if (cast->cast.operand->kind == EXPR_TEMPORARY) value.address.object->type = cast->type;
-return value;
+    case CAST_NO_OP:
 case CAST_TO_VOID:
     case CAST_DECAY:
     case CAST_POINTER: return value;
