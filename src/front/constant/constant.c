@@ -212,11 +212,12 @@ static bool may_be_usable(const Decl *variable) {
 }
 
 // A temporary has the qualifiers of the reference that extends its life.
-static void qualify_temporary(Front *front, const Constant *reference) {
-    if (next_address(reference, 0) == reference->filled) return;
+static void qualify_temporary(Front *front, const Constant *reference, const Expr *initializer) {
+    while (initializer->kind == EXPR_CAST || initializer->kind == EXPR_FULL) initializer = initializer->operand;
+    if (initializer->kind != EXPR_TEMPORARY) return;
     Constant *target = object_stored_address(front->constants, reference->bytes).object;
-    if (!target->decl && target->serial > reference->serial)
-        target->type = type_qualified(front, target->type, reference->type->base->qualifiers);
+
+    target->type = type_qualified(front, target->type, reference->type->base->qualifiers);
 }
 
 static const Constant *evaluate_variable(Front *front, Decl *variable, const char *what, bool is_for_device) {
@@ -239,8 +240,8 @@ static const Constant *evaluate_variable(Front *front, Decl *variable, const cha
     object->state = VALUE_IN_PROGRESS;
     object->filled = 0;
     bool is_constant = run(front, &(Task){is_zero ? &zero : initializer, object}, manner);
-    if (is_constant && type_is_reference(variable->type) && initializer && initializer->kind != EXPR_VARIABLE) qualify_temporary(front, object);
-object->state = is_constant ? VALUE_KNOWN : VALUE_NOT_CONSTANT;
+    if (is_constant && type_is_reference(variable->type) && !is_zero) qualify_temporary(front, object, initializer);
+    object->state = is_constant ? VALUE_KNOWN : VALUE_NOT_CONSTANT;
     return variable->variable.value = is_constant ? object : NULL;
 }
 

@@ -105,7 +105,7 @@ static Value evaluate_cast(Evaluator *evaluator, Expr *cast) {
     Value value = evaluate(evaluator, cast->cast.operand);
     switch (cast->op) {
     case CAST_NO_OP:
-case CAST_TO_VOID:
+    case CAST_TO_VOID:
     case CAST_DECAY:
     case CAST_POINTER: return value;
     case CAST_ARITHMETIC: return value_convert(evaluator, value, from, cast->type, cast->location);
