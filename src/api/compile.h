@@ -10,7 +10,7 @@ static inline Bytes bytes_of(Text *text) { return (Bytes){text_string(text), tex
 
 // An instance of a kernel or variable template that host code refers to.
 typedef struct {
-    const char *mangled, *demangled;
+    const char *mangled, *demangled; // the latter has no return type
 } HostInstance;
 
 typedef Array(HostInstance) HostInstances;

@@ -81,8 +81,12 @@ void host_compiler_probe(Build *build, Context *context, Options *options) {
         if (!strncmp(*option, "--sysroot=", 10) || !strncmp(*option, "--gcc-", 6)) process_add(arena, &probe, *option);
     }
     workspace_run(build->workspace, context, &probe);
+    const char *gcc = strstr(probe.errors.data, "Selected GCC installation: ");
+    if (gcc) gcc = strchr(gcc, ':') + 2;
     for (const char *line = probe.errors.data; (line = strstr(line, "\n /")); line++) {
         const char *path = arena_string(arena, line + 2, strcspn(line + 2, "\n")), *library = strstr(path, "/c++/");
+        // Device code is read as gcc would read it, so it needs gcc's stddef.h and not clang's.
+        if (gcc && strstr(path, "/clang/")) path = arena_format(arena, "%.*s/include", (int)strcspn(gcc, "\n"), gcc);
         if (access(path, F_OK)) continue;
         array_push(arena, &paths, path);
         if (library && !options->host_version.major) options->host_version = parse_version(library + strlen("/c++/"));

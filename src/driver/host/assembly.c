@@ -104,6 +104,16 @@ static bool is_instance(const HostAssembly *assembly, const HostSymbol *symbol) 
     return false;
 }
 
+// `void ns::k<int>(int*)` becomes `ns::k<int>(int*)`. The name starts after the last space outside brackets.
+static const char *without_return_type(const char *start) {
+    const char *at = find_opening(start, start + strlen(start) - 1, '(');
+    for (; at > start && at[-1] != ' '; at--) {
+        if (at[-1] == '>') at = find_opening(start, at - 1, '<') + 1;
+        if (at[-1] == ')' && at[0] == ':') at = find_opening(start, at - 1, '(') + 1;
+    }
+    return at;
+}
+
 HostInstances host_find_instances(const Build *build, Context *context, HostAssembly *assembly) {
     StringArray names = {0};
     HostInstances instances = {0};
@@ -112,8 +122,9 @@ HostInstances host_find_instances(const Build *build, Context *context, HostAsse
     for (uint32_t i = 0; i < names.count; i++) {
         HostSymbol *symbol = &assembly->symbols.items[i];
         symbol->demangled = names.items[i];
-        if (is_instance(assembly, symbol))
-            array_push(&context->arena, &instances, (HostInstance){symbol->name, symbol->demangled});
+        if (!is_instance(assembly, symbol)) continue;
+        const char *expression = symbol->marker ? without_return_type(symbol->demangled) : symbol->demangled;
+        array_push(&context->arena, &instances, (HostInstance){symbol->name, expression});
     }
     return instances;
 }

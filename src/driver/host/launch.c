@@ -86,8 +86,10 @@ void host_rewrite_launch(HostEditor *editor, uint32_t token) {
     host_insert_after(editor, host_partner(source, end + 3), ")");
 }
 
-static bool starts_statement(int before) {
-    return before == ';' || before == '{' || before == '}' || before == ')' || before == HOST_STATEMENT;
+static bool starts_statement(const HostSource *source, uint32_t token) {
+    int before = host_kind(source, token - 1);
+    if (before == ')') return host_kind(source, host_partner(source, token - 1) - 1) == HOST_CONDITION;
+    return before == ';' || before == '{' || before == '}' || before == HOST_STATEMENT;
 }
 
 static Name name_of(const HostSource *source, uint32_t token) {
@@ -112,10 +114,9 @@ void host_refuse_plain_calls(HostEditor *editor, IndexArray kernels) {
     for (uint32_t token = 1; token < source->tokens.count && kernels.count; token++) {
         Name name = name_of(source, token);
         if (!name || !map_get(&declarations, name) || host_kind(source, token + 1) == '<') continue;
-        int before = host_kind(source, token - 1);
-        if (starts_statement(before) && host_kind(source, token + 1) == '(')
+        if (starts_statement(source, token) && host_kind(source, token + 1) == '(')
             array_push(arena, &calls, token);
-        else if (before != '(')
+        else if (host_kind(source, token - 1) != '(')
             --*map_slot(arena, &declarations, name);
     }
     array_for_each (token, &calls) {
