@@ -49,6 +49,9 @@ static const char nvrtc_prelude[] =
     "#define __CUDA_ARCH_HAS_FEATURE__(feature) __CUDA_ARCH_FEAT_##feature\n"
     "#define __CUDA_HAS_ARCH_SPECIFIC(number) (__CUDA_ARCH_SPECIFIC__ == number)\n"
     "#define __CUDA_HAS_ARCH_FAMILY_SPECIFIC(number) (__CUDA_ARCH_FAMILY_SPECIFIC__ == number)\n"
+    // NVRTC has these headers' functions precompiled, so they leave their definitions out unless asked.
+    "#define __FORCE_INCLUDE_CUDA_FP16_HPP_FROM_FP16_H__\n"
+    "#define __FORCE_INCLUDE_CUDA_BF16_HPP_FROM_BF16_H__\n"
     "#define NULL 0\n"
     "#define va_start(list, last) __builtin_va_start(list, last)\n"
     "#define va_arg(list, type) __builtin_va_arg(list, type)\n"

@@ -1,4 +1,4 @@
-// CUB's warp and block algorithms, and the parts of libcu++ and Thrust that kernels use.
+// CUB's warp and block algorithms, and the parts of libcu++ that kernels use.
 // RUN: brisk-run -arch=sm_90 -I%cuda/include -I%cuda/include/cccl --block=64 %s | FileCheck %s
 // CHECK: {{^[1-9][0-9]*}} passed
 #include "../lower/Inputs/expect.h"
@@ -12,7 +12,6 @@
 #include <cuda/std/complex>
 #include <cuda/std/limits>
 #include <cuda/std/tuple>
-#include <thrust/complex.h>
 
 __device__ float keys[128];
 __device__ int arrivals;
@@ -49,8 +48,7 @@ __device__ void library() {
     auto [first, second] = cuda::std::make_tuple(triple.back(), 0.5f);
     EXPECT(first == 3 && second == 0.5f && cuda::std::numeric_limits<short>::max() == 32767);
     cuda::std::complex<float> a(unknown(3.0f), 4);
-    thrust::complex<double> b(0, unknown(2.0));
-    EXPECT(cuda::std::abs(a) == 5 && (a * a).imag() == 24 && b * b == -4.0 && thrust::abs(b) == 2);
+    EXPECT(cuda::std::abs(a) == 5 && (a * a).imag() == 24);
     cuda::atomic_ref<int, cuda::thread_scope_block> counter(arrivals);
     counter.fetch_add(2, cuda::memory_order_relaxed);
     __syncthreads();

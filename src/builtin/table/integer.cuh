@@ -52,7 +52,10 @@ constexpr int __builtin_ffs$L($T bits) { return bits ? __builtin_ctz$L(bits) + 1
 
 #for P in __builtin_; __nv_
 constexpr unsigned short $Pbswap16(unsigned short bits) { return bits << 8 | bits >> 8; }
-unsigned $Pbswap32(unsigned) asm("prmt.b32 %0, %1, 0, 0x0123;");
+constexpr unsigned $Pbswap32(unsigned bits) {
+    if (!__builtin_is_constant_evaluated()) return __byte_perm(bits, 0, 0x0123);
+    return (unsigned)__builtin_bswap16(bits) << 16 | __builtin_bswap16(bits >> 16);
+}
 constexpr unsigned long $Pbswap64(unsigned long bits) {
     return (unsigned long)__builtin_bswap32(bits) << 32 | __builtin_bswap32(bits >> 32);
 }
