@@ -86,7 +86,7 @@ static IrValue to_half(const Conversion *self) {
     if (is_integer(self->from)) return self->mode < 0 || self->saturates ? 0 : integer_to_half(self);
     bool is_whole = self->rounding >= PTX_MOD_RNI && self->rounding <= PTX_MOD_RPI;
     bool is_directed = !is_whole && (self->mode == IR_ROUND_DOWN || self->mode == IR_ROUND_UP);
-    bool flush_matters = self->flushes && self->from == PTX_TYPE_F32 && (is_directed || sass_is_bfloat(self->to));
+    bool flush_matters = self->flushes && self->from == PTX_TYPE_F32 && sass_is_bfloat(self->to);
     IrValue value = adjust(self, real_source(self), flush_matters, self->saturates);
     if (is_whole)
         value = IR_EMIT(builder,

@@ -199,6 +199,7 @@ static bool expand_product(PtxReader *reader) {
     PtxType factor = types[2] ? types[1] : PTX_TYPE_F16, addend = types[2] ? types[3] : types[1];
     SassProduct product = {geometry.tile_rows, geometry.depth, factor, types[2] ? types[2] : factor,
                            types[0] == addend ? addend : PTX_TYPE_F32};
+    if (factor == PTX_TYPE_TF32) product.k = 4; // in two steps, which round as those of ptxas do
     product.bits = sass_take_product_modes(reader, product.sum);
     for (uint32_t i = 0; i < instruction->modifier_count; i++)
         if (ptx_modifiers[instruction->modifiers[i]].class == PTX_CLASS_LAYOUT)
@@ -206,7 +207,7 @@ static bool expand_product(PtxReader *reader) {
     SassFragment tall = sass_read_fragment(reader, 1 + geometry.is_transposed, factor);
     SassFragment wide = sass_read_fragment(reader, 2 - geometry.is_transposed, factor),
                  sum = sass_read_fragment(reader, 3, addend);
-    if (product.a != product.b || geometry.columns < 8 ||
+    if (product.a != product.b || !geometry.depth || geometry.depth % product.k || geometry.columns < 8 ||
         tall.count < sass_fragment_size(factor, geometry.rows, geometry.depth) ||
         wide.count < sass_fragment_size(factor, geometry.depth, geometry.columns) ||
         sum.count != sass_fragment_size(addend, geometry.rows, geometry.columns) ||
@@ -218,9 +219,11 @@ static bool expand_product(PtxReader *reader) {
     for (uint32_t row = 0; row < geometry.rows; row += product.m) {
         for (uint32_t column = 0; column < geometry.columns;
              column += 8, tile += sass_fragment_size(product.sum, product.m, 8)) {
-            if (!sass_multiply(reader->builder, &product, tall.values + sass_fragment_size(factor, row, product.k),
-                               wide.values + sass_fragment_size(factor, product.k, column), tile, tile))
-                return false;
+            for (uint32_t k = 0; k < geometry.depth; k += product.k) {
+                const IrValue *a = tall.values + sass_fragment_size(factor, row, geometry.depth) + sass_fragment_size(factor, product.m, k);
+                const IrValue *b = wide.values + sass_fragment_size(factor, geometry.depth, column) + sass_fragment_size(factor, k, 8);
+                if (!sass_multiply(reader->builder, &product, a, b, tile, tile)) return false;
+            }
         }
     }
     if (types[0] != product.sum) sum = change_precision(reader->builder, &sum, false);

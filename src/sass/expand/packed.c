@@ -93,6 +93,7 @@ static bool source_is_signed(const PtxReader *reader, Video video, uint32_t side
     return ptx_type_is_signed(reader->instruction->types[side + (video.operation != COMPARISON)]);
 }
 
+// A destination with a selector is not covered: the chip does not merge as the manual says.
 static bool expand_scalar_video(PtxReader *reader, Video video) {
     IrBuilder *builder = reader->builder;
     IrValue parts[2];
@@ -105,9 +106,7 @@ static bool expand_scalar_video(PtxReader *reader, Video video) {
             ir_resize(builder, IR_I64, sass_field_of(builder, whole_word(reader, side + 1), position, width, is_signed),
                       is_signed);
     }
-    const PtxOperand *destination = ptx_take_operand(reader, 0);
-    unsigned width = destination->selector_bits ? destination->selector_bits : 32;
-    IrValue result = saturate(reader, apply(reader, video.operation, parts[0], parts[1]), width);
+    IrValue result = saturate(reader, apply(reader, video.operation, parts[0], parts[1]), 32);
     Operation second = ptx_take(reader, PTX_MOD_ADD)   ? SUM
                        : ptx_take(reader, PTX_MOD_MIN) ? LEAST
                        : ptx_take(reader, PTX_MOD_MAX) ? GREATEST
@@ -116,11 +115,7 @@ static bool expand_scalar_video(PtxReader *reader, Video video) {
     if (second)
         result =
             apply(reader, second, result, ir_resize(builder, IR_I64, ptx_source(reader, 3, PTX_TYPE_B32), is_signed));
-    result = ir_resize(builder, IR_I32, result, false);
-    if (width < 32)
-        result =
-            with_field(builder, ptx_source(reader, 3, PTX_TYPE_B32), destination->selector * width % 32, width, result);
-    return define_word(reader, result);
+    return ptx_define(reader, ir_resize(builder, IR_I32, result, false));
 }
 
 static bool writes_lane(const PtxOperand *destination, unsigned lane) {

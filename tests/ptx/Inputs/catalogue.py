@@ -111,7 +111,7 @@ def packed() -> Iterator[Operation]:
         "vsub2.u32.s32.u32 %d.h1, %a.h21, %b.h03, %c;",
         "vadd.s32.u32.s32.sat %d, %a, %b.h1;",
         "vabsdiff.u32.s32.s32.add %d, %a.b2, %b.b0, %c;",
-        "vmin.u32.s32.u32.sat %d.h1, %a, %b, %c;",
+        "vmin.u32.s32.u32.sat %d, %a, %b;",
         "vset.s32.u32.lt %d, %a, %b;",
         "vshr.u32.u32.u32.clamp.add %d, %a, %b.b0, %c;",
         "vshl.u32.u32.u32.wrap %d, %a, %b;",
@@ -227,6 +227,13 @@ def memory() -> Iterator[Operation]:
         if width == 64:
             body = body.replace("b64 %o2", "v2.b32 {%o2, %o3}")
         yield Operation(body, kind, [kind] * 3)
+    for form, kind, lists in [
+        ("acq_rel.global.add.v2.f32", "f32", "{%o0, %o1}, [%global], {%b, %c}"),
+        ("global.add.noftz.v2.bf16x2", "bf16x2", "{%o0, %o1}, [%global], {%b, %c}"),
+        ("global.add.noftz.v2.f16", "f16x2", "{%h0, %h1}, [%global], {%h1, %h0}"),
+    ]:
+        body = f"st.global.v2.b32 [%global], {{%a, %a}}; mov.b32 {{%h0, %h1}}, %b; atom.{form} {lists};"
+        yield Operation(body + " ld.global.v2.b32 {%o2, %o3}, [%global]; mov.b32 %d, %o0;", kind, [kind] * 3)
     for space, kind in product(["global", "shared", "local"], ["s8", "u8", "s16", "u16"]):
         body = f"st.{space}.b64 [%{space}], %a; and.b64 %b, %b, 6; add.s64 %x, %{space}, %b; ld.{space}.{kind} %d, [%x];"
         yield Operation(body, "b32", ["b64", "b64"])
