@@ -3,7 +3,7 @@
 //     brisk-front [--hosted] [--strict] [--all-bodies] [--name=EXPRESSION] [--symbol=DEMANGLED] [OPTION] FILE
 //
 // It compiles as NVRTC does unless --hosted is given. --strict reports the errors of system headers too, and
-// --all-bodies parses every function's body where it stands.
+// --all-bodies parses every function's body where it stands, with no limit on errors.
 #include "api/settings.h"
 #include "api/toolkit.h"
 #include "builtin/builtin.h"
@@ -40,6 +40,11 @@ static void print_roots(Front *front, const char *kind, DeclList (*roots)(Front 
     }
 }
 
+static void lift_error_limit(void *state) {
+    Diagnostics *diagnostics = state;
+    diagnostics->error_count = MIN(diagnostics->error_count, 1);
+}
+
 static void run(Context *context, void *argument) {
     static const OptionTable *const tables[] = {&settings_library_options, &settings_options, NULL};
     Job *job = argument;
@@ -61,6 +66,10 @@ static void run(Context *context, void *argument) {
     Front *front = front_create(context, pp);
     front->is_strict = has_switch(job, "--strict");
     front->checks_all_bodies = has_switch(job, "--all-bodies");
+    if (front->checks_all_bodies) {
+        context->diagnostics.add_notes = lift_error_limit;
+        context->diagnostics.add_notes_state = &context->diagnostics;
+    }
     front_parse(front);
     for (size_t i = 0; i < job->count; i++) {
         const char *name = after(job->arguments[i], "--name="), *symbol = after(job->arguments[i], "--symbol=");
