@@ -108,13 +108,16 @@ uint64_t emu_real_round(EmuMode mode, double value) {
     return nan_of(mode.format) << formats[mode.format].padding;
 }
 
+// To or from double precision, a NaN keeps its sign and the top of its payload.
 uint64_t emu_real_convert(EmuMode to, EmuMode from, uint64_t a) {
     double value = emu_real_value(from, a);
-    // Between single and double precision, a NaN keeps its sign and payload.
-    if (isnan(value) && from.format == EMU_F64 && to.format == EMU_F32 && !to.saturate)
-        return (a >> 32 & 0x80000000) | 0x7fc00000 | (a >> 29 & 0x3fffff);
-    if (isnan(value) && from.flush) value = emu_float(EMU_F32_NAN);
-    return emu_real_round(to, value);
+    if (!isnan(value) || to.saturate || (from.format != EMU_F64 && to.format != EMU_F64))
+        return emu_real_round(to, value);
+    if (from.flush) a = nan_of(from.format);
+    uint64_t payload = a << (64 - formats[from.format].fraction_bits) | 1ull << 63;
+    uint64_t sign = a >> magnitude_bits(from.format) & 1;
+    return sign << magnitude_bits(to.format) | overflow_of(to.format) |
+           payload >> (64 - formats[to.format].fraction_bits);
 }
 
 static uint64_t round_sum(EmuMode mode, Exact x, Exact y) {

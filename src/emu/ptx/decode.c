@@ -121,6 +121,8 @@ Slot emu_ptx_slot(Decoder *decoder, const PtxOperand *operand, PtxType type) {
         slot = plus(decoder, decoder->register_slots[operand->index], offset);
         return operand->negated ? emit_prelude(decoder, run_inverse, slot, 0) : slot;
     case PTX_OPERAND_SPECIAL:
+        if (operand->index == PTX_SPECIAL_RESERVED_SMEM_OFFSET_1)
+            return variable_base(decoder, &decoder->module->reserved, &offset);
         slot = emit_prelude(decoder, emu_ptx_read_special, 0, 0);
         array_last(&decoder->steps).variant = operand->index;
         return slot;

@@ -99,7 +99,8 @@ typedef struct {
     const char *text;
     PtxModule *syntax;
     Routine *routines;
-    Storage *storage; // by PtxVariable.index
+    Storage *storage;     // by PtxVariable.index
+    PtxVariable reserved; // the shared memory that the driver sets aside for cooperative groups
     uint8_t *constant_bank;
     Array(Row) constants;
     Map constant_slots, routine_names, variable_names;

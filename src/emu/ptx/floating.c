@@ -17,7 +17,7 @@ static uint64_t sign_bit(const Step *step) { return 1ull << (step->width - 1); }
 static double value_of(const Step *step, uint64_t bits) { return emu_real_value(step->mode, bits); }
 
 OPERATION(add) { return emu_real_add(step->mode, a, b); }
-OPERATION(subtract) { return emu_real_add(step->mode, a, b ^ sign_bit(step)); }
+OPERATION(subtract) { return emu_real_add(step->mode, a, isnan(value_of(step, b)) ? b : b ^ sign_bit(step)); }
 OPERATION(multiply) { return emu_real_multiply(step->mode, a, b); }
 OPERATION(fuse) { return emu_real_fma(step->mode, a, b, c); }
 OPERATION(divide) { return emu_real_divide(step->mode, value_of(step, a), value_of(step, b)); }

@@ -3,6 +3,8 @@
 #include "emu/ptx/engine.h"
 #include <stdlib.h>
 
+enum { RESERVED_BYTES = 288 };
+
 typedef struct {
     PtxVariable *variable;
     uint32_t address;
@@ -82,7 +84,10 @@ static void load(Context *context, void *argument) {
         if (!(*function)->has_body) routine->service = emu_find_service(name_text(context, name));
         if ((*function)->is_kernel) map_put_pointer(&context->arena, &module->routine_names, name, routine);
     }
-    module->storage = arena_new_array(&context->arena, Storage, syntax->variable_count);
+    module->storage = arena_new_array(&context->arena, Storage, syntax->variable_count + 1);
+    module->reserved = (PtxVariable){
+        .space = PTX_MOD_SHARED, .alignment = 16, .size = RESERVED_BYTES, .index = syntax->variable_count};
+    place_variable(module, &module->reserved, NULL);
     uint64_t bank_size = 0;
     for_each_variable(module, place_variable, &bank_size);
     module->constant_bank = emu_allocate_static(bank_size, EMU_MEMORY_CONSTANT);

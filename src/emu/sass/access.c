@@ -108,7 +108,8 @@ static void run_atomic(Warp *warp, const WordInst *inst, EmuMask mask) {
     EmuMask done = 0;
     emu_for_each_lane(lane, mask) {
         bool is_limited = space_of(inst) == EMU_GENERIC && emu_is_shared(&warp->base, hosts[lane]);
-        if (is_limited && !inst->c.file && (size > 4 || is_real(inst))) continue;
+        bool swaps = inst->c.file || word_field(inst, 87, 4) == EMU_EXCHANGE;
+        if (is_limited && !swaps && (size > 4 || is_real(inst))) continue;
         uint64_t old = emu_read(hosts[lane], size);
         emu_write(hosts[lane], size, updated(inst, old, b[lane], c[lane]));
         results[lane] = inst->c.file && word_bit(inst, 87) ? old == b[lane] : old; // .CAST tells whether it stored
@@ -171,6 +172,7 @@ Handler *const emu_sass_access_ops[WORD_OP_COUNT] = {
     [WORD_LDS] = run_load,
     [WORD_LDC] = run_load_constant,
     [WORD_ULDC] = run_load_constant,
+    [WORD_ULDC_INDEXED] = run_load_constant,
     [WORD_ST... WORD_STS] = run_store,
     [WORD_ATOM... WORD_REDG] = run_atomic,
     [WORD_ATOM_REAL... WORD_ATOMG_CAS] = run_atomic,

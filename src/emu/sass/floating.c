@@ -5,7 +5,7 @@
 enum { SATURATE_BIT = 77, FLUSH_BIT = 80 };
 
 static uint64_t with_sign(const WordOperand *operand, uint64_t bits, int width) {
-    uint64_t sign = 1ull << (width - 1);
+    uint64_t sign = width == 64 && isnan(emu_double(bits)) ? 0 : 1ull << (width - 1);
     return (operand->absolute ? bits & ~sign : bits) ^ (operand->negate ? sign : 0);
 }
 

@@ -213,6 +213,7 @@ static void adjust(WordInst *inst) {
         if (form_of(inst) == FORM_B_CONSTANT) inst->b = (WordOperand){0};
         if (word_field(inst, 77, 2) != 2) inst->x = (WordOperand){0};
         break;
+    case WORD_ULDC_INDEXED:
     case WORD_LDC:
         inst->b = (WordOperand){FILE_CONSTANT, word_field(inst, 54, 5)};
         inst->offset = word_signed_field(inst, 38, 16);

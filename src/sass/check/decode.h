@@ -49,7 +49,8 @@ typedef enum {
     X(F2FP, 0x03e, ALU, "dabc-|") X(DMMA, 0x03f, VARIABLE, "daBC") X(HMNMX2, 0x040, HALF, "dabx-|") \
     X(F2IP, 0x043, ALU, "dabc") X(STSM, 0x044, VARIABLE, "@B") X(I2FP, 0x045, ALU, "db") \
     X(VIADDMNMX, 0x046, ALU, "dabcx-") X(VIMNMX, 0x048, ALU, "dabx") \
-    X(ULDC, 0x0b9, UNIFORM, "Db") X(UFLO, 0x0bd, UNIFORM, "dpb-") X(UBREV, 0x0be, UNIFORM, "db") \
+    X(ULDC, 0x0b9, UNIFORM, "Db") X(ULDC_INDEXED, 0x0bb, UNIFORM, "da") \
+    X(UFLO, 0x0bd, UNIFORM, "dpb-") X(UBREV, 0x0be, UNIFORM, "db") \
     X(UPOPC, 0x0bf, UNIFORM, "db-") X(R2UR, 0x0ca, DISPATCH, "Dpa") \
     X(FLO, 0x100, VARIABLE, "dpb-") X(BREV, 0x101, VARIABLE, "db") X(FCHK, 0x102, VARIABLE, "pab-|") \
     X(F2F, 0x104, VARIABLE, "db-|") X(F2I, 0x105, VARIABLE, "db-|") X(I2F, 0x106, VARIABLE, "db") \

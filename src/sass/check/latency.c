@@ -8,8 +8,8 @@ enum { EARLY_PREDICATE = 13, WORD_SKEW = 2, LONGEST = 14 };
 static const uint8_t register_latencies[PIPE_COUNT][PIPE_COUNT] = {
     // clang-format off
     //                 ALU FMA WIDE HALF DOUBLE TENSOR DISPATCH UNIFORM CONTROL VARIABLE
-    [PIPE_ALU]      = {4,  5,  5,   5,   6,     6,     5,       0,      4,      4},
-    [PIPE_FMA]      = {5,  4,  4,   5,   6,     6,     5,       0,      4,      4},
+    [PIPE_ALU]      = {4,  5,  5,   5,   6,     6,     4,       0,      4,      4},
+    [PIPE_FMA]      = {5,  4,  4,   5,   6,     6,     4,       0,      4,      4},
     [PIPE_WIDE]     = {5,  4,  4,   5,   6,     6,     5,       0,      5,      5},
     [PIPE_HALF]     = {5,  5,  5,   5,   6,     6,     5,       0,      5,      5},
     [PIPE_DOUBLE]   = {8,  8,  8,   8,   8,     8,     8,       0,      6,      6},
@@ -25,8 +25,8 @@ static uint32_t tensor_latency(const WordInst *inst) {
 
 static uint32_t uniform_latency(const WordInst *producer, const WordInst *consumer) {
     if (producer->op == WORD_R2UR) return consumer->pipe == PIPE_UNIFORM ? 10 : 13;
-    if (producer->op == WORD_MOV || producer->op == WORD_ULDC || producer->op == WORD_VOTE ||
-        producer->op == WORD_ELECT)
+    if (producer->op == WORD_MOV || producer->op == WORD_ULDC || producer->op == WORD_ULDC_INDEXED ||
+        producer->op == WORD_VOTE || producer->op == WORD_ELECT)
         return 2;
     return consumer->pipe == PIPE_UNIFORM ? 4 : 6;
 }
