@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 # These need constants, or a particular caller.
-SPECIAL = re.compile(r"mma_|atomic_|va_start|alloca|__prof_trigger")
+SPECIAL = re.compile(r"^new$|^delete$|mma_|atomic_|va_start|alloca|__prof_trigger")
 FUNCTION = re.compile(r"(?:^|[;}] )(?:__attribute__\(\(\w+\)\) )?[\w ]+[ *](\w+)\(([^()]*)\) *(?:asm|noexcept|\{)")
 PREAMBLE = """
 template <class> struct Parameter;
