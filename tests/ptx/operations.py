@@ -3,8 +3,10 @@
     operations.py --gpu               the native back end against ptxas, bit for bit
     operations.py --backend=native    its machine code against the PTX as written, both emulated
     operations.py                     the PTX that Brisk writes against the PTX that it read, both emulated
+    operations.py --emulators         ptxas's machine code against the PTX as written, which tests the two emulators
+    operations.py --emulators --gpu   the same, with the machine code on the GPU
 
-brisk-run must be on PATH, and for --gpu also ptxas.
+brisk-run must be on PATH, and for --gpu and --emulators also ptxas.
 """
 
 import argparse
@@ -136,13 +138,15 @@ def check(batch: list[Operation], stem: Path, inputs: dict[str, list[list[int]]]
     source.write_text("\n".join([".version 8.3", ".target sm_90", ".address_size 64", *kernels]))
     command = ["brisk-run", f"--grid={options.threads // WARP}", f"--block={WARP}", f"--record={stem}.out"]
     command += [f"--in=u64:{len(POOLS) * size // 8}:@{stem.parent / 'inputs'}", f"--out=u8:{size}", "--arg=u64:0"]
-    command += [f"--kernel=k{i}" for i in range(len(batch))] + ["--gpu"] * options.gpu
-    reference = stem.with_suffix(".cubin") if options.gpu else source
-    if options.gpu:
-        subprocess.run(["ptxas", "-arch=sm_90", source, "-o", reference], check=True)
+    command += [f"--kernel=k{i}" for i in range(len(batch))]
+    cubin, device = str(stem.with_suffix(".cubin")), ["--gpu"] * options.gpu
+    if options.gpu or options.emulators:
+        subprocess.run(["ptxas", "-arch=sm_90", source, "-o", cubin], check=True)
+    reference = [cubin, *device] if options.gpu or options.emulators else [str(source)]
     backend = ["--backend=native"] if options.gpu or options.backend else []
+    subject = [str(source)] if options.emulators else [str(source), "--verify-ir", *backend, *device]
     outputs = []
-    for arguments in [[str(reference)], [str(source), "--verify-ir", *backend]]:
+    for arguments in [reference, subject]:
         run = subprocess.run(command + arguments, capture_output=True, text=True, check=False, timeout=120)
         if run.returncode:
             return [f"{source} failed with status {run.returncode}: {run.stderr[:2000]}"]
@@ -150,7 +154,7 @@ def check(batch: list[Operation], stem: Path, inputs: dict[str, list[list[int]]]
     failures = []
     for i, operation in enumerate(batch):
         expected, actual = (output[i * size : (i + 1) * size] for output in outputs)
-        if expected != actual and not options.gpu:
+        if expected != actual and not options.is_exact:
             expected, actual = (without_payloads(output, operation.result) for output in (expected, actual))
         if expected != actual:
             failures.append(describe(operation, inputs, expected, actual))
@@ -160,13 +164,15 @@ def check(batch: list[Operation], stem: Path, inputs: dict[str, list[list[int]]]
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--gpu", action="store_true")
+    parser.add_argument("--emulators", action="store_true")
     parser.add_argument("--backend", choices=["native"])
     parser.add_argument("--threads", type=int, help="values for each operation, a multiple of 32")
     parser.add_argument("--only", default="", help="a pattern that picks operations")
     parser.add_argument("--keep", type=Path, help="a folder to leave the files in")
     options = parser.parse_args()
-    options.threads = options.threads or (1 << 14 if options.gpu else 256)
-    chosen = [op for op in operations() if (options.gpu or not op.needs_gpu) and re.search(options.only, op.name or op.body)]
+    options.is_exact = options.gpu and not options.emulators
+    options.threads = options.threads or (1 << 14 if options.is_exact else 256)
+    chosen = [op for op in operations() if (options.is_exact or not op.needs_gpu) and re.search(options.only, op.name or op.body)]
     inputs = make_inputs(options.threads)
     with tempfile.TemporaryDirectory() as temporary, ThreadPoolExecutor(8 if options.gpu else 1) as workers:
         folder = options.keep or Path(temporary)
