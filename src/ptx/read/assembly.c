@@ -42,7 +42,7 @@ static unsigned effect_flags(const PtxReader *reader) {
     }
     PtxModifier order = ptx_modifier(instruction, PTX_CLASS_ORDER);
     if ((order && order != PTX_MOD_WEAK) || ptx_has(instruction, PTX_MOD_CV)) table |= PTX_MEMORY | PTX_EFFECT;
-    if (reads_changing_special(instruction)) table |= PTX_EFFECT;
+    if (reads_changing_special(instruction)) table |= PTX_EFFECT | PTX_MEMORY; // what is being timed must stay put
     return flags | (table & PTX_READS ? IR_READS_MEMORY : 0) | (table & PTX_WRITES ? IR_WRITES_MEMORY : 0) |
            (table & PTX_CONVERGENT ? IR_CONVERGENT : 0) | (table & PTX_EFFECT ? IR_VOLATILE : 0);
 }

@@ -121,6 +121,7 @@ static void pass_through(IrBuilder *builder, PtxInlineStatement *statement) {
     substitute(&text, statement, numbers);
     IrAssembly assembly = {0, name_intern(context, text_string(&text), text.length), result_count, types};
     unsigned flags = declared_flags(statement) | IR_CONVERGENT | (result_count ? 0 : IR_VOLATILE);
+    if (flags & IR_VOLATILE) flags |= IR_READS_MEMORY | IR_WRITES_MEMORY; // as nvcc assumes, and so programs do
     IrValue tuple = ir_assembly(builder, ir_add_assembly(builder->module, assembly), flags, inputs, input_count);
     for (uint32_t i = 0; i < count; i++)
         if (statement->operands[i].is_output) statement->operands[i].value = ir_result(builder, tuple, numbers[i]);
