@@ -6,14 +6,16 @@
 typedef struct {
     SassFunction *function;
     const SassBlock *block;
+    SassInst *absorbed; // the last one that sole_definition gave
+    bool has_dead_code;
 } Combiner;
 
 // The unguarded instruction, in this block, that defines a value which nothing else uses.
-static SassInst *sole_definition(const Combiner *combiner, SassOperand operand) {
+static SassInst *sole_definition(Combiner *combiner, SassOperand operand) {
     if (!sass_has_value(&operand)) return NULL;
     const SassValueInfo *info = &combiner->function->values.items[operand.value];
     if (info->uses != 1 || info->block != combiner->block->index) return NULL;
-    SassInst *inst = info->definition;
+    SassInst *inst = combiner->absorbed = info->definition;
     return inst->result_count == 1 && inst->operands[inst->operand_count - 1].slot < SASS_SLOT_GUARD ? inst : NULL;
 }
 
@@ -93,7 +95,7 @@ static bool merge_into_sum(SassForm *form, const SassForm *inner, bool negate, S
     }
 }
 
-static bool combine_sum(const Combiner *combiner, const SassInst *inst, SassForm *form) {
+static bool combine_sum(Combiner *combiner, const SassInst *inst, SassForm *form) {
     if (inst->bits || inst->operand_count != 4 || !sass_is_zero(inst->operands[3])) return false;
     for (unsigned side = 0; side < 2; side++) {
         SassOperand term = inst->operands[1 + side];
@@ -131,7 +133,7 @@ static unsigned add_inputs(Inputs *inputs, const SassInst *inst, unsigned replac
     return sass_apply_table(sass_truth_table(inst->op, inst->bits), tables[0], tables[1], tables[2]) & 0xff;
 }
 
-static bool combine_logic(const Combiner *combiner, const SassInst *inst, SassForm *form) {
+static bool combine_logic(Combiner *combiner, const SassInst *inst, SassForm *form) {
     if (inst->operand_count != inst->result_count + 3U) return false;
     bool is_word = inst->op == SASS_LOP3;
     for (unsigned side = 0; side < 3; side++) {
@@ -168,7 +170,7 @@ static bool join_comparison(SassForm *form, unsigned table, SassOperand other) {
     return false;
 }
 
-static bool combine_comparison(const Combiner *combiner, const SassInst *inst, SassForm *form) {
+static bool combine_comparison(Combiner *combiner, const SassInst *inst, SassForm *form) {
     if (inst->operand_count != 4) return false;
     for (unsigned side = 3; side--;) {
         const SassInst *inner = sole_definition(combiner, inst->operands[1 + side]);
@@ -188,7 +190,7 @@ static bool combine_comparison(const Combiner *combiner, const SassInst *inst, S
 }
 
 // A selection of a value that is computed only for it becomes that computation, guarded, over the other value.
-static SassInst *combine_selection(const Combiner *combiner, const SassInst *inst) {
+static SassInst *combine_selection(Combiner *combiner, const SassInst *inst) {
     if (inst->operand_count != 4) return NULL;
     for (unsigned side = 0; side < 2; side++) {
         SassOperand keep = inst->operands[2 - side], test = inst->operands[3];
@@ -204,7 +206,27 @@ static SassInst *combine_selection(const Combiner *combiner, const SassInst *ins
     return NULL;
 }
 
-static SassInst *combine(const Combiner *combiner, const SassInst *inst) {
+static bool is_unused(const Combiner *combiner, const SassOperand *result) {
+    return result->value && !combiner->function->values.items[result->value].uses;
+}
+
+// Leaves out the carry, or the high word, that nothing uses.
+static SassInst *narrow(Combiner *combiner, SassInst *inst) {
+    if (inst->result_count != 2 || !inst->operands[0].value || !is_unused(combiner, &inst->operands[1])) return inst;
+    if (inst->op != SASS_IADD3 && inst->op != SASS_LEA && (inst->op != SASS_IMAD_WIDE || inst->bits & SASS_EXTENDED))
+        return inst;
+    SassForm form = sass_form_of(inst);
+    form.p = (SassOperand){0};
+    if (inst->op == SASS_IMAD_WIDE) {
+        form.op = SASS_IMAD;
+        form.bits = SASS_SIGNED;
+        combiner->has_dead_code |= form.c.width > 1;
+        form.d.width = form.c.width = 1;
+    }
+    return sass_build(combiner->function, &form, inst->location);
+}
+
+static SassInst *combine(Combiner *combiner, const SassInst *inst) {
     SassForm form;
     bool found;
     switch (inst->op) {
@@ -217,11 +239,22 @@ static SassInst *combine(const Combiner *combiner, const SassInst *inst) {
     return found ? sass_build(combiner->function, &form, inst->location) : NULL;
 }
 
+// An instruction that has been absorbed is marked as a NOP, of which there are no others yet.
 void sass_combine(SassFunction *function) {
+    Combiner combiner = {function};
     array_for_each (block, &function->blocks) {
-        Combiner combiner = {function, *block};
-        array_for_each (inst, &(*block)->insts)
-            for (SassInst *better; (better = combine(&combiner, *inst));) *inst = better;
-        function->context->work += (*block)->insts.count;
+        SassInstArray *insts = &(*block)->insts;
+        combiner.block = *block;
+        array_for_each (inst, insts) {
+            *inst = narrow(&combiner, *inst);
+            for (SassInst *better; (better = combine(&combiner, *inst)); *inst = better)
+                combiner.absorbed->op = SASS_NOP;
+        }
+        uint32_t kept = 0;
+        array_for_each (inst, insts)
+            if ((*inst)->op != SASS_NOP) insts->items[kept++] = *inst;
+        function->context->work += insts->count;
+        insts->count = kept;
     }
+    if (combiner.has_dead_code) sass_remove_dead_code(function);
 }

@@ -9,6 +9,7 @@ enum {
     CROWDED_RESIDENTS = 4, // how many stay once there are too many, so that the tests of the others can be scheduled
     KEPT_TESTS = 2,
     LONG_LIFE = 48,
+    MANY_PREDICATES = 256,
 };
 
 typedef struct {
@@ -19,9 +20,15 @@ typedef struct {
     uint32_t bit;
 } Interval;
 
+// A register of bits, as of some instruction. Setting another bit makes a new one.
 typedef struct {
-    SassValue value;
-    SassOperand test;
+    SassOperand reg;
+    const SassBlock *block;
+    uint32_t next;
+} Home;
+
+typedef struct {
+    SassValue value, test;
 } KeptTest;
 
 typedef struct {
@@ -32,7 +39,8 @@ typedef struct {
     IndexArray active;
     bool has_demoted;
 
-    Array(SassOperand) homes; // the latest value of each register
+    const SassBlock *block;
+    Array(Home) homes;
     uint32_t open_home, open_bits;
     KeptTest kept[PREDICATES];
     uint32_t kept_count;
@@ -89,13 +97,13 @@ static void find_intervals(Demoter *demoter) {
         array_for_each (each, &(*block)->insts) {
             const SassInst *inst = *each;
             position++;
-            sass_for_each_result(result, inst) if (is_predicate(result)) interval_of(demoter, result->value)->start =
-                position;
+            sass_for_each_result (result, inst)
+                if (is_predicate(result)) interval_of(demoter, result->value)->start = position;
             if (inst->op == SASS_PHI && is_predicate(inst->operands))
                 note_phi(demoter, *block, inst);
             else
-                sass_for_each_source(source, inst) if (is_predicate(source))
-                    extend(demoter, source->value, *block, position);
+                sass_for_each_source (source, inst)
+                    if (is_predicate(source)) extend(demoter, source->value, *block, position);
         }
         position++;
     }
@@ -122,20 +130,21 @@ static uint32_t expire(Demoter *demoter, uint32_t position) {
 // How many predicates an instruction needs beside the residents.
 static unsigned count_transients(Demoter *demoter, const SassInst *inst) {
     unsigned count = 0;
-    sass_for_each_result(result, inst) count += is_predicate(result);
+    sass_for_each_result (result, inst) count += is_predicate(result);
     if (inst->op == SASS_PHI) return count;
-    sass_for_each_source(source, inst) count += is_predicate(source) && is_demoted(demoter, source->value);
+    sass_for_each_source (source, inst) count += is_predicate(source) && is_demoted(demoter, source->value);
     return count;
 }
 
 static bool touches_predicates(const SassInst *inst) {
-    sass_for_each_operand(operand, inst) if (is_predicate(operand)) return true;
+    sass_for_each_operand (operand, inst)
+        if (is_predicate(operand)) return true;
     return sass_is_call(inst);
 }
 
 static void admit_results(Demoter *demoter, const SassInst *inst) {
-    sass_for_each_result(result, inst) if (is_predicate(result))
-        array_push(demoter->function->arena, &demoter->active, result->value);
+    sass_for_each_result (result, inst)
+        if (is_predicate(result)) array_push(demoter->function->arena, &demoter->active, result->value);
 }
 
 static void choose_demoted(Demoter *demoter) {
@@ -164,9 +173,9 @@ static SassOperand own_home(Demoter *demoter, SassValue value) {
     if (!interval->home) {
         interval->home = demoter->homes.count;
         interval->bit = 1;
-        array_push(demoter->function->arena, &demoter->homes, new_register(demoter));
+        array_push(demoter->function->arena, &demoter->homes, {new_register(demoter), demoter->block});
     }
-    return demoter->homes.items[interval->home];
+    return demoter->homes.items[interval->home].reg;
 }
 
 static void add(Demoter *demoter, const SassForm *form, SourceLocation location) {
@@ -176,7 +185,9 @@ static void add(Demoter *demoter, const SassForm *form, SourceLocation location)
 static void save(Demoter *demoter, SassOperand test, SourceLocation location) {
     Interval *interval = interval_of(demoter, test.value);
     bool shares = !interval->is_in_phi && interval->end > interval->start + LONG_LIFE;
-    if (!shares || !demoter->open_home || demoter->open_bits == 32) {
+    const SassBlock *open = demoter->homes.items[demoter->open_home].block;
+    if (!shares || !open || demoter->open_bits == 32 || open->loop != demoter->block->loop ||
+        !sass_dominates(open, demoter->block)) {
         add(demoter,
             &(SassForm){SASS_SEL, .d = own_home(demoter, test.value), .a = sass_zero(), .b = sass_immediate(1),
                         .x = sass_negate(test)},
@@ -186,14 +197,14 @@ static void save(Demoter *demoter, SassOperand test, SourceLocation location) {
         demoter->open_bits = 1;
         return;
     }
-    interval->home = demoter->open_home;
+    SassOperand before = demoter->homes.items[demoter->open_home].reg, after = own_home(demoter, test.value);
+    demoter->homes.items[demoter->open_home].next = interval->home;
+    demoter->open_home = interval->home;
     interval->bit = 1U << demoter->open_bits++;
-    SassOperand before = demoter->homes.items[interval->home], after = new_register(demoter);
     add(demoter,
         &(SassForm){SASS_LOP3, SASS_TABLE(SASS_A | SASS_B), .d = after, .a = before, .b = sass_immediate(interval->bit),
                     .c = sass_zero(), .guard = test, .keep = before},
         location);
-    demoter->homes.items[interval->home] = after;
 }
 
 static void forget_tests(Demoter *demoter, uint32_t room) {
@@ -202,21 +213,29 @@ static void forget_tests(Demoter *demoter, uint32_t room) {
     demoter->kept_count = room;
 }
 
-static SassValue restore(Demoter *demoter, SassValue value, SourceLocation location) {
-    for (uint32_t i = 0; i < demoter->kept_count; i++)
-        if (demoter->kept[i].value == value) return demoter->kept[i].test.value;
+// Reads the newest register that has the bit, so that the older ones can die.
+static SassOperand test_home(Demoter *demoter, SassValue value, SourceLocation location) {
     const Interval *interval = interval_of(demoter, value);
+    const Home *homes = demoter->homes.items, *home = &homes[interval->home];
+    while (home->next && sass_dominates(homes[home->next].block, demoter->block)) home = &homes[home->next];
     SassOperand test = sass_new_values(demoter->function, SASS_PREDICATE, 1);
     add(demoter,
-        &(SassForm){SASS_LOP3, SASS_TABLE(SASS_A & SASS_B), .d = sass_zero(), .p = test,
-                    .a = demoter->homes.items[interval->home], .b = sass_immediate(interval->bit), .c = sass_zero()},
+        &(SassForm){SASS_LOP3, SASS_TABLE(SASS_A & SASS_B), .d = sass_zero(), .p = test, .a = home->reg,
+                    .b = sass_immediate(interval->bit), .c = sass_zero()},
         location);
+    return test;
+}
+
+static SassValue restore(Demoter *demoter, SassValue value, SourceLocation location) {
+    for (uint32_t i = 0; i < demoter->kept_count; i++)
+        if (demoter->kept[i].value == value) return demoter->kept[i].test;
+    SassValue test = test_home(demoter, value, location).value;
     demoter->kept[demoter->kept_count++] = (KeptTest){value, test};
-    return test.value;
+    return test;
 }
 
 static void demote_phi(Demoter *demoter, SassInst *phi) {
-    sass_for_each_operand(operand, phi) {
+    sass_for_each_operand (operand, phi) {
         SassSlot slot = operand->slot;
         *operand = operand->value ? own_home(demoter, operand->value) : sass_immediate(!operand->negate);
         operand->slot = slot;
@@ -229,18 +248,19 @@ static void rewrite_inst(Demoter *demoter, SassInst *inst, uint32_t position) {
     uint32_t taken = demoter->active.count + count_transients(demoter, inst);
     forget_tests(demoter, sass_is_call(inst) || taken > PREDICATES ? 0 : MIN(KEPT_TESTS, PREDICATES - taken));
     if (inst->op != SASS_PHI)
-        sass_for_each_source(source, inst) if (is_predicate(source) && is_demoted(demoter, source->value))
-            source->value = restore(demoter, source->value, inst->location);
+        sass_for_each_source (source, inst)
+            if (is_predicate(source) && is_demoted(demoter, source->value))
+                source->value = restore(demoter, source->value, inst->location);
     array_push(demoter->function->arena, &demoter->rewritten, inst);
     admit_results(demoter, inst);
     if (inst->op == SASS_PHI) {
         if (is_demoted(demoter, inst->operands[0].value)) demote_phi(demoter, inst);
         return;
     }
-    sass_for_each_result(result, inst) {
+    sass_for_each_result (result, inst) {
         if (!is_predicate(result) || !is_demoted(demoter, result->value)) continue;
         save(demoter, *result, inst->location);
-        demoter->kept[demoter->kept_count++] = (KeptTest){result->value, *result};
+        demoter->kept[demoter->kept_count++] = (KeptTest){result->value, result->value};
     }
 }
 
@@ -251,7 +271,8 @@ static void rewrite(Demoter *demoter) {
     array_extend(function->arena, &demoter->homes, 1);
     array_for_each (block, &function->blocks) {
         demoter->rewritten = (SassInstArray){0};
-        demoter->kept_count = demoter->open_home = 0;
+        demoter->kept_count = 0;
+        demoter->block = *block;
         array_for_each (inst, &(*block)->insts) {
             position++;
             if (touches_predicates(*inst))
@@ -264,15 +285,52 @@ static void rewrite(Demoter *demoter) {
     }
 }
 
-void sass_demote_predicates(SassFunction *function) {
+// Logic on predicates that are long-lived anyway is done again for a use far from the first, so that it adds no others.
+static void repeat_logic(SassFunction *function) {
+    uint32_t count = function->values.count, position = 0;
+    uint32_t *last_uses = arena_new_array(function->arena, uint32_t, count);
+    array_for_each (block, &function->blocks) {
+        SassInstArray written = {0};
+        array_for_each (inst, &(*block)->insts) {
+            position++;
+            sass_for_each_operand (operand, *inst) {
+                if (!is_predicate(operand) || (*inst)->op == SASS_PHI) continue;
+                const SassInst *logic = function->values.items[operand->value].definition;
+                if (!last_uses[operand->value]) last_uses[operand->value] = position;
+                if (logic->op != SASS_PLOP3 || position - last_uses[operand->value] <= LONG_LIFE) continue;
+                bool has_shared_inputs = true;
+                sass_for_each_source (input, logic)
+                    has_shared_inputs &= !input->value || function->values.items[input->value].uses > 2;
+                if (!has_shared_inputs || logic->operand_count != 4) continue;
+                SassForm form = sass_form_of(logic);
+                form.p = sass_new_values(function, SASS_PREDICATE, 1);
+                array_push(function->arena, &written, sass_build(function, &form, (*inst)->location));
+                operand->value = form.p.value;
+            }
+            array_push(function->arena, &written, *inst);
+        }
+        (*block)->insts = written;
+    }
+    sass_remove_dead_code(function);
+}
+
+static Demoter plan(SassFunction *function) {
     Demoter demoter = {function, arena_new_array(function->arena, uint32_t, function->values.count),
                        .block_ends = arena_new_array(function->arena, uint32_t, function->blocks.count)};
     array_extend(function->arena, &demoter.intervals, 1);
     find_intervals(&demoter);
     function->context->work += demoter.block_ends[function->blocks.count - 1];
-    if (demoter.intervals.count == 1) return;
-    choose_demoted(&demoter);
+    if (demoter.intervals.count > 1) choose_demoted(&demoter);
+    return demoter;
+}
+
+void sass_demote_predicates(SassFunction *function) {
+    Demoter demoter = plan(function);
     if (!demoter.has_demoted) return;
+    if (demoter.intervals.count > MANY_PREDICATES) {
+        repeat_logic(function);
+        demoter = plan(function);
+    }
     rewrite(&demoter);
     sass_remove_dead_code(function);
 }

@@ -26,12 +26,16 @@ uint32_t sass_register_limit(const Options *options, const IrLaunchBounds *bound
     return MAX(MIN(registers, asked ? asked : MOST_REGISTERS), LEAST_REGISTERS) - UNUSABLE;
 }
 
+static uint32_t resident_warps(uint32_t needed) {
+    uint32_t taken = (uint32_t)bits_align_up(MIN(needed + UNUSABLE, MOST_REGISTERS), REGISTER_GRAIN);
+    return MIN(LANE_REGISTERS / taken, MOST_WARPS);
+}
+
 // The most registers that leave as many warps resident as `needed` do. A called function takes few, for its callers'
 // sake.
 static uint32_t round_to_occupancy(const SassFunction *function, uint32_t needed) {
-    uint32_t warps = LANE_REGISTERS / (uint32_t)bits_align_up(MIN(needed + UNUSABLE, MOST_REGISTERS), REGISTER_GRAIN);
     uint32_t registers =
-        function->source->is_kernel ? share_of(MIN(warps, MOST_WARPS)) - UNUSABLE : MAX(needed, SASS_ARGUMENT_END / 2);
+        function->source->is_kernel ? share_of(resident_warps(needed)) - UNUSABLE : MAX(needed, SASS_ARGUMENT_END / 2);
     return MIN(registers, function->register_limit);
 }
 
@@ -41,6 +45,13 @@ static uint32_t choose_goal(const SassFunction *function, uint32_t pressure) {
     uint32_t least = round_to_occupancy(function, pressure + 2),
              roomy = round_to_occupancy(function, pressure + pressure / 8 + 4);
     return bits_is_power_of_two(least + UNUSABLE) && least > 32 ? least : roomy;
+}
+
+// By how much the pressure must fall for more warps to be resident, or for nothing to be spilled.
+static uint32_t wanted_relief(const SassFunction *function, uint32_t pressure) {
+    uint32_t needed = pressure + 2, warps = resident_warps(needed);
+    if (needed > function->register_limit) return needed - function->register_limit;
+    return warps < MOST_WARPS ? needed + UNUSABLE - share_of(warps + 1) : 0;
 }
 
 static void show(const SassFunction *function, const char *stage, bool is_allocated) {
@@ -73,20 +84,25 @@ void sass_compile_function(SassFunction *function) {
     sass_remove_dead_code(function);
     if (!debug->plain_code) sass_combine(function);
     sass_converge(function);
-    sass_remove_dead_code(function);
     sass_demote_predicates(function);
     sass_find_live_values(function);
     show(function, "selection", false);
 
-    uint32_t goal = choose_goal(function, sass_measure_pressure(function));
-    if (!debug->keep_order) {
-        sass_schedule(function, goal - 1 - goal / 16); // the rest is for gaps between pairs and quads
-        sass_measure_pressure(function);
+    uint32_t pressure = sass_measure_pressure(function);
+    uint32_t relief = debug->plain_code ? 0 : wanted_relief(function, pressure);
+    if (relief && sass_use_uniform_registers(function, relief, pressure + 2 > function->register_limit)) {
+        sass_find_live_values(function);
+        pressure = sass_measure_pressure(function);
     }
+    if (function->context->options->explain) sass_explain_pressure(function);
+    uint32_t goal = choose_goal(function, pressure);
+    if (!debug->keep_order) sass_schedule(function, goal - 1 - goal / 16); // the rest is for gaps between groups
     show(function, "scheduling", false);
     sass_allocate(function, goal);
+    if (!debug->keep_order) sass_raise_moves(function);
     show(function, "allocation", true);
     if (debug->check) sass_check_allocation(function);
+    if (function->context->options->explain) sass_explain_spills(function);
 
     sass_lower(function);
     SassBlockArray order = sass_lay_out(function);

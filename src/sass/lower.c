@@ -29,18 +29,21 @@ static SassOperand register_pair(unsigned first) {
 }
 
 static void access_slot(Lowering *lowering, SassForm form, SassValue value) {
-    form.bits = SASS_EVICT_NORMAL | SASS_AT(73, SASS_SIZE_32);
+    form.bits |= SASS_AT(73, SASS_SIZE_32);
     form.a = stack_pointer();
     form.offset = (int32_t)lowering->function->values.items[value].spill_offset;
     add(lowering, &form)->space = IR_SPACE_LOCAL;
     *(form.op == SASS_STL ? &lowering->function->spill_store_bytes : &lowering->function->spill_load_bytes) += 4;
 }
 
-static void lower_move(Lowering *lowering, SassOperand to, SassOperand from) {
+static void lower_move(Lowering *lowering, const SassInst *move) {
+    SassOperand to = physical(move->operands[0]), from = physical(move->operands[1]);
     if (to.kind == SASS_SPILLED)
-        access_slot(lowering, (SassForm){SASS_STL, .b = from}, to.value);
+        access_slot(lowering, (SassForm){SASS_STL, SASS_EVICT_NORMAL, .b = from}, to.value);
     else if (from.kind == SASS_SPILLED)
-        access_slot(lowering, (SassForm){SASS_LDL, .d = to}, from.value);
+        access_slot(lowering,
+                    (SassForm){SASS_LDL, move->is_last_load ? SASS_EVICT_LAST_USE : SASS_EVICT_NORMAL, .d = to},
+                    from.value);
     else if (to.kind == SASS_PREDICATE)
         ADD(lowering, SASS_PLOP3, SASS_PREDICATE_TABLE(SASS_A), .p = to, .x = from, .y = sass_truth(true),
             .z = sass_truth(true));
@@ -115,7 +118,7 @@ static void lower_inst(Lowering *lowering, SassInst *inst) {
     case SASS_PHI:
     case SASS_ENTRY:
     case SASS_NOP: break;
-    case SASS_MOVE: lower_move(lowering, physical(inst->operands[0]), physical(inst->operands[1])); break;
+    case SASS_MOVE: lower_move(lowering, inst); break;
     case SASS_SWAP: lower_swap(lowering, physical(inst->operands[0]), physical(inst->operands[1])); break;
     case SASS_REDUCE: lower_reduction(lowering, inst); break;
     case SASS_CALL:
@@ -141,7 +144,7 @@ static bool as_multiplication(const SassInst *inst, SassForm *result) {
     SassForm form = sass_form_of(inst);
     for (unsigned slot = 0; slot < SASS_SLOT_FREE; slot++) form.slots[slot] = physical(form.slots[slot]);
     *result = (SassForm){SASS_IMAD, .d = form.d, .a = form.a, .c = form.b, .x = form.x, .guard = form.guard};
-    if (form.a.negate) return false;
+    if (form.a.negate || form.b.kind == SASS_UNIFORM) return false;
     switch (inst->op) {
     case SASS_MOV: result->a = result->b = sass_zero(); return true;
     case SASS_SHF:

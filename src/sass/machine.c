@@ -24,29 +24,30 @@ SassInst *sass_new_inst(SassFunction *function, SassOp op, unsigned result_count
 }
 
 static void note_definitions(SassFunction *function, SassInst *inst) {
-    sass_for_each_result(result, inst) if (sass_has_value(result)) function->values.items[result->value].definition =
-        inst;
+    sass_for_each_result (result, inst)
+        if (sass_has_value(result)) function->values.items[result->value].definition = inst;
 }
 
 SassInst *sass_build(SassFunction *function, const SassForm *form, SourceLocation location) {
-    uint32_t count = 0;
-    for (unsigned slot = 0; slot < SASS_SLOT_FREE; slot++) count += form->slots[slot].width;
+    uint32_t count = 0, filled = 0;
+#pragma GCC unroll 16
+    for (unsigned slot = 0; slot < SASS_SLOT_FREE; slot++)
+        if (form->slots[slot].kind) {
+            count += form->slots[slot].width;
+            filled |= 1U << slot;
+        }
     SassInst *inst = allocate_inst(function, form->op, count);
     inst->result_count = form->d.width + form->p.width + form->q.width;
     inst->bits = form->bits;
     inst->offset = form->offset;
     inst->location = location;
-    SassOperand *next = inst->operands;
-    for (unsigned slot = 0; next < inst->operands + count; slot++) {
-        SassOperand operand = form->slots[slot];
-        operand.slot = slot;
-        for (unsigned left = operand.width; left; left--) {
-            *next++ = operand;
-            operand = (SassOperand){.value = operand.value + (operand.value != 0),
-                                    .kind = operand.kind,
-                                    .slot = slot,
-                                    .reg = operand.reg + 1};
-        }
+    for (SassOperand *next = inst->operands; filled; filled &= filled - 1) {
+        unsigned slot = bits_trailing_zeros(filled);
+        SassOperand *first = next++;
+        *first = form->slots[slot];
+        first->slot = slot;
+        for (unsigned i = 1; i < first->width; i++)
+            *next++ = (SassOperand){first->value ? first->value + i : 0, first->kind, slot, first->reg + i};
     }
     note_definitions(function, inst);
     return inst;
@@ -54,7 +55,8 @@ SassInst *sass_build(SassFunction *function, const SassForm *form, SourceLocatio
 
 SassForm sass_form_of(const SassInst *inst) {
     SassForm form = {inst->op, inst->bits, inst->offset};
-    sass_for_each_operand(operand, inst) if (operand->width) form.slots[operand->slot] = *operand;
+    sass_for_each_operand (operand, inst)
+        if (operand->width) form.slots[operand->slot] = *operand;
     return form;
 }
 
@@ -123,10 +125,6 @@ SassInst *sass_with_guard(SassFunction *function, const SassInst *inst, SassOper
     if (keep.kind) copy->operands[copy->operand_count++] = keep;
     note_definitions(function, copy);
     return copy;
-}
-
-bool sass_has_effect(const SassInst *inst) {
-    return inst->op != SASS_PHI && (inst->is_ordered || sass_is(inst, SASS_WRITES | SASS_ORDERED | SASS_PINNED));
 }
 
 SassBlock *sass_new_block(SassFunction *function) { return arena_new(function->arena, SassBlock); }

@@ -67,7 +67,8 @@ typedef struct {
     bool is_ordered : 1;   // as SASS_ORDERED, for this one: volatile, or with a memory order
     bool is_invariant : 1; // reads memory that does not change
     bool is_incoming : 1;  // `offset` counts from the top of the frame
-    bool is_spill : 1;
+    bool is_spill : 1;     // a MOVE that stores a value where it is evicted
+    bool is_last_load : 1; // a MOVE after which its slot is free
     uint32_t operand_count;
     uint64_t bits; // modifiers; see SASS_AT
     union {
@@ -152,7 +153,7 @@ struct SassFunction {
 
     Array(SassFunction *) callees; // those called directly
     IndexArray shared_variables;
-    bool calls_table, calls_system, uses_stack;
+    bool calls_table, calls_system, uses_stack, counts_groups;
     uint32_t table_offset; // a pointer to it, if its address is taken
     uint32_t visit;        // the last walk over the call graph that met it
     uint32_t address;      // in the kernel being linked
@@ -165,6 +166,11 @@ struct SassFunction {
 
 static inline bool sass_is(const SassInst *inst, unsigned properties) {
     return sass_ops[inst->op].properties & properties;
+}
+
+// Whether it does more than compute its results.
+static inline bool sass_has_effect(const SassInst *inst) {
+    return inst->op != SASS_PHI && (inst->is_ordered || sass_is(inst, SASS_WRITES | SASS_ORDERED | SASS_PINNED));
 }
 
 static inline bool sass_has_value(const SassOperand *operand) {
@@ -283,8 +289,6 @@ SassForm sass_form_of(const SassInst *inst);
 bool sass_arrange(SassForm *form);
 // A copy that runs only if `guard` holds, and otherwise gives `keep`, which may be absent. It had no guard before.
 SassInst *sass_with_guard(SassFunction *function, const SassInst *inst, SassOperand guard, SassOperand keep);
-// Whether it does more than compute its results.
-bool sass_has_effect(const SassInst *inst);
 // The table of a LOP3 or PLOP3, and the table of its function applied to three others.
 unsigned sass_truth_table(SassOp op, uint64_t bits);
 uint32_t sass_apply_table(unsigned table, uint32_t a, uint32_t b, uint32_t c);

@@ -42,6 +42,7 @@ struct SassModule {
     Array(SassPoolEntry) pool;
     Map pooled_literals, pooled_addresses;
     Array(SassImage) images;
+    Map explained; // by function and location: its place in the output, plus one
 };
 
 // data.c

@@ -21,10 +21,17 @@ void sass_demote_predicates(SassFunction *function);
 void sass_find_live_values(SassFunction *function);
 // Sets is_last on operands, and each block's pressure. Gives the highest pressure, counting what calls change.
 uint32_t sass_measure_pressure(SassFunction *function);
-// Reorders each block, keeping its pressure within `budget` if it was so before.
+// Moves `wanted` long-lived values to uniform registers, or with `takes_fewer` as many as it can. Says whether it did.
+bool sass_use_uniform_registers(SassFunction *function, uint32_t wanted, bool takes_fewer);
+// Reorders each block, keeping its pressure within `budget` if it was so before. Keeps is_last right.
 void sass_schedule(SassFunction *function, uint32_t budget);
 // Stays below register `goal` if it can, and below the function's limit by spilling.
 void sass_allocate(SassFunction *function, uint32_t goal);
+// Schedules the instructions that allocation added.
+void sass_raise_moves(SassFunction *function);
+// For --explain, before and after allocation.
+void sass_explain_pressure(SassFunction *function);
+void sass_explain_spills(SassFunction *function);
 // Replaces the stand-ins by real instructions, and sets up the frame.
 void sass_lower(SassFunction *function);
 // Gives the blocks that are still needed, in their final order, with their final branches.

@@ -15,6 +15,7 @@ enum {
     CHUNK = 8,         // instructions whose highest pressure is kept as one number
     HORIZON = 24,      // how much later than the frontier's a deadline may be, to be worth a register
     ALIAS_QUERIES = 6, // how many stores an access may pass
+    SPILL_SLACK = 4,   // registers to schedule with where values are spilled anyway
     PREDICATE_BUDGET = 7,
     FILES = 3,
 };
@@ -148,19 +149,19 @@ static void order_effects(Scheduler *scheduler, uint32_t node) {
 
 // Follows the pressure through an instruction in its original place.
 static void track_pressure(Scheduler *scheduler, const SassInst *inst) {
-    sass_for_each_source(source, inst) {
+    sass_for_each_source (source, inst) {
         if (!source->is_last || inst->op == SASS_PHI || scheduler->values[source->value].dies) continue;
         scheduler->values[source->value].dies = true;
         scheduler->live[source->kind - SASS_REGISTER]--;
     }
-    sass_for_each_result(result, inst) if (sass_has_value(result) && !result->is_last)
-        scheduler->live[result->kind - SASS_REGISTER]++;
+    sass_for_each_result (result, inst)
+        if (sass_has_value(result) && !result->is_last) scheduler->live[result->kind - SASS_REGISTER]++;
 }
 
 static void add_dependences(Scheduler *scheduler, uint32_t node) {
     const SassInst *inst = scheduler->nodes.items[node].inst;
     unsigned unit = sass_ops[inst->op].unit;
-    sass_for_each_source(source, inst) {
+    sass_for_each_source (source, inst) {
         if (!sass_has_value(source)) continue;
         Tracked *value = &scheduler->values[source->value];
         value->uses_left++;
@@ -179,7 +180,7 @@ static void add_dependences(Scheduler *scheduler, uint32_t node) {
 // The pinned instruction after the stretch only sets deadlines.
 static void set_deadlines(Scheduler *scheduler, const SassInst *pinned) {
     Node *nodes = scheduler->nodes.items;
-    sass_for_each_source(source, pinned) {
+    sass_for_each_source (source, pinned) {
         if (!sass_has_value(source) || scheduler->values[source->value].node < scheduler->base) continue;
         Node *node = &nodes[scheduler->values[source->value].node - scheduler->base];
         int32_t latency = (int32_t)sass_latency(sass_ops[node->inst->op].unit, SASS_UNIT_CONTROL, source);
@@ -202,8 +203,8 @@ static void build_graph(Scheduler *scheduler, SassInst **insts, uint32_t count) 
     array_extend(scheduler->arena, &scheduler->peaks, (size_t)(count / CHUNK + 1) * FILES);
     for (uint32_t i = 0; i < count; i++) {
         array_push(scheduler->arena, &scheduler->nodes, {insts[i], .deadline = (int32_t)i});
-        sass_for_each_result(result, insts[i]) if (sass_has_value(result)) scheduler->values[result->value].node =
-            scheduler->base + i;
+        sass_for_each_result (result, insts[i])
+            if (sass_has_value(result)) scheduler->values[result->value].node = scheduler->base + i;
         const SassOperand *last = &insts[i]->operands[insts[i]->operand_count - 1];
         if (insts[i]->result_count && last->slot == SASS_SLOT_KEEP && last->is_last)
             scheduler->values[last->value].heir = insts[i]->operands[0].value;
@@ -222,16 +223,20 @@ static bool fits(const Scheduler *scheduler, uint32_t index) {
     if (index == scheduler->frontier) return true;
     const Node *node = &scheduler->nodes.items[index];
     int32_t growth[FILES] = {0}, unused[FILES] = {0};
-    sass_for_each_result(result, node->inst) if (sass_has_value(result))(
-        result->is_last ? unused : growth)[result->kind - SASS_REGISTER]++;
-    sass_for_each_source(source, node->inst) if (sass_has_value(source) && scheduler->values[source->value].dies &&
-                                                 scheduler->values[source->value].uses_left == 1)
-        growth[source->kind - SASS_REGISTER]--;
+    sass_for_each_result (result, node->inst)
+        if (sass_has_value(result)) (result->is_last ? unused : growth)[result->kind - SASS_REGISTER]++;
+    sass_for_each_source (source, node->inst)
+        if (sass_has_value(source) && scheduler->values[source->value].dies &&
+            scheduler->values[source->value].uses_left == 1)
+            growth[source->kind - SASS_REGISTER]--;
     for (unsigned file = 0; file < FILES; file++) {
         int32_t need = growth[file] + unused[file];
         if (need <= 0) continue;
         if (node->deadline > scheduler->nodes.items[scheduler->frontier].deadline + HORIZON) return false;
         int32_t room = scheduler->budget[file] - scheduler->charges[file] - need;
+        int32_t current = scheduler->peaks.items[(size_t)scheduler->frontier / CHUNK * FILES + file];
+        if (!file && current > scheduler->budget[file] + SPILL_SLACK)
+            return scheduler->charges[file] + need <= SPILL_SLACK;
         for (size_t chunk = scheduler->frontier / CHUNK; chunk <= index / CHUNK; chunk++)
             if (scheduler->peaks.items[chunk * FILES + file] > room) return false;
     }
@@ -246,15 +251,16 @@ static void discharge(Scheduler *scheduler, const SassOperand *operand) {
 
 static void account(Scheduler *scheduler, const SassInst *inst) {
     int32_t vacated[FILES] = {0};
-    sass_for_each_source(source, inst) {
+    sass_for_each_source (source, inst) {
         if (!sass_has_value(source)) continue;
         Tracked *value = &scheduler->values[source->value];
-        if (--value->uses_left || !value->dies) continue;
+        source->is_last = !--value->uses_left && value->dies;
+        if (!source->is_last) continue;
         vacated[source->kind - SASS_REGISTER] += !value->is_charged;
         discharge(scheduler, source);
         value->dies = false;
     }
-    sass_for_each_result(result, inst) {
+    sass_for_each_result (result, inst) {
         if (!sass_has_value(result) || result->is_last || vacated[result->kind - SASS_REGISTER]-- > 0) continue;
         scheduler->values[result->value].is_charged = true;
         scheduler->charges[result->kind - SASS_REGISTER]++;
@@ -273,8 +279,8 @@ static void advance_frontier(Scheduler *scheduler) {
     Node *nodes = scheduler->nodes.items;
     uint32_t count = scheduler->nodes.count;
     for (; scheduler->frontier < count && nodes[scheduler->frontier].is_done; scheduler->frontier++) {
-        sass_for_each_result(result, nodes[scheduler->frontier].inst) if (sass_has_value(result))
-            discharge(scheduler, result);
+        sass_for_each_result (result, nodes[scheduler->frontier].inst)
+            if (sass_has_value(result)) discharge(scheduler, result);
         uint32_t entering = scheduler->frontier + WINDOW;
         if (entering < count && !nodes[entering].blockers) release(scheduler, entering);
     }
@@ -344,7 +350,8 @@ static void schedule_block(Scheduler *scheduler, SassBlock *block) {
         if (!sass_is(pinned, SASS_PINNED)) continue;
         if (end > first) schedule_stretch(scheduler, insts + first, end - first);
         track_pressure(scheduler, pinned);
-        sass_for_each_source(source, pinned) if (source->is_last) scheduler->values[source->value].dies = false;
+        sass_for_each_source (source, pinned)
+            if (source->is_last) scheduler->values[source->value].dies = false;
         if (pinned->op == SASS_PHI && sass_is_loop_header(block) && sass_has_value(&pinned->operands[2]))
             scheduler->values[pinned->operands[0].value].heir = pinned->operands[2].value;
         first = end + 1;

@@ -37,17 +37,18 @@ typedef struct {
     unsigned limit, end;      // the registers that may be used, and that have been
 } SassFile;
 
+// What the registers of each file hold at some point.
 typedef struct {
-    SassValue value;
-    uint32_t reg;
-} SassPlace;
-
-typedef Array(SassPlace) SassPlaces;
+    SassValue *holders[SASS_FILES];
+    uint8_t ends[SASS_FILES];
+} SassSnapshot;
 
 typedef struct {
     uint32_t first_use, next_use, use_end; // its range of `use_positions`
     const SassBlock *stored_in;
     uint64_t store_weight; // of all its stores so far
+    SassValue heir;        // the phi that it goes to over a back edge
+    SassValue slot_owner;  // that phi, if it is stored straight into its slot
     bool is_in_memory;     // from its definition on: a phi that got no register
 } SassSpill;
 
@@ -60,12 +61,14 @@ typedef struct {
     SassFile files[SASS_FILES];
     SassRegisterSet lately_read[2]; // by instructions that read their sources late, and that a write would wait for
 
+    uint32_t late_reads_until;
+
     SassBlock *block;
     SassInstArray written; // its new instructions
     SourceLocation location;
     uint32_t position;
     uint32_t *block_starts; // positions
-    SassPlaces *entries, *exits;
+    SassSnapshot *entries, *exits;
     uint32_t *marks, mark; // by value
 
     // Made when the first value has to be spilled.
@@ -94,6 +97,12 @@ static inline SassOperand sass_placed(const SassAllocator *allocator, SassValue 
                          .width = 1};
 }
 
+// The value that a spilled one's slot is known by.
+static inline SassValue sass_slot_of(const SassAllocator *allocator, SassValue value) {
+    bool shares = allocator->spills && value < allocator->value_count && allocator->spills[value].slot_owner;
+    return shares ? allocator->spills[value].slot_owner : value;
+}
+
 // webs.c
 void sass_find_webs(SassAllocator *allocator);
 
@@ -101,6 +110,7 @@ void sass_find_webs(SassAllocator *allocator);
 void sass_occupy(SassAllocator *allocator, SassValue value, unsigned reg);
 // The same at its definition, which settles what its web and group want.
 void sass_define_in(SassAllocator *allocator, SassValue value, unsigned reg);
+void sass_settle(SassAllocator *allocator, SassValue value, unsigned reg);
 void sass_vacate(SassAllocator *allocator, SassValue value);
 // The first of `width` free registers for these values, or SASS_NOWHERE. A result may have those of dying sources.
 unsigned sass_choose_registers(SassAllocator *allocator, const SassOperand *values, unsigned width, bool is_result);

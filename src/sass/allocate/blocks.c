@@ -8,19 +8,39 @@ static void mark_live_in(SassAllocator *allocator, const SassBlock *block) {
     array_for_each (value, &block->live_in) allocator->marks[*value] = allocator->mark;
 }
 
-// Lists the values in registers, and perhaps frees them.
-static SassPlaces take_state(SassAllocator *allocator, bool clears) {
-    SassPlaces places = {0};
+static SassSnapshot take_snapshot(SassAllocator *allocator) {
+    SassSnapshot snapshot = {0};
+    for (unsigned i = 0; i < SASS_FILES; i++) {
+        const SassFile *file = &allocator->files[i];
+        snapshot.ends[i] = file->end;
+        if (file->end) snapshot.holders[i] = arena_copy(allocator->arena, file->holders, file->end * sizeof(SassValue));
+    }
+    allocator->function->context->work += allocator->files->end / 16;
+    return snapshot;
+}
+
+static SassValue held(const SassSnapshot *snapshot, unsigned file, unsigned reg) {
+    return reg < snapshot->ends[file] ? snapshot->holders[file][reg] : 0;
+}
+
+static void restore(SassAllocator *allocator, const SassSnapshot *snapshot) {
+    for (unsigned i = 0; i < SASS_FILES; i++) {
+        SassFile *file = &allocator->files[i];
+        for (unsigned reg = 0; reg < file->end; reg++) {
+            SassValue value = held(snapshot, i, reg);
+            if (value == file->holders[reg]) continue;
+            if (file->holders[reg]) sass_vacate(allocator, file->holders[reg]);
+            if (value && allocator->places[value] != SASS_NOWHERE) sass_vacate(allocator, value);
+            if (value) sass_occupy(allocator, value, reg);
+        }
+    }
+}
+
+static void free_dead_values(SassAllocator *allocator) {
+    mark_live_in(allocator, allocator->block);
     for (SassFile *file = allocator->files; file < allocator->files + SASS_FILES; file++)
-        for (unsigned word = 0; word * 64 < file->end; word++)
-            for (uint64_t bits = ~file->free.words[word] & bits_mask(file->end - word * 64); bits; bits &= bits - 1) {
-                unsigned reg = word * 64 + bits_trailing_zeros(bits);
-                SassValue value = file->holders[reg];
-                if (!value) continue;
-                array_push(allocator->arena, &places, {value, reg});
-                if (clears) sass_vacate(allocator, value);
-            }
-    return places;
+        for (const SassValue *holder = file->holders; holder < file->holders + file->end; holder++)
+            if (*holder && allocator->marks[*holder] != allocator->mark) sass_vacate(allocator, *holder);
 }
 
 static uint32_t model_predecessor(const SassBlock *block) {
@@ -57,17 +77,15 @@ static void place_phi(SassAllocator *allocator, SassOperand *result, unsigned so
 }
 
 // The phis that can stay where their sources are go first, so that no other takes such a place.
-static void place_phis(SassAllocator *allocator, uint32_t model, const SassPlaces *before) {
+static void place_phis(SassAllocator *allocator, uint32_t model) {
     SassBlock *block = allocator->block;
     uint32_t count = sass_phi_count(block);
     uint8_t *source_regs = arena_allocate(allocator->arena, count);
-    array_for_each (place, before) allocator->places[place->value] = place->reg;
     for (uint32_t i = 0; i < count; i++) {
         const SassOperand *source = &block->insts.items[i]->operands[1 + model];
         source_regs[i] = sass_has_value(source) && source->is_last ? allocator->places[source->value] : SASS_NOWHERE;
     }
-    array_for_each (place, before)
-        if (allocator->marks[place->value] != allocator->mark) allocator->places[place->value] = SASS_NOWHERE;
+    free_dead_values(allocator);
     for (unsigned pass = 0; pass < 2; pass++)
         for (uint32_t i = 0; i < count; i++)
             if ((source_regs[i] == SASS_NOWHERE) == pass)
@@ -79,15 +97,15 @@ static void prepare_loop(SassAllocator *allocator) {
     const SassBlock *header = allocator->block;
     SassBlock **blocks = allocator->function->blocks.items;
     SassFile *file = allocator->files;
-    uint32_t pressure = 0, live = 0, held = 0;
+    uint32_t pressure = 0, live = 0, taken = 0;
     for (uint32_t i = header->loop->first; i <= header->loop->last; i++)
         if (!blocks[i]->is_cold) pressure = MAX(pressure, blocks[i]->pressure);
     if (pressure < allocator->function->register_limit && !allocator->spills) return;
     array_for_each (value, &header->live_in) live += sass_kind_of(allocator, *value) == SASS_REGISTER;
     for (SassInst **phi = header->insts.items; (*phi)->op == SASS_PHI; phi++)
         live += (*phi)->operands->kind == SASS_REGISTER;
-    for (unsigned reg = 0; reg < file->limit; reg++) held += file->holders[reg] != 0;
-    int64_t room = (int64_t)allocator->function->register_limit - 1 - pressure + live - held;
+    for (unsigned reg = 0; reg < file->limit; reg++) taken += file->holders[reg] != 0;
+    int64_t room = (int64_t)allocator->function->register_limit - 1 - pressure + live - taken;
     uint32_t length = allocator->block_starts[header->loop->last + 1] - allocator->position;
     for (; room < 0; room++) {
         unsigned reg = sass_find_victim(allocator);
@@ -123,59 +141,59 @@ void sass_start_block(SassAllocator *allocator, SassBlock *block) {
     array_reserve(allocator->arena, &allocator->written, block->insts.count + 2);
     if (!block->index) return;
     uint32_t model = model_predecessor(block);
-    const SassPlaces *before = &allocator->exits[block->predecessors.items[model]->index];
-    mark_live_in(allocator, block);
-    array_for_each (place, before)
-        if (allocator->marks[place->value] == allocator->mark) sass_occupy(allocator, place->value, place->reg);
-    allocator->function->context->work += (before->count + block->live_in.count) / 8;
+    uint32_t before = block->predecessors.items[model]->index;
+    if (before + 1 != block->index) restore(allocator, &allocator->exits[before]);
+    if (allocator->spills) memset(allocator->distances, 0, sizeof(allocator->distances));
+    place_phis(allocator, model);
     if (block->predecessors.count == 1) return;
-    place_phis(allocator, model, before);
     if (sass_is_loop_header(block)) prepare_loop(allocator);
     for (SassInst **phi = block->insts.items; (*phi)->op == SASS_PHI; phi++) {
         SassOperand *result = (*phi)->operands;
         *result = sass_placed(allocator, result->value, allocator->places[result->value]);
         array_push(allocator->arena, &allocator->written, *phi);
     }
-    allocator->entries[block->index] = take_state(allocator, false);
+    allocator->entries[block->index] = take_snapshot(allocator);
 }
 
 void sass_end_block(SassAllocator *allocator) {
     allocator->block->insts = allocator->written;
-    allocator->exits[allocator->block->index] = take_state(allocator, true);
+    allocator->exits[allocator->block->index] = take_snapshot(allocator);
 }
 
-// `places` has the state at the end of the predecessor.
+// The allocator is in the state at the end of the predecessor.
 static void join_edge(SassAllocator *allocator, const SassBlock *block, SassCopies *copies) {
-    SassBlock *from = allocator->block;
-    const SassPlaces *entry = &allocator->entries[block->index];
+    const SassSnapshot *entry = &allocator->entries[block->index];
+    const SassValueInfo *infos = allocator->function->values.items;
     SassRegisterSet busy = {0};
     copies->count = 0;
-    mark_live_in(allocator, block);
-    array_for_each (place, entry) {
-        if (allocator->marks[place->value] != allocator->mark) continue;
-        allocator->marks[place->value] = 0;
-        unsigned reg = allocator->places[place->value];
-        if (sass_kind_of(allocator, place->value) == SASS_REGISTER) sass_include(&busy, place->reg);
-        if (reg != place->reg)
+    if (allocator->spills) mark_live_in(allocator, block);
+    for (unsigned i = 0; i < SASS_FILES; i++)
+        for (unsigned reg = 0; reg < entry->ends[i]; reg++) {
+            SassValue value = entry->holders[i][reg];
+            if (!value) continue;
+            allocator->marks[value] = 0;
+            if (!i) sass_include(&busy, reg);
+            if (allocator->places[value] == reg || infos[value].block == block->index) continue;
             array_push(allocator->arena, copies,
-                       {sass_placed(allocator, place->value, place->reg), sass_placed(allocator, place->value, reg)});
-    }
-    SassValue in_first = 0;
-    array_for_each (place, &allocator->exits[from->index]) {
-        if (allocator->marks[place->value] == allocator->mark) sass_store(allocator, place->value, place->reg);
-        if (place->reg == 0 && sass_kind_of(allocator, place->value) == SASS_REGISTER) in_first = place->value;
-    }
+                       {sass_placed(allocator, value, reg), sass_placed(allocator, value, allocator->places[value])});
+        }
+    const SassFile *file = allocator->files;
+    for (unsigned reg = 0; allocator->spills && reg < file->end; reg++)
+        if (allocator->marks[file->holders[reg]] == allocator->mark) sass_store(allocator, file->holders[reg], reg);
     for (SassInst **phi = block->insts.items; (*phi)->op == SASS_PHI; phi++) {
-        SassOperand *source = &(*phi)->operands[1 + from->phi_index], result = (*phi)->operands[0], origin = *source;
+        SassOperand *source = &(*phi)->operands[1 + allocator->block->phi_index], result = (*phi)->operands[0],
+                    origin = *source;
         if (sass_has_value(source)) { // what the phi then reads is in the place of its result
             origin = sass_placed(allocator, source->value, allocator->places[source->value]);
-            if (result.kind != SASS_SPILLED) result.value = source->value;
+            if (result.kind != SASS_SPILLED ||
+                (origin.kind == SASS_SPILLED && sass_slot_of(allocator, origin.value) == result.value))
+                result.value = source->value;
             *source = result;
             source->slot = SASS_SLOT_FREE;
         }
         array_push(allocator->arena, copies, {result, origin});
     }
-    sass_add_parallel_copy(allocator, copies, busy, in_first);
+    sass_add_parallel_copy(allocator, copies, busy, file->holders[0]);
 }
 
 void sass_join_edges(SassAllocator *allocator) {
@@ -183,15 +201,14 @@ void sass_join_edges(SassAllocator *allocator) {
     array_for_each (each, &allocator->function->blocks) {
         SassBlock *from = *each;
         if (from->successors.count != 1 || from->successors.items[0]->predecessors.count == 1) continue;
-        const SassPlaces *exit = &allocator->exits[from->index];
-        array_for_each (place, exit) allocator->places[place->value] = place->reg;
+        restore(allocator, &allocator->exits[from->index]);
         SassInst *jump = array_pop(&from->insts);
         allocator->block = from;
         allocator->written = from->insts;
         allocator->location = jump->location;
+        allocator->position = 0;
         join_edge(allocator, from->successors.items[0], &copies);
         array_push(allocator->arena, &allocator->written, jump);
         from->insts = allocator->written;
-        array_for_each (place, exit) allocator->places[place->value] = SASS_NOWHERE;
     }
 }

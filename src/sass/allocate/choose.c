@@ -13,7 +13,7 @@ static unsigned lowest(const SassRegisterSet *set) {
 }
 
 // Each of these narrows the choice unless that would leave none.
-static void prefer(SassRegisterSet *choice, const SassRegisterSet *better) {
+static inline void prefer(SassRegisterSet *choice, const SassRegisterSet *better) {
     SassRegisterSet both;
     for (unsigned word = 0; word < 4; word++) both.words[word] = choice->words[word] & better->words[word];
     if (both.words[0] | both.words[1] | both.words[2] | both.words[3]) *choice = both;
@@ -24,14 +24,13 @@ static void prefer_pattern(SassRegisterSet *choice, uint64_t pattern) {
 }
 
 // The first registers of the aligned runs that lie within the set, or else outside it.
-static SassRegisterSet runs(const SassRegisterSet *set, unsigned width, bool outside) {
+static inline SassRegisterSet runs(const SassRegisterSet *set, unsigned width, bool outside) {
     SassRegisterSet starts;
-    for (unsigned word = 0; word < 4; word++) {
-        uint64_t bits = outside ? ~set->words[word] : set->words[word];
-        if (width > 1) bits &= bits >> 1 & EVEN_REGISTERS;
-        if (width > 2) bits &= bits >> 2 & 0x1111111111111111U;
-        starts.words[word] = bits;
-    }
+    for (unsigned word = 0; word < 4; word++) starts.words[word] = outside ? ~set->words[word] : set->words[word];
+    if (width == 1) return starts;
+    for (unsigned word = 0; word < 4; word++) starts.words[word] &= starts.words[word] >> 1 & EVEN_REGISTERS;
+    if (width == 2) return starts;
+    for (unsigned word = 0; word < 4; word++) starts.words[word] &= starts.words[word] >> 2 & 0x1111111111111111U;
     return starts;
 }
 
@@ -47,10 +46,10 @@ static void prefer_gaps(SassRegisterSet *choice, const SassRegisterSet *usable, 
     prefer(choice, &whole);
 }
 
-static void prefer_range(SassRegisterSet *choice, unsigned first, unsigned end) {
+static void prefer_from(SassRegisterSet *choice, unsigned first) {
     SassRegisterSet range;
     for (unsigned word = 0, base = 0; word < 4; word++, base += 64)
-        range.words[word] = bits_mask(end > base ? end - base : 0) & ~bits_mask(first > base ? first - base : 0);
+        range.words[word] = ~bits_mask(first > base ? first - base : 0);
     prefer(choice, &range);
 }
 
@@ -82,6 +81,12 @@ void sass_define_in(SassAllocator *allocator, SassValue value, unsigned reg) {
     SassFile *file = sass_file(allocator, sass_kind_of(allocator, value));
     SassWeb *web = sass_web(allocator, value);
     if (!--web->definitions_left && web->wanted != SASS_NOWHERE) sass_exclude(&file->reserved, web->wanted);
+    sass_settle(allocator, value, reg);
+}
+
+void sass_settle(SassAllocator *allocator, SassValue value, unsigned reg) {
+    SassFile *file = sass_file(allocator, sass_kind_of(allocator, value));
+    SassWeb *web = sass_web(allocator, value);
     if (reg < web->floor) return;
     want(file, web, reg);
     if (!web->group || web->wanted != reg || (reg - web->group_index) % web->group->width) return;
@@ -118,16 +123,29 @@ static unsigned rival_bank(const SassAllocator *allocator, const SassWeb *web) {
 static unsigned best_run(SassAllocator *allocator, SassFile *file, const SassRegisterSet *usable, unsigned width,
                          unsigned floor, unsigned avoided_bank) {
     SassRegisterSet choice = runs(usable, width, false);
-    if (floor) prefer_range(&choice, floor, SASS_NOWHERE);
+    if (floor) prefer_from(&choice, floor);
     prefer_outside(&choice, &file->reserved, width);
     if (file != allocator->files) return lowest(&choice);
     if (avoided_bank < 2) prefer_pattern(&choice, EVEN_REGISTERS << !avoided_bank);
-    prefer_outside(&choice, &allocator->lately_read[0], width);
-    prefer_outside(&choice, &allocator->lately_read[1], width);
-    if (lowest(&choice) >= file->end) return lowest(&choice);
-    prefer_range(&choice, 0, file->end);
-    if (width < 4) prefer_gaps(&choice, usable, width);
-    return lowest(&choice);
+    if (allocator->late_reads_until > allocator->position) {
+        prefer_outside(&choice, &allocator->lately_read[0], width);
+        prefer_outside(&choice, &allocator->lately_read[1], width);
+    }
+    unsigned first = lowest(&choice);
+    if (width == 4 || first >= file->end || !sass_holds(usable, first ^ width)) return first;
+    prefer_gaps(&choice, usable, width);
+    return lowest(&choice) < file->end ? lowest(&choice) : first;
+}
+
+// The register that completes a group of which another member is in place.
+static unsigned beside_mate(const SassAllocator *allocator, SassValue value) {
+    const SassWeb *web = sass_web(allocator, value);
+    for (unsigned i = 0; web->group && i < web->group->width; i++) {
+        unsigned place = allocator->places[web->group[i].value];
+        if (i != web->group_index && place != SASS_NOWHERE && place % web->group->width == i)
+            return place - i + web->group_index;
+    }
+    return SASS_NOWHERE;
 }
 
 unsigned sass_choose_registers(SassAllocator *allocator, const SassOperand *values, unsigned width, bool is_result) {
@@ -140,10 +158,13 @@ unsigned sass_choose_registers(SassAllocator *allocator, const SassOperand *valu
         unsigned wanted = sass_web(allocator, values[i].value)->wanted;
         if (wanted != SASS_NOWHERE && wanted >= floor + i && is_run_free(&usable, wanted - i, width)) return wanted - i;
     }
+    unsigned beside = width == 1 ? beside_mate(allocator, values->value) : SASS_NOWHERE;
+    if (beside >= floor && is_run_free(&usable, beside, 1) && !sass_holds(&file->reserved, beside)) return beside;
     unsigned avoided_bank = width == 1 ? rival_bank(allocator, sass_web(allocator, values->value)) : 2;
     for (unsigned i = 0; i < width; i++) { // makes room for the whole of a wider group
         const SassWeb *web = sass_web(allocator, values[i].value);
-        if (!web->group || web->group->width <= width || web->wanted != SASS_NOWHERE || web->group_index % width != i)
+        if (!web->group || web->group->width <= width || (web->wanted != SASS_NOWHERE && web->wanted >= floor) ||
+            web->group_index % width != i)
             continue;
         if (avoided_bank < 2 && web->rival_weight / BANK_OVER_GROUP > web->group_weight) continue;
         unsigned first = best_run(allocator, file, &usable, web->group->width, floor, 2);

@@ -2,6 +2,8 @@
 // is left are cycles, each of which is opened through a free register, an exchange, or a slot of its own.
 #include "sass/allocate/allocator.h"
 
+enum { LONGEST_EXCHANGE = 6 }; // a longer cycle is cheaper through memory
+
 typedef struct {
     SassAllocator *allocator;
     SassCopy *copies;
@@ -41,8 +43,8 @@ void sass_add_move(SassAllocator *allocator, SassOperand to, SassOperand from) {
 }
 
 // Zero for what is not a place that a copy could write.
-static uint64_t place_key(SassOperand operand) {
-    if (operand.kind == SASS_SPILLED) return map_pair_key(operand.kind, operand.value);
+static uint64_t place_key(const SassAllocator *allocator, SassOperand operand) {
+    if (operand.kind == SASS_SPILLED) return map_pair_key(operand.kind, sass_slot_of(allocator, operand.value));
     return sass_has_value(&operand) ? map_pair_key(operand.kind, operand.reg) : 0;
 }
 
@@ -72,7 +74,7 @@ static void copy(Resolver *resolver, SassOperand to, SassOperand from) {
 
 // The copy that writes what this one reads, plus one.
 static uint32_t writer_of(const Resolver *resolver, uint32_t index) {
-    uint64_t key = place_key(resolver->copies[index].from);
+    uint64_t key = place_key(resolver->allocator, resolver->copies[index].from);
     return key ? (uint32_t)map_get(&resolver->writers, key) : 0;
 }
 
@@ -103,22 +105,24 @@ static void exchange_round(Resolver *resolver, uint32_t first) {
 }
 
 static void open_cycle(Resolver *resolver, uint32_t first) {
-    bool has_slot = false;
+    bool needs_slot = false;
     uint32_t index = first;
+    unsigned length = 0;
     SassValue in_first = resolver->in_first;
     do {
         SassOperand to = resolver->copies[index].to;
-        has_slot |= to.kind == SASS_SPILLED;
+        needs_slot |= to.kind == SASS_SPILLED ||
+                      (++length > LONGEST_EXCHANGE && to.kind == SASS_REGISTER && resolver->scratch == SASS_NOWHERE);
         if (to.kind == SASS_REGISTER && to.reg == 0) in_first = to.value;
     } while ((index = writer_of(resolver, index) - 1) != first);
     SassCopy *opened = &resolver->copies[first];
-    if (!has_slot && (opened->to.kind != SASS_REGISTER || resolver->scratch == SASS_NOWHERE)) {
+    if (!needs_slot && (opened->to.kind != SASS_REGISTER || resolver->scratch == SASS_NOWHERE)) {
         exchange_round(resolver, first);
         resolver->in_first = in_first;
         return;
     }
     SassOperand saved =
-        has_slot ? new_slot(resolver) : sass_placed(resolver->allocator, opened->from.value, resolver->scratch);
+        needs_slot ? new_slot(resolver) : sass_placed(resolver->allocator, opened->from.value, resolver->scratch);
     uint32_t freed = writer_of(resolver, first) - 1;
     copy(resolver, saved, opened->from);
     opened->from = saved;
@@ -131,7 +135,7 @@ void sass_add_parallel_copy(SassAllocator *allocator, SassCopies *copies, SassRe
     array_for_each (each, copies) {
         if (each->to.kind == SASS_REGISTER) sass_include(&busy, each->to.reg);
         if (each->from.kind == SASS_REGISTER) sass_include(&busy, each->from.reg);
-        if (place_key(each->to) != place_key(each->from)) copies->items[count++] = *each;
+        if (place_key(allocator, each->to) != place_key(allocator, each->from)) copies->items[count++] = *each;
     }
     if (!count) return;
     Resolver resolver = {allocator, copies->items, .readers = arena_new_array(allocator->arena, uint32_t, count),
@@ -140,7 +144,7 @@ void sass_add_parallel_copy(SassAllocator *allocator, SassCopies *copies, SassRe
     while (resolver.scratch < allocator->files->limit && sass_holds(&busy, resolver.scratch)) resolver.scratch++;
     if (resolver.scratch == allocator->files->limit) resolver.scratch = SASS_NOWHERE;
     for (uint32_t i = 0; i < count && count > 1; i++)
-        map_put(allocator->arena, &resolver.writers, place_key(copies->items[i].to), i + 1);
+        map_put(allocator->arena, &resolver.writers, place_key(allocator, copies->items[i].to), i + 1);
     for (uint32_t i = 0; i < count; i++)
         if (writer_of(&resolver, i)) resolver.readers[writer_of(&resolver, i) - 1]++;
     for (uint32_t i = 0; i < count; i++) copy_chain(&resolver, i);

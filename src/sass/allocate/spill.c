@@ -3,8 +3,6 @@
 // that runs less often; one that needs no register to compute is made again instead. Slots are shared by a linear scan.
 #include "sass/allocate/allocator.h"
 
-enum { REPEAT_BONUS = 32 }; // by which a value that needs no store seems further off
-
 static void note_use(SassAllocator *allocator, const SassOperand *source, uint32_t position, bool records) {
     if (source->kind != SASS_REGISTER || !source->value) return;
     SassSpill *spill = &allocator->spills[source->value];
@@ -20,13 +18,16 @@ static void for_each_use(SassAllocator *allocator, bool records) {
         for (uint32_t i = 0; i < insts->count; i++) {
             uint32_t position = allocator->block_starts[index] + i;
             if (insts->items[i]->op == SASS_PHI) continue;
-            sass_for_each_source(source, insts->items[i]) note_use(allocator, source, position, records);
+            sass_for_each_source (source, insts->items[i]) note_use(allocator, source, position, records);
         }
         if (block->successors.count != 1) continue;
+        bool is_latch = block->successors.items[0]->index <= index;
         for (SassInst **phi = allocator->originals[block->successors.items[0]->index].items; (*phi)->op == SASS_PHI;
-             phi++)
-            note_use(allocator, &(*phi)->operands[1 + block->phi_index], allocator->block_starts[index + 1] - 1,
-                     records);
+             phi++) {
+            const SassOperand *source = &(*phi)->operands[1 + block->phi_index];
+            note_use(allocator, source, allocator->block_starts[index + 1] - 1, records);
+            if (is_latch && source->is_last) allocator->spills[source->value].heir = (*phi)->operands->value;
+        }
     }
 }
 
@@ -49,7 +50,8 @@ static SassSpill *spill_of(SassAllocator *allocator, SassValue value) {
 bool sass_is_repeatable(const SassAllocator *allocator, SassValue value) {
     const SassInst *inst = allocator->function->values.items[value].definition;
     if (!inst || inst->result_count != 1 || sass_is(inst, ~(SASS_FORMS | SASS_B_AS_C | SASS_COMMUTES))) return false;
-    sass_for_each_source(source, inst) if (sass_has_value(source)) return false;
+    sass_for_each_source (source, inst)
+        if (sass_has_value(source)) return false;
     return inst->op != SASS_S2R || !inst->is_ordered;
 }
 
@@ -71,6 +73,8 @@ uint32_t sass_distance(SassAllocator *allocator, SassValue value) {
     while (spill->next_use < spill->use_end && uses[spill->next_use] < allocator->position) spill->next_use++;
     uint32_t next = spill->next_use < spill->use_end ? uses[spill->next_use] : UINT32_MAX / 4;
     uint32_t home = allocator->function->values.items[value].block, detour = 0;
+    if (spill->heir && spill->next_use + 1 == spill->use_end && allocator->spills[spill->heir].is_in_memory)
+        next = UINT32_MAX / 4;
     for (const SassLoop *loop = allocator->block->loop; loop && next >= starts[loop->last + 1]; loop = loop->parent) {
         uint32_t start = starts[loop->first], length = starts[loop->last + 1] - start;
         uint32_t earlier = first_use_from(allocator, spill->first_use, spill->next_use, start);
@@ -87,13 +91,8 @@ unsigned sass_find_victim(SassAllocator *allocator) {
     uint32_t furthest = 0;
     for (unsigned reg = 0; reg < file->limit; reg++) {
         uint32_t use = allocator->distances[reg];
-        if (use <= allocator->position + REPEAT_BONUS && file->holders[reg]) {
-            SassValue value = file->holders[reg];
-            uint32_t distance = sass_distance(allocator, value);
-            use = allocator->position + 1 + distance +
-                  (distance && sass_is_repeatable(allocator, value) ? REPEAT_BONUS : 0);
-            allocator->distances[reg] = use;
-        }
+        if (use <= allocator->position && file->holders[reg])
+            use = allocator->distances[reg] = allocator->position + 1 + sass_distance(allocator, file->holders[reg]);
         if (use <= furthest || !file->holders[reg] || sass_holds(&file->pinned, reg)) continue;
         victim = reg;
         furthest = use;
@@ -102,10 +101,22 @@ unsigned sass_find_victim(SassAllocator *allocator) {
     return victim;
 }
 
+// Whether a value can be stored in the slot of the phi that it goes to, whose old value is no longer needed.
+static bool can_inherit_slot(SassAllocator *allocator, SassValue value, const SassSpill *spill) {
+    const SassFunction *function = allocator->function;
+    const SassSpill *heir = &allocator->spills[spill->heir];
+    if (!spill->heir || !heir->is_in_memory || spill->store_weight) return false;
+    const SassLoop *loop = function->blocks.items[function->values.items[spill->heir].block]->loop;
+    return allocator->block->loop == loop &&
+           function->blocks.items[function->values.items[value].block]->loop == loop &&
+           (heir->first_use == heir->use_end || allocator->use_positions[heir->use_end - 1] < allocator->position);
+}
+
 void sass_store(SassAllocator *allocator, SassValue value, unsigned reg) {
     SassSpill *spill = spill_of(allocator, value);
     if (spill->is_in_memory || sass_is_repeatable(allocator, value)) return;
     if (spill->stored_in && sass_dominates(spill->stored_in, allocator->block)) return;
+    if (can_inherit_slot(allocator, value, spill)) spill->slot_owner = spill->heir;
     spill->stored_in = allocator->block;
     spill->store_weight += allocator->block->weight;
     SassInst *store =
@@ -117,9 +128,9 @@ void sass_store(SassAllocator *allocator, SassValue value, unsigned reg) {
 void sass_keep_in_memory(SassAllocator *allocator, SassValue value) { spill_of(allocator, value)->is_in_memory = true; }
 
 static bool is_stored_at_definition(const SassAllocator *allocator, SassValue value) {
-    if (value >= allocator->value_count || !allocator->spills[value].store_weight) return false;
+    if (value >= allocator->value_count || allocator->spills[value].slot_owner) return false;
     const SassFunction *function = allocator->function;
-    return function->blocks.items[function->values.items[value].block]->weight <= allocator->spills[value].store_weight;
+    return function->blocks.items[function->values.items[value].block]->weight < allocator->spills[value].store_weight;
 }
 
 // A store waits a few instructions for its value, as long as nothing changes the register.
@@ -129,7 +140,8 @@ typedef struct {
 } Delayed;
 
 static bool overwrites(const SassInst *inst, unsigned reg) {
-    sass_for_each_result(result, inst) if (result->kind == SASS_REGISTER && result->reg == reg) return true;
+    sass_for_each_result (result, inst)
+        if (result->kind == SASS_REGISTER && result->reg == reg) return true;
     return sass_is(inst, SASS_PINNED) && inst->op != SASS_PHI;
 }
 
@@ -155,7 +167,7 @@ static void move_stores(SassAllocator *allocator, SassBlock *block) {
         array_push(allocator->arena, &written, inst);
         if (inst->op == SASS_MOVE || inst->op == SASS_SWAP) continue;
         allocator->location = inst->location;
-        sass_for_each_result(result, inst) {
+        sass_for_each_result (result, inst) {
             if (result->kind != SASS_REGISTER || !is_stored_at_definition(allocator, result->value)) continue;
             SassInst *store = sass_new_move(allocator, sass_placed(allocator, result->value, SASS_NOWHERE),
                                             sass_placed(allocator, result->value, result->reg));
@@ -182,9 +194,9 @@ static Span *find_spans(SassAllocator *allocator) {
         array_for_each (inst, &(*block)->insts) {
             position++;
             if ((*inst)->op != SASS_MOVE && (*inst)->op != SASS_PHI) continue;
-            sass_for_each_operand(operand, *inst) {
+            sass_for_each_operand (operand, *inst) {
                 if (operand->kind != SASS_SPILLED) continue;
-                Span *span = &spans[operand->value];
+                Span *span = &spans[sass_slot_of(allocator, operand->value)];
                 if (!span->start) span->start = position;
                 span->end = MAX(span->end, position);
                 for (const SassLoop *loop = (*block)->loop; loop && starts[loop->first] >= span->start;
@@ -215,6 +227,8 @@ static void assign_slots(SassAllocator *allocator) {
                 spans[result->value].next_ending = endings[spans[result->value].end];
                 endings[spans[result->value].end] = result->value;
             }
+            if ((*inst)->op == SASS_MOVE && result[1].kind == SASS_SPILLED)
+                (*inst)->is_last_load = spans[result[1].value].end == position;
             for (SassValue value = endings[position]; value; value = spans[value].next_ending)
                 array_push(allocator->arena, &free_offsets, function->values.items[value].spill_offset);
         }
@@ -223,4 +237,7 @@ static void assign_slots(SassAllocator *allocator) {
 void sass_finish_spills(SassAllocator *allocator) {
     array_for_each (block, &allocator->function->blocks) move_stores(allocator, *block);
     assign_slots(allocator);
+    SassValueInfo *infos = allocator->function->values.items;
+    for (SassValue value = 1; value < allocator->value_count; value++)
+        infos[value].spill_offset = infos[sass_slot_of(allocator, value)].spill_offset;
 }

@@ -115,10 +115,29 @@ static bool is_zero_pair(const SassSelector *selector, SassOperand pair) {
     return pair.width == 2 && sass_is_zero(sass_part(selector, pair, 0)) && sass_is_zero(sass_part(selector, pair, 1));
 }
 
+static bool has_same_parts(const SassSelector *selector, SassOperand left, SassOperand right) {
+    for (unsigned i = 0; i < left.width && left.width == right.width; i++)
+        if (!is_same(sass_part(selector, left, i), sass_part(selector, right, i))) return false;
+    return left.width == right.width;
+}
+
 static void load_parts(SassSelector *selector, SassOperand *group) {
     SassOperand parts[4];
-    for (unsigned i = 0; i < group->width; i++) parts[i] = sass_in_register(selector, sass_part(selector, *group, i));
-    *group = with_modifiers(sass_group(selector, parts, group->width), *group);
+    uint64_t hash = 0;
+    bool is_ready = true;
+    for (unsigned i = 0; i < group->width; i++) {
+        parts[i] = sass_part(selector, *group, i);
+        hash = hash * 31 + parts[i].value;
+        is_ready &= is_general_value(parts[i]);
+    }
+    if (is_ready) return;
+    SassLoadedOperand *load = &selector->recent_loads[hash_combine(0, hash) % SASS_RECENT_LOADS];
+    if (!has_same_parts(selector, load->source, *group) || selector->block->insts.count - load->position > LOAD_REACH) {
+        for (unsigned i = 0; i < group->width; i++) parts[i] = sass_in_register(selector, parts[i]);
+        *load = (SassLoadedOperand){*group, sass_group(selector, parts, group->width)};
+    }
+    load->position = selector->block->insts.count;
+    *group = with_modifiers(load->loaded, *group);
 }
 
 static bool is_wide_source(SassOperand operand) { return operand.kind > SASS_REGISTER && operand.kind != SASS_TUPLE; }
@@ -162,7 +181,7 @@ static void prepare_groups(SassSelector *selector, SassForm *form) {
 }
 
 static void fill_in_groups(const SassSelector *selector, SassInst *inst) {
-    sass_for_each_source(source, inst) {
+    sass_for_each_source (source, inst) {
         if (source->kind != SASS_TUPLE || !source->width) continue;
         const SassOperand *parts = selector->parts.items + source->value;
         for (unsigned i = 0; i < source->width; i++) {
@@ -184,8 +203,9 @@ SassInst *sass_emit(SassSelector *selector, SassForm *form) {
     }
     SassInst *inst = sass_build(selector->function, form, selector->location);
     if (has_groups) fill_in_groups(selector, inst);
-    sass_for_each_result(result, inst) if (sass_has_value(result)) selector->function->values.items[result->value]
-        .is_uniform = selector->is_uniform;
+    selector->function->counts_groups |= sass_is(inst, SASS_COUNTS_GROUP);
+    sass_for_each_result (result, inst)
+        if (sass_has_value(result)) selector->function->values.items[result->value].is_uniform = selector->is_uniform;
     array_push(selector->function->arena, &selector->block->insts, inst);
     return inst;
 }

@@ -170,6 +170,11 @@ static SassWords shift_wide(SassSelector *selector, IrValue value) {
 SassOperand sass_compare(SassSelector *selector, unsigned condition, SassWords left, SassWords right) {
     uint64_t bits = SASS_CONDITION(condition & IR_ORDERED), sign = condition & IR_UNSIGNED ? 0 : SASS_SIGNED;
     SassOperand yes = sass_truth(true);
+    unsigned relation = condition & IR_ORDERED; // against the least or greatest low word, the high words decide
+    if (left.high.kind && sass_is_immediate(right.low) &&
+        (right.low.value == 0 ? relation == IR_LESS || relation == IR_GREATER_EQUAL
+                              : right.low.value == UINT32_MAX && (relation == IR_GREATER || relation == IR_LESS_EQUAL)))
+        return SASS_TEST(selector, SASS_ISETP, bits | sign, .a = left.high, .b = right.high, .x = yes);
     SassOperand low =
         SASS_TEST(selector, SASS_ISETP, bits | (left.high.kind ? 0 : sign), .a = left.low, .b = right.low, .x = yes);
     if (!left.high.kind || (sass_is_zero(left.high) && sass_is_zero(right.high))) return low;
@@ -191,8 +196,6 @@ static SassOperand select_compare(SassSelector *selector, const IrInst *inst) {
     unsigned relation = inst->mode & IR_ORDERED;
     if (!sass_is_zero(right.low) || (right.high.kind && !sass_is_zero(right.high)))
         return sass_compare(selector, inst->mode, left, right);
-    if (left.high.kind && (inst->mode == IR_LESS || inst->mode == IR_GREATER_EQUAL))
-        return sass_compare(selector, inst->mode, (SassWords){left.high}, (SassWords){right.high});
     if (relation != IR_EQUAL && relation != IR_NOT_EQUAL) return sass_compare(selector, inst->mode, left, right);
     const IrInst *tested = inst_of(selector, inst->operands[0]);
     SassOperand is_set;

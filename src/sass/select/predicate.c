@@ -146,9 +146,9 @@ static void absorb(SassSelector *selector, SassBlock *join, SassValue *replaceme
 static void replace_values(SassFunction *function, const SassValue *replacements, uint32_t count) {
     array_for_each (block, &function->blocks)
         array_for_each (inst, &(*block)->insts)
-            sass_for_each_source(source, *inst) while (sass_has_value(source) && source->value < count &&
-                                                       replacements[source->value]) source->value =
-                replacements[source->value];
+            sass_for_each_source (source, *inst)
+                while (sass_has_value(source) && source->value < count && replacements[source->value])
+                    source->value = replacements[source->value];
 }
 
 void sass_predicate(SassSelector *selector) {

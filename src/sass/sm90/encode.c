@@ -36,7 +36,7 @@ static Bits narrow_field(const SassOperand *operand) {
 
 // B and C. Whichever is not a register takes the wide field.
 static Bits encode_sources(const SassInst *inst, const SassOperand *b, const SassOperand *c) {
-    bool is_swapped = c && c->kind != SASS_REGISTER && c->kind != inst->operands[0].kind;
+    bool is_swapped = c && c->kind != SASS_REGISTER;
     const SassOperand *wide = is_swapped ? c : b, *narrow = is_swapped ? b : c;
     Bits bits = (wide ? wide_field(wide) : 0) | (narrow ? narrow_field(narrow) : 0);
     if (b && b->reuse) bits |= at(sass_is(inst, SASS_B_AS_C) ? 124 : 123, 1);
@@ -65,7 +65,7 @@ SassWord sass_encode_inst(const SassInst *inst) {
     const SassOpInfo *info = &sass_ops[inst->op];
     Bits word = info->opcode | at(12, SASS_PT) | at(40, info->default_bits | inst->bits) | encode_control(inst);
     const SassOperand *b = NULL, *c = NULL;
-    sass_for_each_operand(operand, inst) {
+    sass_for_each_operand (operand, inst) {
         if (!operand->width) continue;
         switch (operand->slot) {
         case SASS_SLOT_D: word |= at(16, operand->reg); break;

@@ -30,7 +30,7 @@ typedef enum {
     SASS_UNIT_TENSOR,       // within 25
     SASS_UNIT_LONG_TENSOR,  // within 34
     SASS_UNIT_DISPATCH,     // VOTE, CS2R and the like, which read predicates as early as a guard does
-    SASS_UNIT_UNIFORM,
+    SASS_UNIT_TO_UNIFORM,
     SASS_UNIT_CONTROL,
     SASS_UNIT_SPECIAL, // functions, conversions, special registers
     SASS_UNIT_NEAR,    // shared and constant memory, shuffles
@@ -50,7 +50,8 @@ typedef enum {
     SASS_PINNED = 1 << 7,      // never dropped, and nothing at all moves past it
     SASS_CONVERGENT = 1 << 8,  // works across lanes: never guarded, and keeps its place among ordered instructions
     SASS_LONG_OFFSET = 1 << 9, // `offset` takes bits 32 to 63, not 40 to 63
-    SASS_SPLIT_B = 1 << 11,    // the second half of the group in B is encoded as C
+    SASS_COUNTS_GROUP = 1 << 12, // closes a group of asynchronous copies, which scoreboard 0 then counts
+    SASS_SPLIT_B = 1 << 11,      // the second half of the group in B is encoded as C
     SASS_EARLY_RESULT = 1 << 10, // the results must not share registers with the sources
 } SassProperty;
 
@@ -174,6 +175,7 @@ typedef enum {
     X(SHFL_IR,  0x989, NEAR, SASS_CONVERGENT, SASS_NO_P, "SHFL{58:.IDX|.UP|.DOWN|.BFLY} p, d, a, {53#5}, c") \
     X(SHFL_II,  0xf89, NEAR, SASS_CONVERGENT, SASS_NO_P, "SHFL{58:.IDX|.UP|.DOWN|.BFLY} p, d, a, {53#5}, {40#13}") \
     X(VOTE,     0x806, DISPATCH, SASS_CONVERGENT, SASS_NO_P, "VOTE{72:.ALL|.ANY|.EQ|} d, p, x") \
+    X(R2UR,     0x2ca, TO_UNIFORM, 0, SASS_NO_P, "R2UR d, a") \
     X(REDUX,    0x3c4, NEAR, SASS_CONVERGENT, 0, "REDUX{78:|.OR|.XOR|.SUM|.MIN|.MAX||}{73:|.S32} d, a") \
     X(BAR,      0x31d, NEAR, SASS_ORDERED | SASS_CONVERGENT, 0, SASS_TEXT_BARRIER " b, b, x") \
     X(BAR_RI,   0x51d, NEAR, SASS_ORDERED | SASS_CONVERGENT, 0, SASS_TEXT_BARRIER " b, {42#12}, x") \
@@ -236,6 +238,7 @@ static inline bool sass_unit_is_tensor(unsigned unit) {
 #define SASS_JOIN_OR SASS_AT(74, 1)    // how a comparison's outcome is joined with X; the default is `and`
 #define SASS_JOIN_XOR SASS_AT(74, 2)
 #define SASS_LEA_SHIFT(amount) SASS_AT(75, amount)
+#define SASS_EVICT_LAST_USE SASS_AT(84, 3)
 #define SASS_EVICT_NORMAL SASS_AT(84, 1) // for every access of local, global or generic memory
 
 // Truth tables are written in terms of these, as in SASS_TABLE(SASS_A & ~SASS_B).

@@ -1,11 +1,16 @@
-// Scoreboards: how an instruction waits for one whose latency varies. Scoreboard 0 counts the instructions that have
-// yet to read their sources, and the other five count results on their way. A result shares one with those that are
+// Scoreboards: how an instruction waits for one whose latency varies. The last scoreboard counts the instructions that
+// have yet to read their sources, and the others count results on their way. A result shares one with those that are
 // needed at about the same time. What is pending flows along the edges; a loop is gone over once more with what its
 // latch leaves pending, and anything new after that is waited for at the latch.
 #include "sass/passes.h"
 #include "sass/sm90/timing.h"
 
-enum { SCOREBOARDS = 6, READ_SCOREBOARD = 0, WORDS = (SASS_REGISTER_NUMBERS + 63) / 64, FAR_OFF = 1 << 20 };
+enum {
+    SCOREBOARDS = 6,
+    READ_SCOREBOARD = 5,
+    READ_MASK = 1 << READ_SCOREBOARD,
+    WORDS = (SASS_REGISTER_NUMBERS + 63) / 64
+};
 
 typedef struct {
     uint64_t words[WORDS];
@@ -31,17 +36,19 @@ static void include(Registers *set, unsigned number) { set->words[number / 64] |
 static void wait_for(Pending *pending, unsigned mask) {
     for (unsigned board = 0; board < SCOREBOARDS; board++) {
         if (mask >> board & 1) pending->written[board] = (Registers){0};
-        if ((mask >> board & 1 || mask & 1) && pending->has_reads >> board & 1) pending->read[board] = (Registers){0};
+        if ((mask >> board & 1 || mask & READ_MASK) && pending->has_reads >> board & 1)
+            pending->read[board] = (Registers){0};
     }
     pending->busy &= ~mask;
-    pending->has_reads &= mask & 1 ? 0 : ~mask;
+    pending->has_reads &= mask & READ_MASK ? 0 : ~mask;
 }
 
-static unsigned everything(const Pending *pending) { return pending->busy | (pending->has_reads & 1); }
+static unsigned everything(const Pending *pending) { return pending->busy | (pending->has_reads & READ_MASK); }
 
 static unsigned needed_waits(const Pending *pending, const SassInst *inst) {
     if (sass_is_call(inst) || inst->op == SASS_RET || inst->op == SASS_CCTL || inst->op == SASS_MEMBAR)
         return everything(pending);
+    if (inst->result_count && sass_register_number(inst->operands) == SASS_STACK_POINTER) return everything(pending);
     unsigned mask = 0, readers = 0;
     for (uint32_t i = 0; i < inst->operand_count; i++) {
         unsigned number = sass_register_number(&inst->operands[i]);
@@ -50,14 +57,14 @@ static unsigned needed_waits(const Pending *pending, const SassInst *inst) {
         for (unsigned boards = i < inst->result_count ? pending->has_reads : 0; boards; boards &= boards - 1)
             readers |= holds(&pending->read[bits_trailing_zeros(boards)], number) ? boards & -boards : 0;
     }
-    return mask | ((readers & ~mask) != 0);
+    return mask | (readers & ~mask ? READ_MASK : 0);
 }
 
 // The one on which this result would delay others, and be delayed by them, least.
 static unsigned choose_scoreboard(Tracker *tracker, int32_t needed_at, int32_t arrives_at) {
     unsigned best = 0;
     int64_t best_cost = INT64_MAX;
-    for (unsigned board = SCOREBOARDS; --board;) {
+    for (unsigned board = READ_SCOREBOARD; board-- > tracker->function->counts_groups;) {
         int64_t cost = 0;
         if (tracker->pending.busy >> board & 1)
             cost = 1 + (int64_t)MAX(0, arrives_at - MAX(tracker->needed_at[board], tracker->arrives_at[board])) * 4 +
@@ -75,7 +82,7 @@ static unsigned choose_scoreboard(Tracker *tracker, int32_t needed_at, int32_t a
 
 static void start(Tracker *tracker, SassInst *inst, uint32_t position) {
     Pending *pending = &tracker->pending;
-    sass_for_each_result(result, inst) {
+    sass_for_each_result (result, inst) {
         if (sass_register_number(result) == SASS_NO_NUMBER) continue;
         if (inst->write_scoreboard == SASS_NO_SCOREBOARD)
             inst->write_scoreboard =
@@ -85,8 +92,9 @@ static void start(Tracker *tracker, SassInst *inst, uint32_t position) {
         pending->busy |= 1 << inst->write_scoreboard;
     }
     unsigned board = inst->write_scoreboard == SASS_NO_SCOREBOARD ? READ_SCOREBOARD : inst->write_scoreboard;
-    sass_for_each_source(source, inst) {
+    sass_for_each_source (source, inst) {
         if (sass_register_number(source) == SASS_NO_NUMBER || source->slot >= SASS_SLOT_GUARD) continue;
+        if (board != READ_SCOREBOARD && sass_register_number(source) == SASS_STACK_POINTER) continue;
         inst->read_scoreboard = READ_SCOREBOARD;
         include(&pending->read[board], sass_register_number(source));
         pending->has_reads |= 1 << board;
@@ -100,15 +108,15 @@ static void find_first_uses(Tracker *tracker, const SassBlock *block) {
         const SassInst *inst = block->insts.items[i];
         uint32_t soonest = 0;
         next[SASS_NO_NUMBER] = 0;
-        sass_for_each_result(result, inst) soonest = MAX(soonest, next[sass_register_number(result)]);
+        sass_for_each_result (result, inst) soonest = MAX(soonest, next[sass_register_number(result)]);
         tracker->first_uses.items[i] = count - soonest;
-        sass_for_each_operand(operand, inst) next[sass_register_number(operand)] = count - i;
+        sass_for_each_operand (operand, inst) next[sass_register_number(operand)] = count - i;
     }
 }
 
 // The scoreboards on which `pending` has something that `known` lacks.
 static unsigned news(const Pending *pending, const Pending *known) {
-    if (!known) return everything(pending) | (pending->has_reads != 0);
+    if (!known) return pending->busy | (pending->has_reads ? READ_MASK : 0);
     unsigned mask = 0;
     for (unsigned board = 0; board < SCOREBOARDS; board++)
         for (unsigned word = 0; word < WORDS; word++) {
@@ -156,7 +164,8 @@ static SassBlock *track_block(Tracker *tracker, SassBlock *block) {
             wait_for(pending, inst->wait_mask |= unknown);
         }
         if (target) merge(tracker, target);
-        if (!sass_unit_varies(sass_ops[inst->op].unit)) continue;
+        if (sass_is(inst, SASS_COUNTS_GROUP)) inst->write_scoreboard = 0;
+        if (sass_is(inst, SASS_COUNTS_GROUP) || !sass_unit_varies(sass_ops[inst->op].unit)) continue;
         if (!knows_uses) find_first_uses(tracker, block);
         knows_uses = true;
         start(tracker, inst, i);

@@ -36,12 +36,12 @@ static unsigned least_stall(const SassInst *inst) {
 
 static int32_t earliest_issue(const Timer *timer, const SassInst *inst, unsigned unit) {
     int32_t time = timer->unit_free_at[unit];
-    sass_for_each_source(source, inst) {
+    sass_for_each_source (source, inst) {
         const RegisterTime *reg = &timer->registers[sass_register_number(source)];
         if (reg->written_at + 40 > timer->time && source->slot != SASS_SLOT_KEEP)
             time = MAX(time, reg->written_at + (int32_t)sass_latency(reg->writer, unit, source));
     }
-    sass_for_each_result(result, inst) {
+    sass_for_each_result (result, inst) {
         const RegisterTime *reg = &timer->registers[sass_register_number(result)];
         time = MAX(time, reg->free_at + (unit > SASS_UNIT_DOUBLE));
         if (reg->writer == unit && unit != SASS_UNIT_WIDE) continue;
@@ -56,17 +56,16 @@ static void note_issue(Timer *timer, const SassInst *inst, unsigned unit) {
     int32_t time = timer->time;
     timer->unit_free_at[unit] = time + sass_timings[unit].interval;
     int32_t free_at = time + (sass_unit_is_tensor(unit) ? TENSOR_READ_SPAN : 1);
-    sass_for_each_source(source, inst) {
+    sass_for_each_source (source, inst) {
         RegisterTime *reg = &timer->registers[sass_register_number(source)];
         reg->free_at = MAX(reg->free_at, free_at);
     }
-    sass_for_each_result(result, inst) {
+    sass_for_each_result (result, inst) {
         unsigned number = sass_register_number(result);
         if (number == SASS_NO_NUMBER || sass_unit_varies(unit)) continue;
         timer->registers[number].written_at = time;
         timer->registers[number].writer = unit;
-        int32_t worst =
-            (int32_t)sass_latency(unit, result->kind == SASS_UNIFORM ? SASS_UNIT_FAR : SASS_UNIT_TENSOR, result);
+        int32_t worst = (int32_t)sass_latency(unit, SASS_UNIT_TENSOR, result);
         timer->settled_at = MAX(timer->settled_at, time + MAX(worst, sass_timings[unit].to_memory));
     }
     timer->registers[SASS_NO_NUMBER].free_at = 0;
@@ -102,7 +101,7 @@ static void flag_reuse(SassInst *first, const SassInst *second) {
         second->wait_mask)
         return;
     if (sass_operand(first, SASS_SLOT_GUARD) || !sass_is(first, SASS_FORMS)) return;
-    sass_for_each_source(source, first) {
+    sass_for_each_source (source, first) {
         if (source->kind != SASS_REGISTER || source->reg == SASS_RZ || source->slot > SASS_SLOT_C) continue;
         if (first->operands->kind == SASS_REGISTER && first->operands->reg == source->reg) continue;
         if (source->slot != SASS_SLOT_A && sass_is(first, SASS_B_AS_C) != sass_is(second, SASS_B_AS_C)) continue;

@@ -23,7 +23,7 @@ static const SassTiming sass_timings[SASS_UNIT_COUNT] = {
     [SASS_UNIT_TENSOR]       = {24, 25, 25, 4, 2},
     [SASS_UNIT_LONG_TENSOR]  = {34, 34, 34, 4, 2},
     [SASS_UNIT_DISPATCH]     = {7, 7, 7, 5, 2},
-    [SASS_UNIT_UNIFORM]      = {4, 6, 12, 6, 2},
+    [SASS_UNIT_TO_UNIFORM]   = {14, 14, 14, 6, 2},
     [SASS_UNIT_CONTROL]      = {7, 7, 7, 7, 1},
     [SASS_UNIT_SPECIAL]      = {24, 24, 24, 8, 1},
     [SASS_UNIT_NEAR]         = {40, 40, 40, 9, 1},
@@ -42,8 +42,7 @@ static inline unsigned sass_latency(unsigned writer, unsigned reader, const Sass
                                                                    : timing->to_other;
     if (source->kind == SASS_PREDICATE && (source->slot == SASS_SLOT_GUARD || reader >= SASS_UNIT_HALF))
         return MAX(latency, SASS_GUARD_LATENCY + (unsigned)(writer >= SASS_UNIT_HALF && writer != SASS_UNIT_DISPATCH));
-    if (reader < SASS_UNIT_WIDE || reader > SASS_UNIT_DISPATCH) return latency;
-    if (source->kind == SASS_UNIFORM) return timing->to_memory;
+    if (reader < SASS_UNIT_WIDE || reader >= SASS_UNIT_CONTROL) return latency;
     if (reader == SASS_UNIT_WIDE) return writer == SASS_UNIT_WIDE ? 6 : latency;
     return MAX(latency, sass_unit_is_tensor(reader) ? SASS_TENSOR_INPUT_LATENCY : SASS_DOUBLE_INPUT_LATENCY);
 }
