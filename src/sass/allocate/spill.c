@@ -49,7 +49,9 @@ static SassSpill *spill_of(SassAllocator *allocator, SassValue value) {
 
 bool sass_is_repeatable(const SassAllocator *allocator, SassValue value) {
     const SassInst *inst = allocator->function->values.items[value].definition;
-    if (!inst || inst->result_count != 1 || sass_is(inst, ~(SASS_FORMS | SASS_B_AS_C | SASS_COMMUTES))) return false;
+    if (!inst || inst->result_count != 1 ||
+        sass_is(inst, ~(SASS_FORMS | SASS_B_AS_C | SASS_COMMUTES | SASS_EARLY_OFFSET)))
+        return false;
     sass_for_each_source (source, inst)
         if (sass_has_value(source)) return false;
     return inst->op != SASS_S2R || !inst->is_ordered;

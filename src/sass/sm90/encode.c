@@ -72,7 +72,12 @@ SassWord sass_encode_inst(const SassInst *inst) {
         case SASS_SLOT_A:
             word |= at(24, operand->reg) | at(72, operand->negate | operand->absolute << 1) | at(122, operand->reuse);
             break;
-        case SASS_SLOT_B: b = operand; break;
+        case SASS_SLOT_B:
+            if (info->properties & SASS_B_AS_D)
+                word |= at(16, operand->reg);
+            else
+                b = operand;
+            break;
         case SASS_SLOT_C: c = operand; break;
         case SASS_SLOT_P:
         case SASS_SLOT_Q: replace(&word, predicate_fields[operand->slot], 3, operand->reg); break;
@@ -84,10 +89,9 @@ SassWord sass_encode_inst(const SassInst *inst) {
     if (c) replace(&word, 64, 8, 0);
     word |= encode_sources(inst, b, c);
     if (inst->op == SASS_TRAP) word |= at(34, 1); // its code
+    if (info->properties & SASS_EARLY_OFFSET) return to_word(word | at(38, (uint16_t)inst->offset));
     if (info->unit == SASS_UNIT_CONTROL) return to_word(word);
-    if (inst->op == SASS_LDC)
-        word |= at(38, (uint16_t)inst->offset);
-    else if (info->properties & SASS_LONG_OFFSET)
+    if (info->properties & SASS_LONG_OFFSET)
         word |= at(32, (uint32_t)inst->offset);
     else
         word |= at(40, inst->offset & 0xffffff);

@@ -50,6 +50,8 @@ typedef enum {
     SASS_PINNED = 1 << 7,      // never dropped, and nothing at all moves past it
     SASS_CONVERGENT = 1 << 8,  // works across lanes: never guarded, and keeps its place among ordered instructions
     SASS_LONG_OFFSET = 1 << 9, // `offset` takes bits 32 to 63, not 40 to 63
+    SASS_B_AS_D = 1 << 13,     // B is encoded where a result would be
+    SASS_EARLY_OFFSET = 1 << 14, // `offset` takes bits 38 to 53
     SASS_COUNTS_GROUP = 1 << 12, // closes a group of asynchronous copies, which scoreboard 0 then counts
     SASS_SPLIT_B = 1 << 11,      // the second half of the group in B is encoded as C
     SASS_EARLY_RESULT = 1 << 10, // the results must not share registers with the sources
@@ -146,7 +148,7 @@ typedef enum {
     X(S2R,      0x919, SPECIAL,  0, 0, "S2R d, s") \
     X(CS2R,     0x805, DISPATCH, SASS_PINNED, 0, "CS2R{80:.32|} d, s") \
     /* Memory. */ \
-    X(LDC,      0xb82, NEAR,  0, 0, "LDC" SASS_TEXT_SIZE " d, c[{54#5}][ao]") \
+    X(LDC,      0xb82, NEAR,  SASS_EARLY_OFFSET, 0, "LDC" SASS_TEXT_SIZE " d, c[{54#5}][ao]") \
     X(LDS,      0x984, NEAR,  SASS_READS, 0, "LDS" SASS_TEXT_SIZE " d, [ao]") \
     X(STS,      0x388, NEAR,  SASS_WRITES, 0, "STS" SASS_TEXT_SIZE " [ao], b") \
     X(LDL,      0x983, LOCAL, SASS_READS, 0, "LDL" SASS_TEXT_EVICT SASS_TEXT_SIZE " d, [ao]") \

@@ -45,7 +45,7 @@ def normal_form(text):
         operands.append(operand)
     if mnemonic.startswith(LINKED):
         operands.pop()
-    if mnemonic.startswith(("BAR", "VOTE", "B2R")):
+    if mnemonic.startswith(("BAR", "VOTE", "B2R", "DEPBAR")):
         operands = [operand for operand in operands if operand not in ("RZ", "0x0")]
     keeps_truth = re.match(r"F?SEL|VIMNMX|[FH]MNMX|PLOP3", mnemonic)
     unused = ("", "PT") if keeps_truth else ("", "PT", "!PT")
