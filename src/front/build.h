@@ -27,6 +27,7 @@ Expr *expr_unary(Front *front, SourceLocation location, Operator op, Expr *opera
 Expr *expr_binary(Front *front, SourceLocation location, Operator op, Expr *left, Expr *right);
 Expr *expr_conditional(Front *front, SourceLocation location, Expr *condition, Expr *then, Expr *otherwise);
 Expr *expr_call(Front *front, SourceLocation location, Expr *callee, ExprList arguments);
+Expr *expr_launch(Front *front, SourceLocation location, Expr *callee, ExprList configuration, ExprList arguments);
 // After `->`, the parser calls expr_follow_arrow on the object, once, and passes on the pointer that it gives.
 Expr *expr_follow_arrow(Front *front, SourceLocation location, Expr *object);
 // The class in which to look a member up, or null if it is not known. Slow in a template: ask only before a `<`.

@@ -192,7 +192,7 @@ typedef enum ExprKind {
     EXPR_WRITTEN_UNARY,     // operand, op
     EXPR_WRITTEN_BINARY,    // binary, op; also OPERATOR_SUBSCRIPT
     EXPR_WRITTEN_CHOICE,    // conditional: `then` is null in GNU's `a ?: b`
-    EXPR_WRITTEN_CALL,      // call
+    EXPR_WRITTEN_CALL,      // call: for a launch, `object` holds the configuration
     EXPR_WRITTEN_CAST,      // typed, op: a CastStyle
     EXPR_WRITTEN_CONSTRUCT, // typed: T(...) or T{...}; `operand` is an EXPR_PARENTHESES or an EXPR_BRACES
     EXPR_WRITTEN_NEW,       // allocation

@@ -44,8 +44,7 @@ static void append_loop(Front *front, SourceLocation location, Expr *condition, 
     stmt_append(front, loop);
 }
 
-// Closes the open block, and runs it only if the pointer is not null.
-static void append_unless_null(Front *front, Expr *pointer) {
+void append_unless_null(Front *front, Expr *pointer) {
     Stmt *test = stmt_new(front, STMT_IF, pointer->location);
     test->branch.then = block_close(front);
     test->branch.condition = expr_to_bool(front, pointer);

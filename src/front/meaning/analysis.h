@@ -19,7 +19,8 @@ typedef struct ExpressionState {
     Stmt *last_statement; // the latest STMT_EXPRESSION, which may turn out to give a statement expression its value
     Expr *last_written;   // its expression, before the value was discarded
     Name move, forward;
-    bool has_made_cleanups; // some temporary has had a destructor, so full-expressions must look for them
+    SourceLocation launch_location; // of the kernel's name in the latest launch
+    bool has_made_cleanups;         // some temporary has had a destructor, so full-expressions must look for them
 } ExpressionState;
 
 ExpressionState *expression_state_create(Front *front);
@@ -210,6 +211,8 @@ Expr *reference_local(Front *front, SourceLocation location, Decl *local);
 Expr *reference_this(Front *front, SourceLocation location);
 bool may_reference_this(Front *front);
 void note_use_in_template(Front *front, Decl *local); // null for `this`
+void note_constant_read(Front *front, const Expr *expr);
+Decl *generic_lambda_conversion(Front *front, Lambda *lambda, Type *pointer); // null if it has none to that type
 Type *lambda_this_type(const Lambda *lambda);
 Expr *substitute_lambda(Front *front, Substitution *substitution, Lambda *pattern);
 void pack_search_lambda(Front *front, PackSearch *search, const Lambda *lambda);
@@ -222,7 +225,8 @@ Stmt *block_close(Front *front); // as stmt_end_block, but always a STMT_BLOCK
 Expr *block_close_with_result(Front *front, Expr *result);
 void append_evaluation(Front *front, Expr *expr); // not a full-expression
 void append_initialization(Front *front, Expr *target, Expr *value, unsigned flags);
-bool is_in_template(Front *front); // whether the function being analysed is a pattern
+void append_unless_null(Front *front, Expr *pointer); // closes the open block, which runs only for such a pointer
+bool is_in_template(Front *front);                    // whether the function being analysed is a pattern
 
 // ---- From src/front/templates.
 

@@ -23,6 +23,7 @@ static bool check_execution_space(Front *front, SourceLocation location, Decl *c
     const Decl *caller = current_function(front);
     if (!caller || !front->body || front->unevaluated || front->constant || front->discarded) return true;
     if (callee->function.space & SPACE_GLOBAL) {
+        if (location == expression_state(front)->launch_location) return true;
         front_error(front, location, "the kernel %D cannot be called; it can only be launched with <<<...>>>", callee);
         return false;
     }

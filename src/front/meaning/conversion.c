@@ -192,6 +192,9 @@ static Conversion chosen_conversion(const Overloads *set, Type *to) {
 }
 
 static Conversion find_user(Front *front, Expr *from, Type *to, Wanted wanted, unsigned flags) {
+    Lambda *lambda = type_is_class(from->type) ? from->type->decl->record.lambda : NULL;
+    Decl *to_pointer = lambda ? generic_lambda_conversion(front, lambda, to) : NULL;
+    if (to_pointer) return (Conversion){CONVERSION_USER, .from = to, .to = to, .function = to_pointer};
     bool by_function = has_conversion_functions(front, from);
     bool by_constructor = type_is_class(to) && type_is_complete(front, to, from->location) &&
                           (to->decl->record.has_user_constructor || to->decl->record.inherits_constructors);

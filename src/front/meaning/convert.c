@@ -42,6 +42,7 @@ Expr *convert_to_prvalue(Front *front, Expr *expr) {
         return expr_is_error(expr) ? expr : node_cast(front, CAST_DECAY, type_decay(front, type), VALUE_PRVALUE, expr);
     }
     if (!expr_is_glvalue(expr) || type_is_class(type) || expr_is_error(expr)) return expr;
+    if (type_is_const(type)) note_constant_read(front, expr);
     Expr *folded = folded_load(front, expr);
     if (folded) return folded;
     if (expr->kind != EXPR_CONDITIONAL) return node_unary(front, EXPR_LOAD, type->unqualified, VALUE_PRVALUE, expr);

@@ -38,7 +38,7 @@ Decl *constant_copy(Front *front, Decl *variable) {
     Type *type = variable->type;
     if (variable->kind != DECL_VARIABLE || type->holds & (HOLDS_DEPENDENT | HOLDS_ERROR)) return NULL;
     if (!variable->is_constexpr &&
-        (type->qualifiers != QUALIFIER_CONST || !(type_is_scalar(type) || type->kind == TYPE_AUTO)))
+        (type->qualifiers != QUALIFIER_CONST || !(type_is_integer_or_enum(type) || type->kind == TYPE_AUTO)))
         return NULL;
     if (variable->state == STATE_IN_PROGRESS || !variable->variable.has_initializer || variable->primary) return NULL;
     Context *context = front->context;
@@ -64,7 +64,9 @@ Decl *constant_copy(Front *front, Decl *variable) {
         Trap trap;
         trap_begin(front, &trap);
         variable_initialize(front, copy, initializer, variable->variable.initializer_style == WRITTEN_COPY);
-        if (!trap_end(front, &trap) || copy->is_invalid) return NULL;
+        if (!trap_end(front, &trap) || copy->is_invalid ||
+            !(variable->is_constexpr || type_is_integer_or_enum(copy->type)))
+            return NULL;
     }
     map_put_pointer(&context->arena, copies, (uintptr_t)variable, copy);
     return copy;

@@ -12,6 +12,8 @@ typedef struct {
     Decl *field;       // null in a template
     Expr *initializer; // of an init-capture; as written in a template
     bool is_explicit, expands;
+    const Decl *copy; // if it is a constant, which the body reads from there
+    int32_t uses;     // of that copy, other than reading its value
 } Capture;
 
 struct Lambda {
@@ -22,6 +24,8 @@ struct Lambda {
     Type *this_type;      // of the *this that its body sees
     Array(Capture) captures;
     Map capture_indices; // variable -> 1 + index
+    Map forwarded;       // a conversion to a function pointer, or its target -> the operator() called
+    Map conversions;     // a specialization of a generic operator() -> its conversion
     bool is_pattern, is_complete;
 };
 
@@ -72,7 +76,6 @@ static Capture *add_capture(Front *front, Lambda *lambda, Capture capture) {
         capture.field->is_templated = false;
         capture.field->access = ACCESS_PUBLIC;
         capture.field->type = field_type(front, &capture);
-        class_add_member(front, lambda->closure, capture.field);
     }
     array_push(&context->arena, &lambda->captures, capture);
     map_put(&context->arena, &lambda->capture_indices, capture_key(capture.variable), lambda->captures.count);
@@ -119,11 +122,32 @@ static Expr *reference_from(Front *front, SourceLocation location, Decl *functio
     return capture->kind == CAPTURE_COPY ? node_address(front, member) : convert_to_prvalue(front, member);
 }
 
+// The closure of an extended lambda is made by the host compiler, which captures a constant that is used as an object.
+static void count_constant_use(Front *front, SourceLocation location, Lambda *lambda, Decl *local, const Decl *copy) {
+    if (!lambda || !lambda->closure->record.extended_lambda_space || lambda->implicit == CAPTURE_NONE ||
+        lambda->is_complete)
+        return;
+    Capture *capture = capture_implicitly(front, location, lambda, local);
+    if (!capture || capture->is_explicit) return;
+    capture->copy = copy;
+    capture->uses++;
+}
+
+void note_constant_read(Front *front, const Expr *expr) {
+    const Lambda *lambda = front->unevaluated ? NULL : lambda_of(current_function(front));
+    if (!lambda || !lambda->closure->record.extended_lambda_space) return;
+    while (expr->kind == EXPR_MEMBER) expr = expr->member.object;
+    array_for_each (capture, &lambda->captures)
+        capture->uses -= expr->kind == EXPR_VARIABLE && capture->copy == expr->decl;
+}
+
 Expr *reference_local(Front *front, SourceLocation location, Decl *local) {
     Decl *function = current_function(front);
     if (LIKELY(owner_of(local) == function) || front->unevaluated) return plain_local(front, location, local);
     Decl *copy = constant_copy(front, local);
-    return copy ? node_variable(front, location, copy) : reference_from(front, location, function, local);
+    if (!copy) return reference_from(front, location, function, local);
+    count_constant_use(front, location, lambda_of(function), local, copy);
+    return node_variable(front, location, copy);
 }
 
 Expr *reference_this(Front *front, SourceLocation location) {
@@ -212,46 +236,62 @@ void lambda_set_call(Front *front, Lambda *lambda, Decl *function) {
             type_qualified(front, lambda->this_type, decl_entity(function)->type->function.qualifiers & QUALIFIER_CV);
 }
 
-static Decl *add_implicit_member(Front *front, const Lambda *lambda, Name name, Type *type) {
+static Decl *forwarding_member(Front *front, Lambda *lambda, Decl *call, Name name, Type *type) {
     Decl *function = function_new(front, lambda->closure, name, type, lambda->location);
     function->access = ACCESS_PUBLIC;
     function->is_templated = false;
     function->is_implicit = function->is_inline = function->is_constexpr = true;
     function->function.is_defaulted = function->function.is_deletion_known = function->function.is_noexcept_known =
         true;
-    function->function.space = lambda->call->function.space;
+    function->function.space = call->function.space;
+    map_put_pointer(&front->context->arena, &lambda->forwarded, function->id, call);
     return function;
 }
 
-static Type *static_call_type(Front *front, const Lambda *lambda) {
-    Type *type = lambda->call->type;
-    FunctionTraits traits = type->function;
-    traits.qualifiers = 0;
-    return type_function_with(front, type, type->base, traits);
+static Type *with_this_qualifiers(Front *front, Type *function, unsigned qualifiers) {
+    FunctionTraits traits = function->function;
+    traits.qualifiers = qualifiers;
+    return type_function_with(front, function, function->base, traits);
 }
 
-static void add_pointer_conversion(Front *front, const Lambda *lambda) {
+static Decl *pointer_conversion(Front *front, Lambda *lambda, Decl *call) {
     FunctionTraits traits = {.qualifiers = QUALIFIER_CONST, .is_noexcept = true};
-    Type *type = type_function(front, type_pointer(front, static_call_type(front, lambda)), NULL, 0, traits);
-    Decl *conversion = add_implicit_member(front, lambda, front->names.conversion, type);
-    conversion->function.kind = FUNCTION_CONVERSION;
-    class_add_member(front, lambda->closure, conversion);
+    Type *type = type_function(front, type_pointer(front, with_this_qualifiers(front, call->type, 0)), NULL, 0, traits);
+    return forwarding_member(front, lambda, call, front->names.conversion, type);
+}
+
+static bool captures_nothing(const Lambda *lambda) {
+    return lambda->implicit == CAPTURE_NONE && !lambda->captures.count;
+}
+
+Decl *generic_lambda_conversion(Front *front, Lambda *lambda, Type *pointer) {
+    if (!lambda->call || lambda->call->kind != DECL_TEMPLATE || !captures_nothing(lambda)) return NULL;
+    if (pointer->kind != TYPE_POINTER || pointer->base->kind != TYPE_FUNCTION) return NULL;
+    Type *wanted = with_this_qualifiers(front, pointer->base, decl_entity(lambda->call)->type->function.qualifiers);
+    Decl *call = deduce_from_function_type(front, lambda->call, NULL, wanted);
+    if (call && !map_get(&lambda->conversions, call->id))
+        map_put_pointer(&front->context->arena, &lambda->conversions, call->id,
+                        pointer_conversion(front, lambda, call));
+    return call ? map_get_pointer(&lambda->conversions, call->id) : NULL;
 }
 
 void define_lambda_member(Front *front, Decl *function) {
-    const Lambda *lambda = function->parent->record.lambda;
+    Lambda *lambda = function->parent->record.lambda;
     SourceLocation location = lambda->location;
+    Decl *call = map_get_pointer(&lambda->forwarded, function->id);
     if (function->function.kind == FUNCTION_CONVERSION) {
-        Decl *invoker = add_implicit_member(front, lambda, name_from_string(front->context, "_FUN"),
-                                            static_call_type(front, lambda));
-        invoker->is_static = true;
-        stmt_return(front, location, node_function(front, location, invoker));
+        Decl *target = forwarding_member(front, lambda, call, name_from_string(front->context, "_FUN"),
+                                         function->type->base->base);
+        target->is_static = true;
+        stmt_return(front, location, node_function(front, location, target));
     } else {
         Expr *closure = node_new(front, EXPR_ZERO, location, lambda->closure->type, VALUE_PRVALUE);
         stmt_return(front, location,
-                    call_function(front, location, lambda->call, closure, forwarded_parameters(front, function), true));
+                    call_function(front, location, call, closure, forwarded_parameters(front, function), true));
     }
 }
+
+static bool has_field(const Capture *capture) { return capture->field && (!capture->copy || capture->uses > 0); }
 
 static Expr *written_lambda(Front *front, Lambda *lambda) {
     Expr *expr = node_written(front, EXPR_LAMBDA, lambda->location, 0);
@@ -264,9 +304,11 @@ static Expr *written_lambda(Front *front, Lambda *lambda) {
 
 Expr *lambda_end(Front *front, Lambda *lambda) {
     Decl *call = lambda->call;
-    bool has_pointer = !lambda->is_pattern && call && call->kind == DECL_FUNCTION && lambda->implicit == CAPTURE_NONE &&
-                       !lambda->captures.count;
-    if (has_pointer && !(call->type->holds & (HOLDS_AUTO | HOLDS_ERROR))) add_pointer_conversion(front, lambda);
+    array_for_each (capture, &lambda->captures)
+        if (has_field(capture)) class_add_member(front, lambda->closure, capture->field);
+    bool has_pointer = !lambda->is_pattern && call && call->kind == DECL_FUNCTION && captures_nothing(lambda);
+    if (has_pointer && !(call->type->holds & (HOLDS_AUTO | HOLDS_ERROR)))
+        class_add_member(front, lambda->closure, pointer_conversion(front, lambda, call));
     lambda->is_complete = true;
     class_finish(front, lambda->closure);
     if (!call) return expr_error(front);
@@ -274,6 +316,7 @@ Expr *lambda_end(Front *front, Lambda *lambda) {
     Expr *expr = node_new(front, EXPR_AGGREGATE, lambda->location, lambda->closure->type, VALUE_PRVALUE);
     expr->aggregate.parts = front_new_array(front, AggregatePart, lambda->captures.count);
     array_for_each (capture, &lambda->captures) {
+        if (!has_field(capture)) continue;
         Expr *value = capture->initializer;
         if (!capture->variable && capture->kind == CAPTURE_COPY) value = node_dereference(front, value);
         if (!capture->variable || capture->variable->parent != lambda->closure)

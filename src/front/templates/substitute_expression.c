@@ -188,6 +188,8 @@ static Expr *substitute_parameter(Front *front, Substitution *substitution, Expr
 static Expr *substitute_variable(Front *front, Substitution *substitution, Expr *expr) {
     Decl *decl = substitute_decl(front, substitution, expr->decl);
     if (!decl) return expr_error(front);
+    if (decl->kind == DECL_PACK && (uint32_t)substitution->pack_index < decl->pack.count)
+        decl = decl->pack.items[substitution->pack_index];
     if (decl->kind != DECL_PACK) return expr_of_declaration(front, expr->location, decl);
     front->tables->has_lost_pack = true;
     return expr;
@@ -284,12 +286,14 @@ static Expr *substitute_with_list(Front *front, Substitution *substitution, cons
     ExprList list;
     if ((first && expr_is_error(first)) || !substitute_list(front, substitution, children.list, &list))
         return expr_error(front);
+    Expr *second = substitute_optional(front, substitution, children.fixed[1]);
+    if (second && expr_is_error(second)) return second;
+    if (expr->kind == EXPR_WRITTEN_CALL && second) return expr_launch(front, expr->location, first, second->list, list);
     if (expr->kind == EXPR_WRITTEN_CALL) return expr_call(front, expr->location, first, list);
     if (expr->kind != EXPR_WRITTEN_NEW)
         return (expr->kind == EXPR_BRACES ? expr_braces : expr_parentheses)(front, expr->location, list);
     Type *type = substitute_type_at(front, substitution, expr->allocation.written, expr->location);
-    return expr_new(front, expr->location, expr->flags & EXPR_IS_GLOBAL, list, type, first,
-                    substitute_optional(front, substitution, expr->allocation.initializer));
+    return expr_new(front, expr->location, expr->flags & EXPR_IS_GLOBAL, list, type, first, second);
 }
 
 static Expr *substitute_choice(Front *front, Substitution *substitution, const Expr *expr) {
