@@ -112,28 +112,38 @@ static bool expand_vector(PtxReader *reader) {
     const PtxInstruction *instruction = reader->instruction;
     IrBuilder *builder = reader->builder;
     PtxType type = instruction->types[0];
-    uint32_t first = instruction->opcode == PTX_OP_ATOM, count = instruction->vector, step = ptx_types[type].bits == 16 ? 2 : 1;
+    uint32_t first = instruction->opcode == PTX_OP_ATOM, count = instruction->vector,
+             step = ptx_types[type].bits == 16 ? 2 : 1;
     const PtxOperand *results = ptx_take_operand(reader, 0), *sources = ptx_take_operand(reader, first + 1);
     IrInst fence = {.op = IR_FENCE};
     ptx_take_ordering(reader, &fence);
     IrSpace space;
     IrValue address = sass_narrowed_address(reader, first, &space);
-    if (!ptx_take(reader, PTX_MOD_ADD) || !(sass_is_half(type) ? ptx_take(reader, PTX_MOD_NOFTZ) : type == PTX_TYPE_F32) ||
-        space > IR_SPACE_GLOBAL || sources->count != count || (first && results->count != count))
+    if (!ptx_take(reader, PTX_MOD_ADD) ||
+        !(sass_is_half(type) ? ptx_take(reader, PTX_MOD_NOFTZ) : type == PTX_TYPE_F32) || space > IR_SPACE_GLOBAL ||
+        sources->count != count || (first && results->count != count))
         return false;
-    IrInst atomic = {.op = IR_ATOMIC, .type = ptx_ir_type(step == 2 ? PTX_TYPE_B32 : type), .space = IR_SPACE_GLOBAL,
-                     .align_log2 = 2, .order = IR_ORDER_RELAXED, .scope = fence.scope};
+    IrInst atomic = {.op = IR_ATOMIC,
+                     .type = ptx_ir_type(step == 2 ? PTX_TYPE_B32 : type),
+                     .space = IR_SPACE_GLOBAL,
+                     .align_log2 = 2,
+                     .order = IR_ORDER_RELAXED,
+                     .scope = fence.scope};
     IrOrder order = fence.order;
     fence.order = IR_ORDER_ACQUIRE_RELEASE;
     if (order >= IR_ORDER_RELEASE) ir_emit(builder, fence, NULL, 0);
     for (uint32_t i = 0; i < count; i += step) {
         IrValue addend = ptx_read(reader, &sources->elements[i], type, PTX_SAME_WIDTH);
-        if (step == 2) addend = sass_join_halves(builder, addend, ptx_read(reader, &sources->elements[i + 1], type, PTX_SAME_WIDTH));
+        if (step == 2)
+            addend =
+                sass_join_halves(builder, addend, ptx_read(reader, &sources->elements[i + 1], type, PTX_SAME_WIDTH));
         IrValue place = ir_binary_constant(builder, IR_OFFSET, address, 4 * (uint64_t)(i / step));
-        IrValue old = sass_is_half(type) ? add_to_pair(reader, atomic, place, addend) : IR_EMIT(builder, atomic, place, addend);
+        IrValue old =
+            sass_is_half(type) ? add_to_pair(reader, atomic, place, addend) : IR_EMIT(builder, atomic, place, addend);
         for (uint32_t j = 0; first && j < step; j++)
             if (ptx_fits(reader, &results->elements[i + j], ptx_ir_type(type), PTX_SAME_WIDTH))
-                ptx_write(reader, &results->elements[i + j], sass_bits_at(builder, old, 16 * j, ptx_ir_type(type)), false);
+                ptx_write(reader, &results->elements[i + j], sass_bits_at(builder, old, 16 * j, ptx_ir_type(type)),
+                          false);
     }
     if (order == IR_ORDER_ACQUIRE || order > IR_ORDER_RELEASE) ir_emit(builder, fence, NULL, 0);
     return ptx_accepts(reader);

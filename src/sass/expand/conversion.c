@@ -122,7 +122,8 @@ static IrValue to_tensor_float(const Conversion *self) {
     IrValue bits = ptx_coerce(builder, source(self, 1), IR_I32, false), zero = sass_word_constant(builder, 0);
     if (self->rounding != PTX_MOD_RNA)
         return SASS_MACHINE(builder, ((SassMachine){SASS_F2FP_TF32, take_packing_bits(self), "Dab"}), zero, bits);
-    bits = ir_select(builder, is_finite(builder, bits), ir_binary_constant(builder, IR_ADD, bits, LAST_PLACE / 2), bits);
+    bits =
+        ir_select(builder, is_finite(builder, bits), ir_binary_constant(builder, IR_ADD, bits, LAST_PLACE / 2), bits);
     bits = ir_binary_constant(builder, IR_AND, bits, -(uint64_t)LAST_PLACE);
     if (!ptx_take(self->reader, PTX_MOD_SATFINITE)) return bits;
     return ir_select(builder, is_finite(builder, bits), bits, ir_binary_constant(builder, IR_SUB, bits, LAST_PLACE));

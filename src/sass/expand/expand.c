@@ -246,7 +246,7 @@ static bool hoist_reciprocals(IrCopier *copier, IrLoopId id) {
         }
         ir_for_each_inst (value, source, block) {
             const IrInst *inst = ir_inst(source, value);
-            bool is_real = inst->op == IR_FDIV && inst->mode == IR_ROUND_NEAREST && needs_expansion(inst);
+            bool is_real = inst->op == IR_FDIV && needs_expansion(inst);
             if (!(is_real || (is_integer_division(inst) && inst->type == IR_I32)) || inst->operands[1] >= first)
                 continue;
             uint32_t place = 0;

@@ -220,8 +220,10 @@ static bool expand_product(PtxReader *reader) {
         for (uint32_t column = 0; column < geometry.columns;
              column += 8, tile += sass_fragment_size(product.sum, product.m, 8)) {
             for (uint32_t k = 0; k < geometry.depth; k += product.k) {
-                const IrValue *a = tall.values + sass_fragment_size(factor, row, geometry.depth) + sass_fragment_size(factor, product.m, k);
-                const IrValue *b = wide.values + sass_fragment_size(factor, geometry.depth, column) + sass_fragment_size(factor, k, 8);
+                const IrValue *a = tall.values + sass_fragment_size(factor, row, geometry.depth) +
+                                   sass_fragment_size(factor, product.m, k);
+                const IrValue *b =
+                    wide.values + sass_fragment_size(factor, geometry.depth, column) + sass_fragment_size(factor, k, 8);
                 if (!sass_multiply(reader->builder, &product, a, b, tile, tile)) return false;
             }
         }

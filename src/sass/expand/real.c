@@ -1,8 +1,7 @@
-// Correctly rounded division and square root, after Markstein ("Computation of elementary functions on the IBM RISC
-// System/6000 processor", 1990): refine the chip's estimate by Newton's method, then correct the result with a residual
-// that a fused multiply-add gives exactly. That is done in place when rounding to nearest. Where an operand or the
-// result is near the ends of the range, or for another rounding, a shared routine scales the operands, runs the same
-// steps, and rounds by the sign of the residual.
+// Correctly rounded division and square root, by Markstein's method: refine the chip's estimate with Newton's steps,
+// then correct the result with a residual that a fused multiply-add gives exactly. Where an operand or the result is
+// near the ends of the range, a shared routine scales the operands, runs the same steps, and deals with overflow and
+// underflow.
 #include "sass/expand/expander.h"
 
 // The fields of a float, as constants of the integer type that holds its bits.
@@ -60,9 +59,22 @@ IrValue sass_real_reciprocal(IrBuilder *builder, IrValue divisor) {
     return fused(builder, inverse, residual(builder, divisor, inverse, one), inverse);
 }
 
-static IrValue nearest_quotient(IrBuilder *builder, IrValue dividend, IrValue divisor) {
+// Given the nearest result, and its error with the right sign and roughly the right size, rounds in another direction.
+static IrValue redirect(IrBuilder *builder, IrRounding mode, IrValue nearest, IrValue rest, IrValue factor) {
+    if (mode == IR_ROUND_NEAREST) return nearest;
+    return IR_EMIT(builder, ((IrInst){.op = IR_FMA, .type = ir_type_of(builder, nearest), .mode = mode}), rest, factor,
+                   nearest);
+}
+
+static IrValue rounded_reciprocal(IrBuilder *builder, IrRounding mode, IrValue one, IrValue divisor) {
+    IrValue inverse = sass_real_reciprocal(builder, divisor);
+    return redirect(builder, mode, inverse, residual(builder, divisor, inverse, one), inverse);
+}
+
+static IrValue rounded_quotient(IrBuilder *builder, IrRounding mode, IrValue dividend, IrValue divisor) {
     IrValue inverse = sass_real_reciprocal(builder, divisor), first = ir_binary(builder, IR_FMUL, dividend, inverse);
-    return fused(builder, inverse, residual(builder, divisor, first, dividend), first);
+    IrValue nearest = fused(builder, inverse, residual(builder, divisor, first, dividend), first);
+    return redirect(builder, mode, nearest, residual(builder, divisor, nearest, dividend), inverse);
 }
 
 // One step of the third order, which is all that rsqrt.approx.f64 is.
@@ -74,7 +86,7 @@ static IrValue double_inverse_root(IrBuilder *builder, IrValue value) {
     return fused(builder, factor, ir_binary(builder, IR_FMUL, inverse, error), inverse);
 }
 
-static IrValue nearest_root(IrBuilder *builder, IrValue value) {
+static IrValue rounded_root(IrBuilder *builder, IrRounding mode, IrValue value) {
     Format format = format_of(builder, ir_type_of(builder, value));
     IrValue inverse = format.real == IR_F64 ? double_inverse_root(builder, value) : estimate(builder, IR_FRSQRT, value),
             half;
@@ -86,7 +98,8 @@ static IrValue nearest_root(IrBuilder *builder, IrValue value) {
         half = ir_binary(builder, IR_FMUL, inverse, number(&format, 0.5));
     }
     IrValue root = ir_binary(builder, IR_FMUL, value, inverse);
-    return fused(builder, residual(builder, root, root, value), half, root);
+    root = fused(builder, residual(builder, root, root, value), half, root);
+    return redirect(builder, mode, root, residual(builder, root, root, value), half);
 }
 
 static IrValue top_word(const Format *format, IrValue value, IrType type) {
@@ -136,12 +149,12 @@ IrValue sass_expand_real(SassExpander *expander, IrInst inst, const IrValue *ope
         right = left;
         left = number(&format, 1);
     }
-    if (inst.mode != IR_ROUND_NEAREST) return sass_call_routine(expander, operation, left, right);
     if (right) {
-        result = inst.op == IR_FDIV ? nearest_quotient(builder, left, right) : sass_real_reciprocal(builder, right);
+        result = inst.op == IR_FDIV ? rounded_quotient(builder, inst.mode, left, right)
+                                    : rounded_reciprocal(builder, inst.mode, left, right);
         doubt = quotient_is_doubtful(&format, result, left, right);
     } else {
-        result = inst.op == IR_FSQRT ? nearest_root(builder, left) : double_inverse_root(builder, left);
+        result = inst.op == IR_FSQRT ? rounded_root(builder, inst.mode, left) : double_inverse_root(builder, left);
         doubt = is_outside(&format, left, inst.op == IR_FSQRT ? least_exact_exponent(&format) : 1);
     }
     SassDetour detour = sass_open_detour(builder, doubt, result, IR_UNLIKELY);
@@ -262,7 +275,7 @@ static void build_division(const Format *format, IrInst operation) {
     IrValue top_exponent, bottom_exponent;
     IrValue dividend = normalize(format, top.size, &top_exponent),
             divisor = normalize(format, bottom.size, &bottom_exponent);
-    IrValue nearest = nearest_quotient(builder, dividend, divisor),
+    IrValue nearest = rounded_quotient(builder, IR_ROUND_NEAREST, dividend, divisor),
             rest = residual(builder, divisor, nearest, dividend);
     // A quotient is never halfway between two floats. If it was rounded up, it lies over halfway above the one before.
     IrValue went_up = ir_compare(builder, IR_LESS, rest, number(format, 0));
@@ -297,14 +310,7 @@ static void build_root(const Format *format, IrInst operation) {
     double scale = format->real == IR_F32 ? 0x1p32 : 0x1p64;
     value = ir_binary(builder, IR_FMUL, value,
                       ir_select(builder, is_small, number(format, scale * scale), number(format, 1)));
-    root = is_inverse ? double_inverse_root(builder, value) : nearest_root(builder, value);
-    if (operation.mode != IR_ROUND_NEAREST) {
-        bool rounds_up = operation.mode == IR_ROUND_UP;
-        IrValue is_wrong = ir_compare(builder, rounds_up ? IR_GREATER : IR_LESS, residual(builder, root, root, value),
-                                      number(format, 0));
-        root = to_real(format, ir_binary(builder, IR_ADD, to_bits(format, root),
-                                         ir_resize(builder, format->bits, is_wrong, !rounds_up)));
-    }
+    root = is_inverse ? double_inverse_root(builder, value) : rounded_root(builder, operation.mode, value);
     IrValue factor = ir_select(builder, is_small, number(format, is_inverse ? scale : 1 / scale), number(format, 1));
     return_bits(format, ir_binary(builder, IR_FMUL, root, factor));
 }
