@@ -40,7 +40,7 @@ typedef struct {
     const char *name;
     const char *host_name; // what host code calls it, but for differences in linkage
     DeviceSymbolKind kind;
-    uint64_t size; // of a variable
+    uint64_t size; // of a variable, or the sum of those of a kernel's parameters
 } DeviceSymbol;
 
 // All of it lies in the context's arena.

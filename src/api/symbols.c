@@ -51,12 +51,22 @@ static DeviceSymbol describe(const SymbolNames *names, Context *context, Name na
     return (DeviceSymbol){name_text(context, name), instance ? instance : name_text(context, original), kind, size};
 }
 
+static uint64_t parameter_bytes(const IrFunction *kernel) {
+    uint64_t bytes = 0;
+    for (uint32_t i = 0; i < kernel->signature.parameter_count; i++) {
+        const IrParameter *parameter = &kernel->signature.parameters[i];
+        bytes += parameter->passing == IR_PASS_BYTES ? parameter->size : ir_type_bits(parameter->type) / 8;
+    }
+    return bytes;
+}
+
 void symbols_list(const SymbolNames *names, const IrModule *module, CompileOutput *output) {
     Context *context = module->context;
     for (uint32_t i = 1; i < module->functions.count; i++) {
         const IrFunction *function = module->functions.items[i];
         if (function->is_kernel && !function->is_dropped && ir_is_defined(function))
-            array_push(&context->arena, &output->symbols, describe(names, context, function->name, SYMBOL_KERNEL, 0));
+            array_push(&context->arena, &output->symbols,
+                       describe(names, context, function->name, SYMBOL_KERNEL, parameter_bytes(function)));
     }
     for (uint32_t i = 1; i < module->globals.count; i++) {
         const IrGlobal *global = module->globals.items[i];

@@ -35,6 +35,7 @@ typedef struct {
     uint32_t template_depth;       // 0: the default
     Version toolkit_version;       // as __CUDACC_VER_MAJOR__, _MINOR__ and _BUILD__
     Version host_version;          // of the gcc whose headers are searched, as __GNUC__; zero with runtime compilation
+    bool host_is_clang;            // which numbers lambdas differently
     const char *architecture_list; // __CUDA_ARCH_LIST__, such as "800,900"; null: only this target
 
     // The target.

@@ -7,7 +7,6 @@
 typedef struct {
     const Command *command;
     Workspace *workspace;
-    bool host_is_gcc;
 } Build;
 
 // Runs `task` for each index below `count`, on as many threads as the command allows.
@@ -25,7 +24,7 @@ Process host_compiler_start(Context *context, const Command *command, Language l
 // Adds the options with which it preprocesses that language.
 void host_compiler_add_preprocessing(Context *context, const Command *command, Language language, Process *process);
 // Asks for its version and its folders of headers, which device code uses too.
-void host_compiler_probe(Build *build, Context *context, Options *options);
+void host_compiler_probe(const Build *build, Context *context, Options *options);
 // Assembles text into a temporary object file.
 const char *host_compiler_assemble(const Build *build, Context *context, const char *input, Bytes assembly);
 

@@ -67,7 +67,7 @@ static Version parse_version(const char *text) {
 
 // The folders are the only lines of the report that start with a space and a slash and name a folder, so the report may
 // be in any language.
-void host_compiler_probe(Build *build, Context *context, Options *options) {
+void host_compiler_probe(const Build *build, Context *context, Options *options) {
     Arena *arena = &context->arena;
     const char *include = build->command->toolkit.include;
     StringArray paths = {0};
@@ -92,7 +92,7 @@ void host_compiler_probe(Build *build, Context *context, Options *options) {
         if (library && !options->host_version.major) options->host_version = parse_version(library + strlen("/c++/"));
     }
     const char *version = strstr(probe.errors.data, "\ngcc version ");
-    build->host_is_gcc = version;
+    options->host_is_clang = strstr(probe.errors.data, "clang version");
     if (version) options->host_version = parse_version(version + strlen("\ngcc version "));
     options->system_include_paths = paths;
 }

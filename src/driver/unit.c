@@ -66,7 +66,7 @@ static void run_host_compiler(Context *context, void *argument) {
     if (command->mode == MODE_DEPENDENCIES) return;
 
     Text rewritten = {.arena = &context->arena};
-    HostNames names = host_rewrite(source, unit->build->host_is_gcc, &rewritten);
+    HostNames names = host_rewrite(source, &rewritten);
     registration_add_runtime(&rewritten, context->options);
     host->source = bytes_of(&rewritten);
     build_keep(unit->build, context, unit->input->path, "host.ii", host->source);
@@ -75,7 +75,7 @@ static void run_host_compiler(Context *context, void *argument) {
     process.input = host->source;
     process.captures_output = true;
     // nvcc takes `using Scan = Scan<T>;` in a class, and CUB counts on it. gcc does so only with this option.
-    if (unit->build->host_is_gcc) process_add(&context->arena, &process, "-fms-extensions");
+    if (!context->options->host_is_clang) process_add(&context->arena, &process, "-fms-extensions");
     if (command->mode > MODE_OBJECT) process_add(&context->arena, &process, "-O0", "-g0", "-w");
     process_add(&context->arena, &process, "-fno-lto", "-S", "-x", "c++-cpp-output", "-", "-o", "-");
     workspace_run(unit->build->workspace, context, &process);

@@ -3,6 +3,7 @@
 // names.
 #include "driver/host/assembly.h"
 #include <ctype.h>
+#include <stdlib.h>
 
 size_t host_symbol_length(const char *text) {
     const char *end = text;
@@ -43,15 +44,25 @@ static void find_references(Context *context, HostAssembly *assembly, const char
     }
 }
 
+static void note_size(Context *context, Map *sizes, const char *line) {
+    const char *symbol = directive_symbol(line, ".size");
+    if (!symbol) symbol = directive_symbol(line, ".comm");
+    if (!symbol || strncmp(symbol, "_ZZ", 3) != 0) return;
+    size_t length = host_symbol_length(symbol);
+    const char *size = symbol + length + strspn(symbol + length, "\", ");
+    map_put(&context->arena, sizes, name_intern(context, symbol, length), strtoull(size, NULL, 10));
+}
+
 HostAssembly host_read_assembly(Context *context, Bytes text, HostNames names) {
     Arena *arena = &context->arena;
     HostAssembly assembly = {text, .names = names};
-    Map weak = {0}, seen = {0};
+    Map weak = {0}, sizes = {0}, seen = {0};
     for (const char *line = text.data, *end; *line; line = end + (*end != 0)) {
         end = strchrnul(line, '\n');
         const char *symbol = directive_symbol(line, ".weak");
         if (symbol && host_symbol_length(symbol))
             map_put(arena, &weak, name_intern(context, symbol, host_symbol_length(symbol)), 1);
+        note_size(context, &sizes, line);
         symbol = directive_symbol(line, ".type");
         if (!symbol || !memmem(symbol, (size_t)(end - symbol), "object", 6)) symbol = directive_symbol(line, ".local");
         size_t length = symbol ? host_symbol_length(symbol) : 0;
@@ -62,8 +73,11 @@ HostAssembly host_read_assembly(Context *context, Bytes text, HostNames names) {
         array_push(arena, &assembly.symbols,
                    stub ? (HostSymbol){stub, name_text(context, name)} : (HostSymbol){name_text(context, name)});
     }
-    array_for_each (symbol, &assembly.symbols)
+    array_for_each (symbol, &assembly.symbols) {
         symbol->is_weak = map_get(&weak, name_from_string(context, symbol->name));
+        if (symbol->marker)
+            symbol->parameter_bytes = map_get(&sizes, name_from_string(context, symbol->marker)) - sizeof(void *);
+    }
     array_for_each (identifier, &names.managed_variables) find_references(context, &assembly, *identifier, &seen);
     return assembly;
 }

@@ -6,9 +6,10 @@
 // A kernel's stub, or a variable.
 typedef struct {
     const char *name;
-    const char *marker;    // of a stub
-    const char *demangled; // null until it is needed
-    bool is_weak;          // other files may define it too
+    const char *marker;       // of a stub
+    const char *demangled;    // null until it is needed
+    uint64_t parameter_bytes; // of a stub
+    bool is_weak;             // other files may define it too
 } HostSymbol;
 
 typedef struct {

@@ -3,7 +3,7 @@
 // sides mangle differently.
 #include "driver/host/registration.h"
 
-// The names avoid the toolkit's own declarations, and the code is C++98.
+// The names avoid the toolkit's own declarations.
 static const char runtime[] =
     "\n# 1 \"<briskcc>\" 3\n"
     "struct __brisk_entry { long kind; char *host; const char *name; unsigned long size; const void **marker; };\n"
@@ -20,10 +20,11 @@ static const char runtime[] =
     "char __brisk_load(void **) __asm__(\"__cudaInitModule\");\n"
     "int __brisk_pop(dim3 *, dim3 *, unsigned long *, cudaStream_t *) __asm__(\"__cudaPopCallConfiguration\");\n"
     "}\n"
-    "static inline void __brisk_launch(const void *stub, void **arguments) {\n"
+    "static inline void __brisk_launch(const void *marker, void **arguments) {\n"
     "    dim3 grid, block; unsigned long shared; cudaStream_t stream;\n"
     "    if (!__brisk_pop(&grid, &block, &shared, &stream))\n"
-    "        (void)::cudaLaunchKernel%s(stub, grid, block, arguments, shared, stream);\n"
+    "        (void)::cudaLaunchKernel%s(*(const void *const volatile *)marker, grid, block, arguments, shared, "
+    "stream);\n"
     "}\n"
     "static inline void __brisk_device_only() {\n"
     "    __builtin_printf(\"error: host code called a __device__ function\\n\");\n"
@@ -106,6 +107,16 @@ static void pair_by_demangled_name(const Build *build, Context *context, HostAss
         if (!pair->host) pair->host = find_host_symbol(context, &index, *name++, pair->device);
 }
 
+static void check_parameters(const Build *build, Context *context, const Pair *pair) {
+    if (pair->host->parameter_bytes == pair->device->size) return;
+    const char *name = pair->host->name;
+    diagnostic_fatal(context, 0,
+                     "the parameters of '%s' take %llu bytes on the host and %llu on the device; a type or a lambda's "
+                     "captures must not depend on __CUDA_ARCH__",
+                     host_demangle(build, context, (StringArray){&name, 1}).items[0],
+                     (unsigned long long)pair->host->parameter_bytes, (unsigned long long)pair->device->size);
+}
+
 static Pairs pair_symbols(const Build *build, Context *context, const Registration *registration) {
     Map index = index_host_symbols(context, registration->assembly, false);
     Pairs pairs = {0};
@@ -115,6 +126,7 @@ static Pairs pair_symbols(const Build *build, Context *context, const Registrati
     }
     pair_by_demangled_name(build, context, registration->assembly, pairs);
     array_for_each (pair, &pairs) {
+        if (pair->host && pair->host->marker) check_parameters(build, context, pair);
         if (pair->host || pair->device->kind != SYMBOL_MANAGED) continue;
         HostSymbol *unreferenced = arena_new(&context->arena, HostSymbol);
         unreferenced->name = pair->device->host_name;

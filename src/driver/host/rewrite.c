@@ -22,13 +22,17 @@ const char host_prelude[] = "#pragma GCC system_header\n"
                             "#undef __device_func__\n"
                             "#pragma pop_macro(\"__CUDACC__\")\n";
 
-static const char prologue[] = "static inline void __brisk_launch(const void *, void **); "
-                               "static inline __attribute__((noreturn)) void __brisk_device_only(); ";
+static const char prologue[] = "static inline void __brisk_launch(const void *marker, void **arguments); "
+                               "static inline __attribute__((noreturn)) void __brisk_device_only(); "
+                               "template <class T> struct __brisk_size { char bytes[sizeof(T)]; }; "
+                               "template <class T> struct __brisk_size<T &> { char bytes[sizeof(T *)]; }; "
+                               "template <class... T> struct __brisk_marker { char stub[sizeof(void *)]; }; "
+                               "template <class T, class... U> struct __brisk_marker<T, U...> { __brisk_marker<U...> "
+                               "rest; __brisk_size<T> own; }; ";
 
 typedef struct {
     HostEditor editor;
     Arena *arena;
-    bool for_gcc;
     HostNames names;
     IndexArray kernels;
     uint32_t outlined_until;    // attributes before this token belong to a declaration that has been handled
@@ -38,8 +42,8 @@ typedef struct {
 // Gives the address of each parameter to __brisk_launch, naming those that have no name.
 static const char *make_stub(Rewriter *rewriter, uint32_t parameters) {
     const HostSource *source = &rewriter->editor.source;
-    Text stub = {.arena = rewriter->arena}, addresses = {.arena = rewriter->arena};
-    text_add(&stub, "{ static const void *volatile " HOST_STUB_MARKER " __attribute__((used)); ");
+    Text stub = {.arena = rewriter->arena}, addresses = {.arena = rewriter->arena}, types = {.arena = rewriter->arena};
+    text_add(&stub, "{ ");
     uint32_t end = host_partner(source, parameters);
     bool is_void = parameters + 2 == end && !strcmp(host_spelling(source, parameters + 1, end), "void");
     for (uint32_t first = parameters + 1; first < end && !is_void;) {
@@ -47,6 +51,7 @@ static const char *make_stub(Rewriter *rewriter, uint32_t parameters) {
         const char *name = parameter.name ? host_spelling(source, parameter.name, parameter.name + 1)
                                           : arena_format(rewriter->arena, " __brisk_unnamed%u", first - parameters);
         if (!parameter.name) host_insert_before(&rewriter->editor, parameter.name_place, name);
+        text_format(&types, "%s__decltype(%s)%s", types.length ? ", " : "", name, parameter.is_pack ? "..." : "");
         if (parameter.is_reference && !parameter.is_pack) {
             text_format(&stub, "void *__brisk_reference%u = (void *)__builtin_addressof(%s); ", first - parameters,
                         name);
@@ -55,8 +60,10 @@ static const char *make_stub(Rewriter *rewriter, uint32_t parameters) {
         text_format(&addresses, "(void *)__builtin_addressof(%s)%s, ", name, parameter.is_pack ? "..." : "");
         first = parameter.end + 1;
     }
+    text_format(&stub, "static ::__brisk_marker<%s> " HOST_STUB_MARKER " __attribute__((used, aligned(8))); ",
+                text_string(&types));
     text_format(&stub,
-                "void *__brisk_arguments[] = {%s0}; ::__brisk_launch(" HOST_STUB_MARKER ", __brisk_arguments); }",
+                "void *__brisk_arguments[] = {%s0}; ::__brisk_launch(&" HOST_STUB_MARKER ", __brisk_arguments); }",
                 text_string(&addresses));
     return text_string(&stub);
 }
@@ -102,7 +109,8 @@ static const char *rewrite_device_function(Rewriter *rewriter, const HostOutline
     bool keeps_code = outline->body_has_meaning || outline->has_member_initializers;
     if (keeps_code) return outline->is_inline ? "" : "inline";
     // nvcc only warns of calls from __host__ __device__ templates, which mostly go to templates and operators.
-    bool is_refused = rewriter->for_gcc && !is_empty && !outline->is_template && is_plainly_named(rewriter, outline);
+    bool is_refused = !rewriter->arena->context->options->host_is_clang && !is_empty && !outline->is_template &&
+                      is_plainly_named(rewriter, outline);
     return is_refused ? "__attribute__((noinline, error(\"host code cannot call a __device__ function\")))" : "";
 }
 
@@ -189,8 +197,8 @@ static void rewrite_assembly(HostEditor *editor, uint32_t keyword) {
     }
 }
 
-HostNames host_rewrite(HostSource source, bool for_gcc, Text *output) {
-    Rewriter rewriter = {{source}, &source.context->arena, for_gcc};
+HostNames host_rewrite(HostSource source, Text *output) {
+    Rewriter rewriter = {{source}, &source.context->arena};
     HostEditor *editor = &rewriter.editor;
     host_insert_before(editor, 1, prologue);
     for (uint32_t token = 1; token < source.tokens.count; token++) {

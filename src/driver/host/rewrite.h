@@ -3,7 +3,7 @@
 #include "driver/host/edit.h"
 
 // A static variable in each kernel's stub. Its mangled name tells which stubs the host compiler made, and registration
-// stores the stub's address in it.
+// stores the stub's address in it. It is longer than that address by the sizes of the parameters.
 #define HOST_STUB_MARKER "__brisk_stub"
 
 typedef struct {
@@ -16,7 +16,7 @@ extern const char host_prelude[];
 #define HOST_PRELUDE_NAME "briskcc-prelude.h"
 
 // Adds the rewritten source to `output`. It calls functions that registration_add_runtime defines.
-HostNames host_rewrite(HostSource source, bool for_gcc, Text *output);
+HostNames host_rewrite(HostSource source, Text *output);
 
 bool host_is_launch(const HostSource *source, uint32_t token);
 void host_rewrite_launch(HostEditor *editor, uint32_t token);
