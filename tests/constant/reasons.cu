@@ -33,4 +33,4 @@ constexpr int j = deep(0);
 // CHECK: note: its calls are nested deeper than the limit of 2048
 constexpr int forever() { for (;;) {} }
 constexpr int k = forever();
-// CHECK: note: it takes over the limit of 16777216 steps
+// CHECK: note: it takes over the limit of 33554432 steps

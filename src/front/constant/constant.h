@@ -9,7 +9,7 @@
 #include "front/expression.h"
 
 enum {
-    CONSTANT_STEP_LIMIT = 1 << 24, // statements and calls in one evaluation
+    CONSTANT_STEP_LIMIT = 1 << 25, // expressions and statements in one evaluation
     CONSTANT_CALL_LIMIT = 2048,    // nested calls
     CONSTANT_SIZE_LIMIT = 1 << 28, // bytes in one evaluation's objects
 };

@@ -251,6 +251,7 @@ static Value evaluate_glvalue(Evaluator *evaluator, Expr *expr) {
 // A prvalue of class or array type gives the address of a temporary that holds it.
 Value evaluate(Evaluator *evaluator, Expr *expr) {
     context_check_stack(evaluator->front->context, expr->location);
+    evaluator->steps++;
     if (!expr->type) reject(evaluator, expr);
     if (is_compound(expr->type) && !expr_is_glvalue(expr)) return evaluate_through_object(evaluator, expr);
     switch (expr->kind) {

@@ -6,7 +6,7 @@ typedef enum { FLOW_NEXT, FLOW_BREAK, FLOW_CONTINUE, FLOW_RETURN } Flow;
 
 void evaluator_step(Evaluator *evaluator, SourceLocation location) {
     if (++evaluator->steps > CONSTANT_STEP_LIMIT)
-        evaluator_fail(evaluator, location, "it takes over the limit of 16777216 steps; does a loop never end?", NULL);
+        evaluator_fail(evaluator, location, "it takes over the limit of 33554432 steps; does a loop never end?", NULL);
 }
 
 // ---- Scopes.
@@ -242,6 +242,7 @@ static void bind_arguments(Evaluator *evaluator, Frame *frame, ExprList argument
 }
 
 static Value run_function(Evaluator *evaluator, Frame frame, ExprList arguments) {
+    evaluator->steps += 1 + arguments.count;
     require_body(evaluator, frame.function, frame.call);
     bind_arguments(evaluator, &frame, arguments);
     if (++evaluator->depth > CONSTANT_CALL_LIMIT)

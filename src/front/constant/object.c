@@ -166,8 +166,8 @@ Address object_stored_address(const ConstantState *state, const uint8_t *bytes) 
     return (Address){state->automatic.items[low], stored.offset, stored.serial};
 }
 
-static Constant *check_access(Evaluator *evaluator, Address address, uint64_t size, bool writes,
-                              SourceLocation location) {
+static inline Constant *check_access(Evaluator *evaluator, Address address, uint64_t size, bool writes,
+                                     SourceLocation location) {
     Constant *object = address.object;
     if (!object) evaluator_fail(evaluator, location, "it goes through a null or invalid pointer", NULL);
     if (object->serial != address.serial)
@@ -186,16 +186,19 @@ typedef struct {
     uint8_t *bytes, *tags;
 } Span;
 
-static Span open_span(Evaluator *evaluator, Address address, uint64_t size, bool writes, SourceLocation location) {
+static void extend(Evaluator *evaluator, Constant *object, uint64_t end, SourceLocation location) {
+    if (end > object->capacity) evaluator->allocated += end - object->filled;
+    if (evaluator->allocated > CONSTANT_SIZE_LIMIT || end > CONSTANT_SIZE_LIMIT)
+        evaluator_fail(evaluator, location, "its objects are over the limit of 256 MiB", NULL);
+    evaluator->steps += (uint32_t)((end - object->filled) >> 8);
+    object_fill(evaluator->front, object, (uint32_t)end);
+}
+
+static inline Span open_span(Evaluator *evaluator, Address address, uint64_t size, bool writes,
+                             SourceLocation location) {
     Constant *object = check_access(evaluator, address, size, writes, location);
     uint64_t end = (uint64_t)address.offset + size;
-    if (end > object->filled) {
-        if (end > object->capacity) evaluator->allocated += end - object->filled;
-        if (evaluator->allocated > CONSTANT_SIZE_LIMIT || end > CONSTANT_SIZE_LIMIT)
-            evaluator_fail(evaluator, location, "its objects are over the limit of 256 MiB", NULL);
-        evaluator->steps += (uint32_t)((end - object->filled) >> 8);
-        object_fill(evaluator->front, object, (uint32_t)end);
-    }
+    if (end > object->filled) extend(evaluator, object, end, location);
     evaluator->writes += writes;
     evaluator->steps += (uint32_t)(size >> 8);
     return (Span){object->bytes + address.offset, object->tags + address.offset};
