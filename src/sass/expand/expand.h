@@ -12,8 +12,8 @@ void sass_expand_module(IrModule *module);
 
 // A machine assembly's text is the op, its memory space and its bits in hexadecimal, and then its layout: a letter for
 // each result and input in turn, which names its slot. Results are upper case. Neighbours with one letter form a group,
-// @ is an address, and m is a mask of lanes that must meet first. Before an input, - negates, ~ complements, and |
-// takes the absolute value.
+// @ is an address, o a constant for the offset, and m is a mask of lanes that must meet first. Before an input, -
+// negates, ~ complements, and | takes the absolute value.
 typedef struct {
     uint32_t op; // a SassOp
     uint64_t bits;

@@ -34,50 +34,55 @@ static bool expand_hinted_access(PtxReader *reader) {
     return is_done;
 }
 
-// cp.async is done at once, which leaves nothing to commit or to wait for. A source that is cut short is still read
-// whole, which its alignment makes safe, unless it is empty.
+static void emit_copy_step(IrBuilder *builder, SassMachine machine, const IrValue *inputs) {
+    machine.flags = IR_VOLATILE | IR_READS_MEMORY | IR_WRITES_MEMORY;
+    sass_emit_machine(builder, machine, inputs, (uint32_t)strlen(machine.layout));
+}
+
+// Waiting for fewer groups than are allowed to remain is always safe.
+static bool expand_copy_groups(PtxReader *reader) {
+    enum { MOST_GROUPS = 63 };
+    IrBuilder *builder = reader->builder;
+    bool waits_for_all = ptx_take(reader, PTX_MOD_WAIT_ALL);
+    if (waits_for_all || ptx_take(reader, PTX_MOD_COMMIT_GROUP))
+        emit_copy_step(builder, (SassMachine){SASS_LDGDEPBAR, 0, ""}, NULL);
+    if (waits_for_all || ptx_take(reader, PTX_MOD_WAIT_GROUP)) {
+        IrValue left = waits_for_all ? sass_word_constant(builder, 0) : ptx_source(reader, 0, PTX_TYPE_U32);
+        if (!ir_is_constant(builder, left)) return false;
+        emit_copy_step(builder, (SassMachine){SASS_DEPBAR, 0, "o"},
+                       (IrValue[]){ir_binary_constant(builder, IR_UMIN, left, MOST_GROUPS)});
+    }
+    return ptx_accepts(reader);
+}
+
+// The chip writes zeros where the predicate is false. With .ZFILL, the low bits of the source's address also count the
+// bytes at the end that are zeroed.
 static bool expand_copy(PtxReader *reader) {
     IrBuilder *builder = reader->builder;
-    const PtxInstruction *instruction = reader->instruction;
-    if (!ptx_take(reader, PTX_MOD_ASYNC) || ptx_has(instruction, PTX_MOD_BULK)) return false;
-    if (ptx_has(instruction, PTX_MOD_COMMIT_GROUP) || ptx_has(instruction, PTX_MOD_WAIT_GROUP) ||
-        ptx_has(instruction, PTX_MOD_WAIT_ALL))
-        return true;
+    if (!ptx_take(reader, PTX_MOD_ASYNC)) return false;
+    if (!ptx_take(reader, PTX_MOD_SHARED) || !ptx_take(reader, PTX_MOD_GLOBAL)) return expand_copy_groups(reader);
     IrSpace shared = IR_SPACE_SHARED, global = IR_SPACE_GLOBAL;
-    IrValue stored[5] = {ptx_address(reader, 0, &shared)}, from = ptx_address(reader, 1, &global);
+    IrValue to = ptx_address(reader, 0, &shared), from = ptx_address(reader, 1, &global),
+            reads = ir_constant(builder, IR_I1, true);
     const PtxOperand *size = ptx_take_operand(reader, 2);
-    if (!ptx_has(instruction, PTX_MOD_SHARED) || !ptx_has(instruction, PTX_MOD_GLOBAL) ||
-        size->kind != PTX_OPERAND_INTEGER || (size->bits != 4 && size->bits != 8 && size->bits != 16))
-        return false;
-    uint32_t bytes = (uint32_t)size->bits, count = bytes / 4;
-    IrValue present = sass_word_constant(builder, bytes);
-    if (instruction->operand_count - ptx_has(instruction, PTX_MOD_L2_CACHE_HINT) > 3) {
-        const PtxOperand *limit = ptx_take_operand(reader, 3);
-        bool is_flag = limit->kind == PTX_OPERAND_REGISTER && reader->registers[limit->index].type == IR_I1;
-        present =
-            is_flag ? ir_select(builder, ptx_source(reader, 3, PTX_TYPE_PRED), sass_word_constant(builder, 0), present)
-                    : ptx_source(reader, 3, PTX_TYPE_U32);
+    if (size->kind != PTX_OPERAND_INTEGER || (size->bits != 4 && size->bits != 8 && size->bits != 16)) return false;
+    uint64_t bits = SASS_AT(73, SASS_SIZE_32 + bits_log2(size->bits / 4)) |
+                    SASS_AT(81, ptx_take(reader, PTX_MOD_CA) || !ptx_take(reader, PTX_MOD_CG));
+    for (unsigned i = 0; i < 3; i++) bits |= ptx_take(reader, PTX_MOD_L2_64B + i) ? SASS_AT(71, i + 1) : 0;
+    uint32_t count = reader->instruction->operand_count - ptx_take(reader, PTX_MOD_L2_CACHE_HINT);
+    ptx_take_operand(reader, reader->instruction->operand_count - 1);
+    const PtxOperand *limit = count > 3 ? ptx_take_operand(reader, 3) : NULL;
+    if (limit && limit->kind == PTX_OPERAND_REGISTER && reader->registers[limit->index].type == IR_I1) {
+        reads = ir_not(builder, ptx_source(reader, 3, PTX_TYPE_PRED));
+    } else if (limit) {
+        IrValue present = ptx_source(reader, 3, PTX_TYPE_U32);
+        IrValue absent = ir_binary_constant(builder, IR_AND, sass_negative(builder, present), size->bits - 1);
+        reads = sass_compare_with(builder, IR_NOT_EQUAL, present, 0);
+        from = ir_binary(builder, IR_OR, from, ir_resize(builder, IR_I64, absent, false));
+        bits |= SASS_BIT(82);
     }
-    if (reader->is_rejected) return false;
-
-    IrVariable words[4];
-    for (uint32_t i = 0; i < count; i++)
-        ir_set(builder, words[i] = ir_new_variable(builder, IR_I32), sass_word_constant(builder, 0));
-    IrBlockId reading = ir_new_block(builder), writing = ir_new_block(builder);
-    ir_branch(builder, sass_compare_with(builder, IR_NOT_EQUAL, present, 0), reading, writing, 0);
-    sass_continue_at(builder, reading);
-    IrValue loaded = sass_load_vector(builder, global, from, IR_I32, count);
-    for (uint32_t i = 0; i < count; i++) ir_set(builder, words[i], ir_result(builder, loaded, i));
-    sass_continue_at(builder, writing);
-    for (uint32_t i = 0; i < count; i++) {
-        IrValue kept =
-            ir_binary_constant(builder, IR_SMAX, ir_binary_constant(builder, IR_SUB, present, 4 * (uint64_t)i), 0);
-        IrValue absent = ir_binary(builder, IR_SHL, sass_word_constant(builder, UINT32_MAX),
-                                   ir_binary_constant(builder, IR_SHL, kept, 3));
-        stored[i + 1] = ir_binary(builder, IR_AND, ir_get(builder, words[i]), ir_not(builder, absent));
-    }
-    ir_emit(builder, (IrInst){.op = IR_STORE, .space = shared, .align_log2 = bits_log2(bytes)}, stored, count + 1);
-    return true;
+    emit_copy_step(builder, (SassMachine){SASS_LDGSTS, bits, "abx"}, (IrValue[]){from, to, reads});
+    return ptx_accepts(reader);
 }
 
 IrValue sass_load_vector(IrBuilder *builder, IrSpace space, IrValue address, IrType type, uint32_t count) {

@@ -23,6 +23,9 @@ static void place_inputs(SassSelector *selector, const SassMachine *machine, con
         if (letter == 'm') {
             sass_sync_warp(selector, sass_word(selector, *input++));
             layout++;
+        } else if (letter == 'o') {
+            form->offset = (int32_t)sass_word(selector, *input++).value;
+            layout++;
         } else if (letter == '@') {
             SassAddress address = sass_address(selector, *input++, machine->space);
             form->a = address.base;
@@ -48,6 +51,23 @@ static void emit_barrier(SassSelector *selector, SassForm *form) {
     *form = (SassForm){SASS_B2R, .d = form->d, .p = form->p};
 }
 
+// As in ptxas's code, three loads that never run keep a run of copies from overtaking earlier reads of shared memory.
+static void separate_copies(SassSelector *selector) {
+    enum { REACH = 32, IDLE_LOADS = 3 };
+    const SassInstArray *insts = &selector->block->insts;
+    for (uint32_t back = 1; back <= MIN(insts->count, REACH); back++) {
+        const SassInst *earlier = insts->items[insts->count - back];
+        if (earlier->op == SASS_LDGSTS) return;
+        if (sass_is(earlier, SASS_READS | SASS_CONVERGENT) || sass_is_call(earlier)) break;
+    }
+    for (int i = 0; i < IDLE_LOADS; i++) {
+        SassInst *idle = SASS_EMIT(selector, SASS_LDS, SASS_AT(73, SASS_SIZE_32), .d = sass_zero(), .a = sass_zero(),
+                                   .guard = sass_truth(false));
+        idle->space = IR_SPACE_SHARED;
+        idle->is_ordered = true;
+    }
+}
+
 void sass_select_assembly(SassSelector *selector, IrValue value) {
     const IrInst *inst = ir_inst(selector->source, value);
     SassMachine machine = sass_decode_machine(selector->module, inst);
@@ -58,6 +78,8 @@ void sass_select_assembly(SassSelector *selector, IrValue value) {
     if (registers) form.d = sass_new_values(selector->function, SASS_REGISTER, registers * words_each);
     for (unsigned i = registers; i < count; i++)
         *slot_of(&form, machine.layout[i]) = sass_new_values(selector->function, SASS_PREDICATE, 1);
+    if (form.op == SASS_LDGSTS) separate_copies(selector);
+    if (form.op == SASS_DEPBAR) selector->function->counts_groups = true; // even if a callee closes them
     if (form.op == SASS_BAR) emit_barrier(selector, &form);
     if (form.op == SASS_B2R && !count) return;
     if (!registers && (form.op == SASS_B2R || form.op == SASS_QSPC)) form.d = sass_zero();

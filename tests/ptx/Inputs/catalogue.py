@@ -247,6 +247,11 @@ def memory() -> Iterator[Operation]:
         body += f" cp.async.ca.shared.global [%shared], [%global], {size}{limit}; cp.async.commit_group;"
         body += " cp.async.wait_group 0; ld.shared.v4.b32 {%o0, %o1, %o2, %o3}, [%shared];"
         yield Operation(body, "", ["b64", "u32", "pred"])
+    body = "st.global.v2.b64 [%global], {%a, %b}; st.global.v2.b64 [%global+16], {%b, 7}; membar.gl;"
+    for at in (0, 16):
+        body += f" cp.async.cg.shared.global.L2::128B [%shared+{at}], [%global+{16 - at}], 16; cp.async.commit_group;"
+    body += " cp.async.wait_group 1; ld.shared.v4.b32 {%o0, %o1, %o2, %o3}, [%shared];"
+    yield Operation(body + " cp.async.wait_all; ld.shared.v4.b32 {%o4, %o5, %o6, %o7}, [%shared+16];", "", ["b64"] * 2)
 
 
 def registers(prefix: str, count: int, first: int = 0) -> str:
