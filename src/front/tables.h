@@ -26,7 +26,8 @@ typedef struct Tables {
     Map hidden_friends;  // (namespace, name) to a DeclList
     Map using_access;    // (class, member) to the Access of its using-declaration, plus one
     Map local_numbers;   // (parent, name) to the count of such local entities
-    Map conversions;     // class to its DeclList
+    Map local_types; // function to the DeclList of its classes, closures and enumerations
+Map conversions;     // class to its DeclList
     Map unnamed_spaces;  // namespace to the unnamed one in it
     Map attribute_kinds; // name to the address of its row of the attribute table, plus one
     SubstitutionMemo *memos;
@@ -45,6 +46,7 @@ typedef struct Tables {
     Map roots;
     bool has_host_templates;
     bool drops_notes;
+bool reads_host_body; // so a pattern is instantiated despite its errors
     bool has_lost_pack; // a substitution had to leave a parameter pack in place, though it had its arguments
 } Tables;
 

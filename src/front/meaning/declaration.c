@@ -140,7 +140,8 @@ bool function_has_definition(Front *front, Decl *function) {
 // The definition may have come after the instance was declared, so its parameters and attributes are taken anew.
 static void instantiate_definition(Front *front, Decl *function, SourceLocation location) {
     Decl *pattern = function->pattern;
-    if (!function_require_body(front, pattern, location)) {
+    bool is_host = front->tables->reads_host_body && function->function.space & SPACE_HOST;
+if (!function_require_body(front, pattern, location) && !(is_host && pattern->function.body)) {
         front_fail(front);
         return;
     }

@@ -91,6 +91,7 @@ void report_redefinition(Front *front, Decl *decl, Decl *previous);
 void merge_attributes(Front *front, Decl *into, const Attributes *from);
 void merge_template_parameters(TemplateParameters *into, const TemplateParameters *from);
 uint32_t next_local_number(Front *front, Decl *parent, Name name);
+void note_local_type(Front *front, Decl *tag); // if its parent is a function
 DeclList *hidden_friends(Front *front, Decl *space, Name name, bool create);
 Decl *declare_partial_specialization(Front *front, Decl *generic, TemplateParameters *parameters, Decl *entity);
 Decl *find_partial_specialization(Front *front, Decl *generic, TemplateParameters *parameters,

@@ -15,7 +15,8 @@ void enum_set_underlying(Front *front, Decl *enumeration, Type *underlying) {
 Decl *enum_new(Front *front, Name name, SourceLocation location, bool is_scoped, Type *underlying) {
     Decl *decl = decl_new(front, DECL_ENUM, name, location);
     decl->type = type_for_decl(front, TYPE_ENUM, decl);
-    decl->enumeration.is_scoped = is_scoped;
+    note_local_type(front, decl);
+decl->enumeration.is_scoped = is_scoped;
     decl->enumeration.scope = scope_new(front, SCOPE_ENUM, front->scope, decl);
     enum_set_underlying(front, decl, underlying);
     if (!name || decl->parent->kind == DECL_FUNCTION)

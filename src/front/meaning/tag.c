@@ -1,6 +1,13 @@
 // Declaring classes and enumerations: finds the earlier declaration, or the specialization, that a class head names.
 #include "front/meaning/declare.h"
 
+void note_local_type(Front *front, Decl *tag) {
+if (tag->parent->kind != DECL_FUNCTION || tag->is_templated) return;
+DeclList *types = map_get_pointer(&front->tables->local_types, tag->parent->id);
+if (!types) map_put_pointer(&front->context->arena, &front->tables->local_types, tag->parent->id, types = front_new(front, DeclList));
+decl_list_add(front, types, tag);
+}
+
 static Lookup lookup_written(Front *front, const NameReference *name, Decl *owner) {
     if (owner && owner->kind == DECL_CLASS) return lookup_in_class(front, owner, name->name, LOOKUP_TAG);
     if (name->qualifier) return lookup_in_type(front, name->qualifier, name->name, LOOKUP_TAG, name->location);

@@ -130,10 +130,36 @@ static Expr *parse_member_access(Parser *parser, Expr *object) {
     return front->is_recovering ? expr_error(front) : expr_access(front, object, is_arrow, &name.reference);
 }
 
-static Expr *parse_launch(Parser *parser) {
-    front_error(parser->front, parser_location(parser), "launching a kernel from device code is not supported");
-    parser_give_up(parser);
-    return expr_error(parser->front);
+// Of a launch in host code, only the lambdas among its arguments matter.
+static Expr *host_launch(Front *front, SourceLocation location, ExprList arguments) {
+    Expr *result = expr_integer(front, location, front->types[TYPE_INT], 0);
+    for (uint32_t i = 0; i < arguments.count; i++) {
+        Expr *argument = arguments.items[i];
+        if (argument->kind == EXPR_EXPANSION || argument->kind == EXPR_BRACES || !expr_is_dependent(argument)) continue;
+        result = expr_binary(front, location, OPERATOR_COMMA, result, expr_cast(front, location, STYLE_C, front->types[TYPE_VOID], argument));
+    }
+    return expr_cast(front, location, STYLE_C, front->types[TYPE_VOID], result);
+}
+
+static Expr *parse_launch(Parser *parser, Expr *callee) {
+    Front *front = parser->front;
+    SourceLocation location = parser_location(parser);
+    uint32_t mark = pointer_stack_mark(front);
+    parser_advance(parser);
+    do {
+        parser_advance(parser);
+        pointer_stack_push(front, parse_enclosed_expression(parser, parse_initializer_clause));
+    } while (parser->kind == TOKEN_COMMA);
+    parser_expect(parser, TOKEN_GREATER_GREATER);
+    parser_expect(parser, TOKEN_GREATER);
+    ExprList configuration;
+    configuration.items = pointer_stack_take(front, mark, &configuration.count);
+    ExprList arguments = parse_arguments(parser);
+    Decl *function = decl_enclosing(front->context_decl, DECL_FUNCTION);
+    if (function && function->function.space & SPACE_HOST) return host_launch(front, location, arguments);
+    (void)callee;
+    front_error(front, location, "launching a kernel from device code is not supported");
+    return expr_error(front);
 }
 
 static Expr *parse_postfix(Parser *parser, Expr *expr) {
@@ -161,7 +187,7 @@ static Expr *parse_postfix(Parser *parser, Expr *expr) {
                            parser->kind == TOKEN_PLUS_PLUS ? OPERATOR_POST_INCREMENT : OPERATOR_POST_DECREMENT, expr);
             parser_advance(parser);
             break;
-        case TOKEN_LESS_LESS: return parser->at[1].kind == TOKEN_LESS ? parse_launch(parser) : expr;
+        case TOKEN_LESS_LESS: return parser->at[1].kind == TOKEN_LESS ? parse_launch(parser, expr) : expr;
         default: return expr;
         }
     }
@@ -288,10 +314,10 @@ static Expr *parse_unary(Parser *parser) {
 
 // ---- Binary operators.
 
-// An operator before `...` belongs to a fold.
+// An operator before `...` belongs to a fold, and one before `>` to the `>>>` of a launch.
 static Level current_level(const Parser *parser) {
     Level level = operators[parser->kind].level;
-    if (!level || parser->at[1].kind == TOKEN_ELLIPSIS) return LEVEL_NONE;
+    if (!level || parser->at[1].kind == TOKEN_ELLIPSIS || parser->at[1].kind == TOKEN_GREATER) return LEVEL_NONE;
     return parser->greater_closes && parser->kind != TOKEN_GREATER_EQUAL && parser_at_closing_angle(parser) ? LEVEL_NONE
                                                                                                             : level;
 }

@@ -41,6 +41,7 @@ typedef struct {
     };
     bool greater_closes; // `>` ends a template argument list here, and is no operator
     bool is_extern_c, is_direct_linkage;
+bool reads_symbol; // the tokens are a demangler's
     Access access;
     const TemplateHeader *header;
     const Token *failed_at;
@@ -139,6 +140,12 @@ Decl *name_as_concept(const ParsedName *name);
 Decl *name_owner(Parser *parser, const NameReference *name); // what a declarator's qualifier names, or NULL
 Type *parse_type_name(Parser *parser);                       // reports anything else
 TemplateArguments *parse_template_arguments(Parser *parser); // at `<`; or at `(`, for a trait
+
+// ---- What only a demangler writes (symbol.c).
+
+bool at_local_type(const Parser *parser, const NameReference *function); // after the name of a function
+Type *parse_local_type(Parser *parser, const NameReference *function);
+TemplateArgument parse_symbol_address(Parser *parser);
 
 // ---- What a run of tokens is (ambiguity.c).
 

@@ -266,6 +266,17 @@ static void settle_lambda_space(Decl *closure, Decl *call) {
     if (!call->function.space) call->function.space = (uint8_t)around;
 }
 
+// Where errors are being kept, an error in the lambda explains its failure better than an earlier one.
+static void parse_lambda_body(Parser *parser, Decl *call) {
+Front *front = parser->front;
+KeptError earlier = {0};
+if (front->keeper) { earlier = *front->keeper; front->keeper->text = NULL; }
+uint32_t errors = front->error_count;
+parse_function_block(parser, call);
+if (earlier.text && !front->keeper->text) *front->keeper = earlier;
+finish_definition(front, call, front->error_count == errors);
+}
+
 Expr *parse_lambda(Parser *parser) {
     Front *front = parser->front;
     Scope *scope = front->scope;
@@ -290,9 +301,7 @@ Expr *parse_lambda(Parser *parser) {
                      declarator.form.parameters ? template_new(front, declarator.form.parameters, call) : call);
     lambda_set_call(front, lambda, call);
     call->state = STATE_IN_PROGRESS;
-    uint32_t errors = front->error_count;
-    parse_function_block(parser, call);
-    finish_definition(front, call, front->error_count == errors);
+    parse_lambda_body(parser, call);
     front->scope = scope;
     front->template_depth = depth;
     parser->header = outer.header;
