@@ -32,7 +32,7 @@ def run(command: list[str | Path], folder: Path, seconds: float) -> subprocess.C
 
 def generate(seed: int, folder: Path) -> Path:
     text = run([*CSMITH, "--seed", str(seed)], folder, 60).stdout
-    text = re.sub(r"^static ", "__device__ static ", text, flags=re.MULTILINE)
+    text = re.sub(r"^(?=static |.*operator ?=)", "__device__ ", text, flags=re.MULTILINE)
     source = folder / f"csmith_{seed}.cu"
     source.write_text(text.replace("int main (void)", "__device__ int program()"))
     return source

@@ -31,12 +31,17 @@ typedef unsigned long uint64_t;
 #include <math.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <string.h>
 #endif
 
 #ifndef __CUDACC__
 #define __device__
 #define __global__
 #endif
+
+// Programs use NULL where only a real pointer will do, as after a comma.
+#undef NULL
+#define NULL nullptr
 
 #define STATIC __device__ static inline
 #define FUNC_NAME(name) safe_##name
