@@ -8,8 +8,8 @@ A RUN line finds briskcc, the programs of tests/tools, FileCheck, not and split-
     %emulate   `%emulate FLAGS FILE.cu` builds with -deviceemu and runs the program
     %same      `... | %same FILE.expected` compares words, and floats within rounding
 
-REQUIRES lines may name: gpu, nvcc, ptxas, nvdisasm, cuobjdump, nvrtc (NVIDIA's), clang, cmake, sanitizer, and the
-Python packages cupy and tinygrad.
+REQUIRES lines may name: gpu, nvcc, ptxas, nvdisasm, cuobjdump, nvrtc (NVIDIA's), clang, cmake, csmith, chromium,
+sanitizer, and the Python packages cupy and tinygrad.
 """
 
 import importlib.util
@@ -47,7 +47,8 @@ if sanitize:
     config.environment["ASAN_OPTIONS"] = "abort_on_error=1"
     config.environment["UBSAN_OPTIONS"] += ":abort_on_error=1"
 
-features = {tool: shutil.which(tool, path=path) for tool in ("nvcc", "ptxas", "nvdisasm", "cuobjdump", "cmake")}
+programs = ("nvcc", "ptxas", "nvdisasm", "cuobjdump", "cmake", "csmith", "chromium")
+features = {program: shutil.which(program, path=path) for program in programs}
 features |= {package: importlib.util.find_spec(package) for package in ("cupy", "tinygrad")}
 features |= {
     "clang": shutil.which("clang++", path=path),
