@@ -70,7 +70,7 @@ void ir_copy_inst(IrCopier *copier, IrValue value) {
 static void note_edge(IrCopier *copier, IrBlockId target, uint32_t arguments) {
     if (!copier->builder->block) return;
     array_push(scratch(copier), &copier->edges,
-               (IrCopyEdge){copier->builder->block, arguments, copier->waiting[target]});
+               (IrCopyEdge){copier->builder->block, target, arguments, copier->waiting[target]});
     copier->waiting[target] = copier->edges.count - 1;
     copier->builder->block = 0;
 }

@@ -15,7 +15,8 @@ typedef struct {
 } IrCopyHooks;
 
 typedef struct {
-    IrBlockId from;     // a new block that is waiting for its terminator
+    IrBlockId from; // a new block that is waiting for its terminator
+    IrBlockId target;
     uint32_t arguments; // for the target's phis
     uint32_t next;      // the edge to the same target that was noted before
 } IrCopyEdge;
@@ -96,11 +97,13 @@ typedef struct {
 IrOpenLoop ir_copy_open_loop(IrCopier *copier, IrLoopId loop, IrLoopHint hint, bool carries_whole_header,
                              uint32_t trips);
 void ir_copy_close_loop(IrCopier *copier, const IrOpenLoop *open);
+// Closes a loop whose last trip has just been copied, and leaves its phis as the exits saw them.
+void ir_copy_close_after_trip(IrCopier *copier, IrLoopId loop, const IrOpenLoop *open);
 // The usual copy of a loop.
 void ir_copy_loop(IrCopier *copier, IrLoopId loop, IrLoopHint hint);
-// These go around making several copies of a loop's blocks. `last_copy` is `edges.count` from just before the last.
-void ir_copy_begin_repeats(IrCopier *copier, IrLoopId loop);
-void ir_copy_end_repeats(IrCopier *copier, IrLoopId loop, uint32_t last_copy);
+// These go around making several copies of a loop's blocks. Copies are told apart by `edges.count` at their start.
+uint32_t ir_copy_begin_repeats(IrCopier *copier, IrLoopId loop);
+void ir_copy_end_repeats(IrCopier *copier, IrLoopId loop, uint32_t first_copy, uint32_t last_copy);
 // Whether a value that the loop defines is used after it.
 bool ir_copy_leaves_loop(IrCopier *copier, const IrLoop *loop, IrValue value);
 // Puts what is copied next under a site for this loop. Returns what to restore `sites` to.

@@ -114,16 +114,19 @@ void ir_copy_close_loop(IrCopier *copier, const IrOpenLoop *open) {
     builder->draft->open_header = open->outer_header;
 }
 
+void ir_copy_close_after_trip(IrCopier *copier, IrLoopId loop, const IrOpenLoop *open) {
+    size_t size = (open->end - open->first) * sizeof(IrValue);
+    IrValue *current = arena_copy(copier->builder->draft->arena, copier->values + open->first, size);
+    ir_copy_arrive(copier, ir_loop(copier->source, loop)->header);
+    ir_copy_close_loop(copier, open);
+    memcpy(copier->values + open->first, current, size);
+}
+
 void ir_copy_loop(IrCopier *copier, IrLoopId id, IrLoopHint hint) {
     const IrLoop *loop = ir_loop(copier->source, id);
     IrOpenLoop open = ir_copy_open_loop(copier, id, hint, false, 1);
     ir_copy_blocks(copier, loop->header, loop->end);
-    // The exits still need the phis' values on the trip that leaves, not those for the next.
-    IrValue *current = arena_copy(copier->builder->draft->arena, copier->values + open.first,
-                                  (open.end - open.first) * sizeof(IrValue));
-    ir_copy_arrive(copier, loop->header);
-    ir_copy_close_loop(copier, &open);
-    for (IrValue value = open.first; value < open.end; value++) copier->values[value] = current[value - open.first];
+    ir_copy_close_after_trip(copier, id, &open);
 }
 
 // A phi uses an operand at the end of the predecessor that brings it.
@@ -146,7 +149,7 @@ bool ir_copy_leaves_loop(IrCopier *copier, const IrLoop *loop, IrValue value) {
     return copier->last_uses[value] >= loop->end;
 }
 
-void ir_copy_begin_repeats(IrCopier *copier, IrLoopId id) {
+uint32_t ir_copy_begin_repeats(IrCopier *copier, IrLoopId id) {
     const IrFunction *source = copier->source;
     const IrLoop *loop = ir_loop(source, id);
     for (IrValue value = ir_block(source, loop->header)->first; value < ir_block(source, loop->end - 1)->end; value++) {
@@ -158,24 +161,15 @@ void ir_copy_begin_repeats(IrCopier *copier, IrLoopId id) {
         if (!copier->variables[value]) copier->variables[value] = ir_new_variable(copier->builder, (IrType)inst->type);
         if (inst->op == IR_PHI && inst->block == loop->header) ir_copy_define(copier, value, copier->values[value]);
     }
+    return copier->edges.count;
 }
 
-// Whether some edge out of the loop was noted before `last_copy`.
-static bool has_earlier_exit(const IrCopier *copier, const IrLoop *loop, uint32_t last_copy) {
-    for (IrBlockId block = loop->header; block < loop->end; block++) {
-        IrList successors = ir_successors(copier->source, block);
-        for (uint32_t i = 0; i < successors.count; i++) {
-            uint32_t edge = successors.items[i] >= loop->end ? copier->waiting[successors.items[i]] : 0;
-            if (edge && (edge < last_copy || copier->edges.items[edge].next)) return true;
-        }
-    }
-    return false;
-}
-
-void ir_copy_end_repeats(IrCopier *copier, IrLoopId id, uint32_t last_copy) {
+// If only the last copy can leave, its values are the ones to use afterwards.
+void ir_copy_end_repeats(IrCopier *copier, IrLoopId id, uint32_t first_copy, uint32_t last_copy) {
     const IrFunction *source = copier->source;
     const IrLoop *loop = ir_loop(source, id);
-    if (!has_earlier_exit(copier, loop, last_copy)) return;
+    while (first_copy < last_copy && ir_loop_contains(loop, copier->edges.items[first_copy].target)) first_copy++;
+    if (first_copy == last_copy) return;
     for (IrValue value = ir_block(source, loop->header)->first; value < ir_block(source, loop->end - 1)->end; value++)
         if (ir_copy_leaves_loop(copier, loop, value)) copier->values[value] = 0;
 }

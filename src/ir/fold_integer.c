@@ -9,7 +9,10 @@ static IrValue constant_like(IrBuilder *builder, const IrInst *inst, uint64_t bi
 }
 
 // Sets the flags of an operation whose true result is at most `largest`.
-static void note_range(IrInst *inst, unsigned __int128 largest) {
+static void note_range(const IrBuilder *builder, IrInst *inst, unsigned __int128 largest) {
+    if ((inst->flags & IR_NO_SIGNED_WRAP) && fold_is_non_negative(builder, inst->operands[0]) &&
+        fold_is_non_negative(builder, inst->operands[1]))
+        inst->flags |= IR_NO_UNSIGNED_WRAP;
     if (largest <= bits_mask(ir_type_bits(inst->type))) inst->flags |= IR_NO_UNSIGNED_WRAP;
     if (largest < fold_sign_bit(inst->type)) inst->flags |= IR_NO_SIGNED_WRAP;
 }
@@ -53,7 +56,7 @@ static IrValue fold_add(IrBuilder *builder, IrInst *inst) {
     if (is_negation(builder, &left) && right.op != IR_CONSTANT) return ir_binary(builder, IR_SUB, b, left.operands[1]);
     if (left.op == IR_SUB && left.operands[1] == b) return left.operands[0];
     if (right.op == IR_SUB && right.operands[1] == a) return right.operands[0];
-    note_range(inst, (unsigned __int128)fold_possible_bits(builder, a) + fold_possible_bits(builder, b));
+    note_range(builder, inst, (unsigned __int128)fold_possible_bits(builder, a) + fold_possible_bits(builder, b));
     return fold_funnel(builder, inst);
 }
 
@@ -118,7 +121,7 @@ static IrValue fold_multiply(IrBuilder *builder, IrInst *inst) {
         IrValue merged = merge_factors(builder, inst, constant);
         if (merged) return merged;
     }
-    note_range(inst, (unsigned __int128)fold_possible_bits(builder, a) * fold_possible_bits(builder, b));
+    note_range(builder, inst, (unsigned __int128)fold_possible_bits(builder, a) * fold_possible_bits(builder, b));
     return 0;
 }
 
@@ -259,7 +262,7 @@ static IrValue fold_shift(IrBuilder *builder, IrInst *inst) {
                    ? inner
                    : ir_binary_constant(builder, IR_AND, inner, UINT64_MAX << amount);
     IrValue merged = merge_factors(builder, inst, (uint64_t)1 << amount);
-    note_range(inst, (unsigned __int128)fold_possible_bits(builder, a) << amount);
+    note_range(builder, inst, (unsigned __int128)fold_possible_bits(builder, a) << amount);
     return merged;
 }
 

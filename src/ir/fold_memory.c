@@ -8,6 +8,7 @@ static IrValue fold_offset(IrBuilder *builder, const IrInst *inst) {
     IrInst left = fold_definition(builder, pointer);
     uint64_t constant;
     if (fold_equals(builder, distance, 0)) return pointer;
+    if (left.op == IR_CONSTANT) return ir_binary(builder, IR_ADD, distance, pointer);
     if (left.op == IR_TO_GENERIC) {
         IrValue narrow = ir_resize(builder, ir_address_type(left.space), distance, true);
         return ir_to_generic(builder, (IrSpace)left.space, ir_binary(builder, IR_OFFSET, left.operands[0], narrow));

@@ -63,7 +63,7 @@ static void find_frontiers(Construction *self) {
 // Marks the blocks on whose entry the variable is live. False if that would take too long.
 static bool find_liveness(Construction *self, IrVariable variable, uint32_t steps) {
     self->stack.count = 0;
-    FOR_EACH_LINK(get, self, self->gets[variable]) {
+    FOR_EACH_LINK (get, self, self->gets[variable]) {
         array_push(self->arena, &self->stack, get.item);
         self->is_live[get.item] = variable;
         steps += LIVENESS_STEPS_PER_ACCESS;
@@ -83,27 +83,27 @@ static bool find_liveness(Construction *self, IrVariable variable, uint32_t step
 // A block that sets the variable and strictly dominates all its gets, or else 0. No phi outside it can matter.
 static IrBlockId find_scope(const Construction *self, IrVariable variable) {
     IrBlockId first = 0;
-    FOR_EACH_LINK(set, self, self->sets[variable])
-    if (!first || self->flow->position[set.item] < self->flow->position[first]) first = set.item;
-    FOR_EACH_LINK(get, self, self->gets[variable])
-    if (get.item == first || !dominates(self, first, get.item)) return 0;
+    FOR_EACH_LINK (set, self, self->sets[variable])
+        if (!first || self->flow->position[set.item] < self->flow->position[first]) first = set.item;
+    FOR_EACH_LINK (get, self, self->gets[variable])
+        if (get.item == first || !dominates(self, first, get.item)) return 0;
     return first;
 }
 
 static void place_phis(Construction *self, IrVariable variable) {
     IrBuilder *builder = self->builder;
     uint32_t steps = 0;
-    FOR_EACH_LINK(set, self, self->sets[variable]) {
+    FOR_EACH_LINK (set, self, self->sets[variable]) {
         self->is_set[set.item] = variable;
         steps += LIVENESS_STEPS_PER_ACCESS;
     }
     bool knows_liveness = find_liveness(self, variable, steps);
     IrBlockId scope = knows_liveness ? 0 : find_scope(self, variable);
     self->stack.count = 0;
-    FOR_EACH_LINK(set, self, self->sets[variable]) array_push(self->arena, &self->stack, set.item);
+    FOR_EACH_LINK (set, self, self->sets[variable]) array_push(self->arena, &self->stack, set.item);
     while (self->stack.count) {
         uint32_t frontier = self->frontiers[array_pop(&self->stack)];
-        FOR_EACH_LINK(link, self, frontier) {
+        FOR_EACH_LINK (link, self, frontier) {
             IrBlockId block = link.item;
             builder->module->context->work++;
             if (self->has_phi[block] == variable || (knows_liveness && self->is_live[block] != variable)) continue;
@@ -134,19 +134,19 @@ static IrValue value_in(Construction *self, IrVariable variable, IrBlockId block
 
 static void rename_in(Construction *self, IrBlockId block) {
     IrBuilder *builder = self->builder;
-    FOR_EACH_LINK(phi, self, self->block_phis[block])
-    define(self, self->phi_variables.items[phi.item - self->first_phi], phi.item, block);
-    FOR_EACH_LINK(access, self, self->block_accesses[block]) {
+    FOR_EACH_LINK (phi, self, self->block_phis[block])
+        define(self, self->phi_variables.items[phi.item - self->first_phi], phi.item, block);
+    FOR_EACH_LINK (access, self, self->block_accesses[block]) {
         IrInst inst = *ir_built(builder, access.item);
         if (inst.op == IR_GET) draft_replace(builder, access.item, value_in(self, inst.detail, block));
     }
-    FOR_EACH_LINK(access, self, self->block_accesses[block]) {
+    FOR_EACH_LINK (access, self, self->block_accesses[block]) {
         const IrInst *inst = ir_built(builder, access.item);
         if (inst->op == IR_SET) define(self, inst->detail, inst->operands[0], block);
     }
     IrList successors = draft_successors(builder, block);
     if (successors.count != 1) return;
-    FOR_EACH_LINK(phi, self, self->block_phis[successors.items[0]]) {
+    FOR_EACH_LINK (phi, self, self->block_phis[successors.items[0]]) {
         IrValue value = value_in(self, self->phi_variables.items[phi.item - self->first_phi], block);
         draft_operands(builder, phi.item)[self->flow->index_in_successor[block]] = value;
     }
