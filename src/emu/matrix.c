@@ -51,9 +51,9 @@ static int exponent_of(double value, EmuElement element) {
     return exponent < lowest ? lowest : exponent;
 }
 
-static uint64_t sum_aligned(const EmuProduct *product, const double *a, const double *b, uint32_t count, double c) {
-    EmuMode mode = {.format = product->d.format, .rounding = product->d.width == 32 ? EMU_TOWARD_ZERO : EMU_NEAREST};
-    int top = c != 0 ? exponent_of(c, product->c) : INT_MIN;
+static uint64_t sum_aligned(const EmuProduct *product, EmuElement sum_type, const double *a, const double *b, uint32_t count, double c) {
+    EmuMode mode = {.format = sum_type.format, .rounding = sum_type.width == 32 ? EMU_TOWARD_ZERO : EMU_NEAREST};
+    int top = c != 0 ? exponent_of(c, sum_type) : INT_MIN;
     double plain = c;
     for (uint32_t i = 0; i < count; i++) {
         int exponent = exponent_of(a[i], product->a) + exponent_of(b[i], product->b);
@@ -72,16 +72,13 @@ static uint64_t sum_products(const EmuProduct *product, const double *a, const d
         for (uint32_t i = 0; i < product->k; i++) c += product->differ ? a[i] != b[i] : a[i] * b[i];
         return (uint32_t)(product->saturate ? emu_clamp((int64_t)c, 32, true) : (int64_t)c);
     }
-    EmuMode mode = {.format = product->d.format, .rounding = product->rounding};
-    uint32_t stride = mode.format == EMU_F64 ? 1 : BITS_PER_SUM / product->a.width;
-    uint64_t bits = 0;
-    for (uint32_t i = 0; i < product->k; i += stride) {
-        bits = mode.format == EMU_F64
-                   ? emu_real_fuse(mode, a[i], b[i], c)
-                   : sum_aligned(product, a + i, b + i, product->k < stride ? product->k : stride, c);
-        c = emu_real_value(mode, bits);
-    }
-    return bits;
+    EmuElement sum_type = product->c.width > product->d.width ? product->c : product->d;
+    EmuMode mode = {.format = sum_type.format, .rounding = product->rounding};
+    uint32_t stride = mode.format == EMU_F64 ? 1 : product->terms ? product->terms : BITS_PER_SUM / product->a.width;
+    if (stride > product->k) stride = product->k;
+    for (uint32_t i = 0; i < product->k; i += stride)
+        c = emu_real_value(mode, mode.format == EMU_F64 ? emu_real_fuse(mode, a[i], b[i], c) : sum_aligned(product, sum_type, a + i, b + i, stride, c));
+    return emu_real_round((EmuMode){.format = product->d.format}, c);
 }
 
 void emu_multiply_matrices(const EmuProduct *product, const EmuFragment *a, const EmuFragment *b, const EmuFragment *c,

@@ -21,6 +21,8 @@ add_custom_command(
 add_library(brisk_emu STATIC ${CMAKE_BINARY_DIR}/brisk_emu.o)
 set_target_properties(brisk_emu PROPERTIES LINKER_LANGUAGE C)
 
-if(TARGET brisk-run)
-  target_link_libraries(brisk-run PRIVATE brisk_emulator)
-endif()
+foreach(tool brisk-run emu-arithmetic)
+  if(TARGET ${tool})
+    target_link_libraries(${tool} PRIVATE brisk_emulator)
+  endif()
+endforeach()

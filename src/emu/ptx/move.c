@@ -195,7 +195,7 @@ static bool decode_cvt(Decoder *decoder) {
     step->source.width = ptx_types[from].bits / ptx_types[from].lanes;
     step->source.is_signed = ptx_types[from].class == PTX_SIGNED;
     step->source.mode = emu_ptx_mode(instruction, from);
-    step->source.mode.flush &= from == PTX_TYPE_F32;
+    step->source.mode.flush &= from == PTX_TYPE_F32 && to != PTX_TYPE_F16 && to != PTX_TYPE_BF16;
     step->mode.flush &= to == PTX_TYPE_F32;
     return true;
 }

@@ -90,7 +90,8 @@ static EmuProduct *new_product(Decoder *decoder, PtxType d, PtxType a, PtxType b
                             .c = element_of(instruction, c),
                             .d = element_of(instruction, d),
                             .rounding = emu_ptx_mode(instruction, d).rounding,
-                            .saturate = ptx_has(instruction, PTX_MOD_SATFINITE),
+                            .terms = instruction->opcode == PTX_OP_WMMA && a == PTX_TYPE_TF32 ? 4 : 0,
+.saturate = ptx_has(instruction, PTX_MOD_SATFINITE),
                             .differ = ptx_has(instruction, PTX_MOD_XOR)};
     return product;
 }
