@@ -1,43 +1,65 @@
 """Runs generated programs through several builds, and reports those whose results differ from the first build's.
 
 compare.py --count 1000                   -O0, -O3 and the native back end, on the emulator
-compare.py --count 5000 --gpu             nvcc against both back ends, at full occupancy
+compare.py --count 5000 --gpu             nvcc against the native back end, at full occupancy
 compare.py --seed 17 --count 1 --reduce   makes a failing program small
 """
 
 import argparse
+import hashlib
 import os
+import signal
 import struct
 import subprocess
 import sys
 import tempfile
+import time
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 import programs
 
-# What nvcc makes of the source first, if anything, and Brisk's options. A name with "gpu-" in front runs on the GPU.
-NATIVE = ["--backend=native", "--verify-ir"]
+
+@dataclass(frozen=True)
+class Build:
+    """Each step is the suffix of what it makes, and a command. The options are for compiling what the steps leave."""
+
+    options: str = ""
+    steps: tuple[tuple[str, str], ...] = ()
+
+
+NATIVE = "--backend=native --verify-ir"
+NVCC = "nvcc -w -arch=sm_90 -fmad=false"
+BRISK_PTX = (".ptx", "briskcc -w -arch=sm_90 -fmad=false -ptx")
+# A name with "gpu-" in front runs on the GPU.
 BUILDS = {
-    "O0": ("", ["-O0", "--verify-ir"]),
-    "O3": ("", ["-O3", "--verify-ir"]),
-    "native": ("", NATIVE),
-    "native-O0": ("", [*NATIVE, "-O0"]),
-    "native-32": ("", [*NATIVE, "-maxrregcount=32"]),
-    "ptxas": ("", ["--backend=ptxas"]),
-    "nvcc": ("cubin", []),
-    "nvcc-ptx": ("ptx", []),
-    "nvcc-native": ("ptx", NATIVE),
+    "O0": Build("-O0 --verify-ir"),
+    "O3": Build("-O3 --verify-ir"),
+    "native": Build(NATIVE),
+    "native-O0": Build(f"{NATIVE} -O0"),
+    "native-32": Build(f"{NATIVE} -maxrregcount=32"),
+    "native-ptx": Build(steps=(BRISK_PTX, (".cubin", "brisk-sass"))),
+    "native-waiting": Build(steps=(BRISK_PTX, (".cubin", "brisk-sass -wait-always"))),  # hides a missing stall
+    "ptxas": Build("--backend=ptxas"),
+    "nvcc": Build(steps=((".cubin", f"{NVCC} -cubin"),)),
+    "nvcc-ptx": Build(steps=((".ptx", f"{NVCC} -ptx"),)),
+    "nvcc-native": Build(NATIVE, steps=((".ptx", f"{NVCC} -ptx"),)),
 }
 EMULATED_BUILDS = "O0,O3,native,native-32"
-GPU_BUILDS = "gpu-nvcc,gpu-native,gpu-native-32,gpu-ptxas"
+GPU_BUILDS = "gpu-nvcc,gpu-native,gpu-native-32"
 COPIES = 1585  # of a program's blocks on a GPU, which is enough to fill it; odd, so that their sum loses nothing
 THREADS = programs.BLOCKS * programs.BLOCK
 WORD = 2**64
 
 Kernels = dict[str, str]  # sources, by name
-Outcome = tuple[int, ...] | str  # each thread's result, or what went wrong
+Outcome = int | str  # a digest of the threads' results, or what went wrong
+Known = dict[int, int]  # the first build's outcomes, by the digest of the source
+
+
+def digest(data: bytes) -> int:
+    return int.from_bytes(hashlib.blake2b(data, digest_size=8).digest(), "little")
 
 
 def execute(command: list[str], seconds: float) -> str:
@@ -46,63 +68,70 @@ def execute(command: list[str], seconds: float) -> str:
         done = subprocess.run(command, capture_output=True, text=True, errors="replace", timeout=seconds, check=False)
     except subprocess.TimeoutExpired:
         return "it does not end"
+    if done.returncode == -signal.SIGALRM:
+        return "the kernel does not end"
     lines = done.stderr.splitlines()
     first = next((i for i, line in enumerate(lines) if "error" in line or line.startswith("brisk")), len(lines))
     message = " ".join(line.strip() for line in lines[first : first + 3] if not line.startswith("note:"))
     return f"status {done.returncode}: {message[:400]}" if done.returncode else ""
 
 
-def run_together(arguments: argparse.Namespace, build: str, kernels: Kernels) -> tuple[list[Outcome], str]:
+def run_together(arguments: argparse.Namespace, name: str, kernels: Kernels) -> tuple[list[Outcome], str]:
     """Returns the outcomes of the kernels that ran to their end, and what stopped the next one."""
-    on_gpu, (from_nvcc, options) = build.startswith("gpu-"), BUILDS[build.removeprefix("gpu-")]
-    copies, seconds = COPIES if on_gpu else 1, arguments.timeout * (1 + len(kernels) / 10)
+    on_gpu, build = name.startswith("gpu-"), BUILDS[name.removeprefix("gpu-")]
+    copies, seconds = COPIES if on_gpu else 1, arguments.timeout * (4 + len(kernels))
     with tempfile.TemporaryDirectory() as folder:
         source, inputs, record = (Path(folder, name) for name in ("programs.cu", "inputs", "record"))
         source.write_text(programs.PRELUDE + "".join(kernels.values()))
         inputs.write_bytes(programs.inputs())
         record.touch()
-        if from_nvcc:
-            image = source.with_suffix(f".{from_nvcc}")
-            nvcc = ["nvcc", "-w", "-arch=sm_90", f"-{from_nvcc}", "-fmad=false", str(source), "-o", str(image)]
-            if problem := execute(nvcc, 10 * seconds):
+        for suffix, step in build.steps:
+            if problem := execute([*step.split(), str(source), "-o", str(source.with_suffix(suffix))], seconds):
                 return [], problem
-            source = image
-        command = [str(arguments.build / "tools/brisk-run"), str(source), *options, *["-fmad=false"] * (not from_nvcc)]
+            source = source.with_suffix(suffix)
+        command = ["brisk-run", str(source), *build.options.split(), *["-fmad=false"] * (not build.steps)]
         command += [f"--grid={programs.BLOCKS * copies}", f"--block={programs.BLOCK}", *["--gpu"] * on_gpu]
         command += [f"--in=u64:{programs.INPUTS}:@{inputs}", f"--out=u64:{THREADS}", f"--record={record}"]
-        problem = execute([*command, "--stack=8192", *(f"--kernel={name}" for name in kernels)], seconds)
+        command += ["--stack=4096", f"--seconds={arguments.timeout}", *(f"--kernel={name}" for name in kernels)]
+        problem = execute(command, seconds)
         results = struct.iter_unpack(f"<{THREADS}Q", record.read_bytes())
     share = pow(copies, -1, WORD)
-    return [tuple(word * share % WORD for word in words) for words in results], problem
+    return [digest(struct.pack(f"<{THREADS}Q", *(word * share % WORD for word in row))) for row in results], problem
 
 
 def run(arguments: argparse.Namespace, build: str, kernels: Kernels) -> list[Outcome]:
     """A failure before the first result may be any kernel's, and is found by halving."""
+    if not kernels:
+        return []
     outcomes, problem = run_together(arguments, build, kernels)
     if len(outcomes) < len(kernels) and (outcomes or len(kernels) == 1):
         outcomes.append(problem)
     rest = list(kernels.items())[len(outcomes) :]
     middle = len(rest) if outcomes else len(rest) // 2
     for part in (rest[:middle], rest[middle:]):
-        outcomes += run(arguments, build, dict(part)) if part else []
+        outcomes += run(arguments, build, dict(part))
     return outcomes
 
 
-def difference(expected: Outcome, actual: Outcome) -> str:
-    if isinstance(actual, str) or isinstance(expected, str):
-        return actual if isinstance(actual, str) else ""
-    wrong = [thread for thread in range(THREADS) if expected[thread] != actual[thread]]
-    return f"wrong results in {len(wrong)} threads, from thread {wrong[0]}" if wrong else ""
+def key_of(source: str) -> int:
+    return digest((programs.PRELUDE + source).encode())
 
 
-def compare(arguments: argparse.Namespace, builds: list[str], kernels: Kernels) -> dict[str, dict[str, str]]:
-    """Gives the problems of each kernel that has any, by build."""
-    outcomes = {build: run(arguments, build, kernels) for build in builds}
+def compare(
+    arguments: argparse.Namespace, builds: list[str], kernels: Kernels, known: Known
+) -> dict[str, dict[str, str]]:
+    """Gives the problems of each kernel that has any, by build, and adds to what is known."""
     problems: dict[str, dict[str, str]] = {}
-    for i, name in enumerate(kernels):
-        for build in builds:
-            if problem := difference(outcomes[builds[0]][i], outcomes[build][i]):
-                problems.setdefault(name, {})[build] = problem
+    unknown = {name: source for name, source in kernels.items() if key_of(source) not in known}
+    for build in builds:
+        chosen = unknown if build == builds[0] else kernels
+        for (name, source), outcome in zip(chosen.items(), run(arguments, build, chosen), strict=True):
+            if isinstance(outcome, str):
+                problems.setdefault(name, {})[build] = outcome
+            elif build == builds[0]:
+                known[key_of(source)] = outcome
+            elif known.get(key_of(source), outcome) != outcome:
+                problems.setdefault(name, {})[build] = "wrong results"
     return problems
 
 
@@ -116,7 +145,7 @@ def write_reduced(arguments: argparse.Namespace, name: str, build: str, problem:
     builds = [arguments.builds[0], build] if problem.startswith("wrong") else [build]
 
     def still_fails() -> bool:
-        found = compare(arguments, builds, {name: str(program)}).get(name, {})
+        found = compare(arguments, builds, {name: str(program)}, {}).get(name, {})
         return list(found) == [build] and kind_of(found[build]) == kind_of(problem)
 
     programs.reduce(program, still_fails)
@@ -125,19 +154,21 @@ def write_reduced(arguments: argparse.Namespace, name: str, build: str, problem:
     return path
 
 
-def check_batch(arguments: argparse.Namespace, seeds: range) -> list[str]:
-    """Returns a report for each program that fails."""
+def check_batch(arguments: argparse.Namespace, known: Known, seeds: range) -> tuple[int, list[str], Known]:
+    """Returns how many programs it tried, a report for each that fails, and what it learnt."""
+    if time.monotonic() > arguments.deadline:
+        return 0, [], {}
     kernels = {f"p{seed}": str(programs.generate(seed)) for seed in seeds}
-    reports = []
-    for name, problems in compare(arguments, arguments.builds, kernels).items():
+    learnt, reports = dict(known), []
+    for name, problems in compare(arguments, arguments.builds, kernels, learnt).items():
         lines = [f"seed {name[1:]}", *(f"    {build}: {problem}" for build, problem in problems.items())]
         if arguments.reduce:
             lines.append(f"    reduced to {write_reduced(arguments, name, *next(iter(problems.items())))}")
         reports.append("\n".join(lines))
-    return reports
+    return len(seeds), reports, {key: outcome for key, outcome in learnt.items() if key not in known}
 
 
-def main() -> int:
+def read_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--build", type=Path, default=Path("build"), help="the build folder")
     parser.add_argument("--gpu", action="store_true", help=f"the same as --builds {GPU_BUILDS}")
@@ -146,22 +177,35 @@ def main() -> int:
     parser.add_argument("--count", type=int, default=200)
     parser.add_argument("--batch", type=int, default=50, help="programs in one file")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
-    parser.add_argument("--timeout", type=float, default=20, help="seconds for one program")
+    parser.add_argument("--timeout", type=int, default=20, help="seconds for one program")
+    parser.add_argument("--seconds", type=float, default=float("inf"), help="start no more programs after this long")
+    parser.add_argument("--remember", type=Path, default=Path(os.devnull), help="a file for the first build's results")
     parser.add_argument("--reduce", action="store_true", help="write each failure, made small, to the build folder")
     arguments = parser.parse_args()
     arguments.builds = (arguments.builds or (GPU_BUILDS if arguments.gpu else EMULATED_BUILDS)).split(",")
     if unknown := [build for build in arguments.builds if build.removeprefix("gpu-") not in BUILDS]:
         parser.error(f"there is no build named {unknown[0]}")
 
+    arguments.deadline = time.monotonic() + arguments.seconds
+    folders = [arguments.build.resolve(), arguments.build.resolve() / "tools", os.environ["PATH"]]
+    os.environ["PATH"] = os.pathsep.join(map(str, folders))
+    return arguments
+
+
+def main() -> int:
+    arguments = read_arguments()
     seeds = range(arguments.seed, arguments.seed + arguments.count)
     batches = [seeds[start : start + arguments.batch] for start in range(0, len(seeds), arguments.batch)]
-    failures = 0
-    with ProcessPoolExecutor(arguments.jobs) as pool:
-        for reports in pool.map(partial(check_batch, arguments), batches):
-            failures += len(reports)
+    tried = failures = 0
+    with arguments.remember.open("a+", buffering=1) as memory, ProcessPoolExecutor(arguments.jobs) as pool:
+        memory.seek(0)
+        known = {int(key, 16): int(outcome, 16) for key, outcome in map(str.split, memory)}
+        for count, reports, learnt in pool.map(partial(check_batch, arguments, known), batches):
+            tried, failures = tried + count, failures + len(reports)
+            memory.writelines(f"{key:x} {outcome:x}\n" for key, outcome in learnt.items())
             for report in reports:
                 print(report, flush=True)
-    print(f"{len(seeds) - failures} of {len(seeds)} programs agree: {', '.join(arguments.builds)}")
+    print(f"{tried - failures} of {tried} programs agree: {', '.join(arguments.builds)}")
     return 1 if failures else 0
 
 

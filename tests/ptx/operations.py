@@ -106,7 +106,9 @@ def kernel_text(name: str, operation: Operation, threads: int) -> str:
     lines += [f".reg .{result} %d;" if result else "", operation.body]
     copies = {"pred": "selp.b32 %o0, 1, 0, %d;", "b16": "cvt.u32.u16 %o0, %d;", "b32": "mov.b32 %o0, %d;"}
     lines.append("mov.b64 {%o0, %o1}, %d;" if result == "b64" else copies.get(result, ""))
-    lines.append("st.global.v4.b32 [%global], {%o0, %o1, %o2, %o3}; st.global.v4.b32 [%global+16], {%o4, %o5, %o6, %o7};")
+    lines.append(
+        "st.global.v4.b32 [%global], {%o0, %o1, %o2, %o3}; st.global.v4.b32 [%global+16], {%o4, %o5, %o6, %o7};"
+    )
     return "\n".join([*lines, "ret;", "}"])
 
 
@@ -121,39 +123,57 @@ def without_payloads(output: bytes, kind: str) -> bytes:
 
 
 def describe(operation: Operation, inputs: dict[str, list[list[int]]], expected: bytes, actual: bytes) -> str:
-    rows = [(expected[at : at + OUTPUT_BYTES], actual[at : at + OUTPUT_BYTES]) for at in range(0, len(actual), OUTPUT_BYTES)]
+    rows = [
+        (expected[at : at + OUTPUT_BYTES], actual[at : at + OUTPUT_BYTES]) for at in range(0, len(actual), OUTPUT_BYTES)
+    ]
     wrong = [thread for thread, (left, right) in enumerate(rows) if left != right]
-    values = [inputs[pool_of(kind)][wrong[0]][i] % (1 << bits_of(kind)) for i, kind in enumerate(operation.sources)]
-    wanted, got = (int.from_bytes(row, "little") for row in rows[wrong[0]])
+    examples = []
+    for thread in wrong[:: len(wrong) // 3 + 1]:
+        values = [inputs[pool_of(kind)][thread][i] % (1 << bits_of(kind)) for i, kind in enumerate(operation.sources)]
+        wanted, got = (int.from_bytes(row, "little") for row in rows[thread])
+        examples.append(f"{' '.join(f'{value:x}' for value in values)} gives {got:x}, not {wanted:x}")
     only_nans = without_payloads(expected, operation.result) == without_payloads(actual, operation.result)
-    return (
-        f"{operation.name or operation.body} {len(wrong)} wrong{', all NaN' if only_nans else ''}: "
-        f"{' '.join(f'{value:x}' for value in values)} gives {got:x}, not {wanted:x}"
-    )
+    return f"{operation.name or operation.body} {len(wrong)} wrong{', all NaN' * only_nans}: {'; '.join(examples)}"
 
 
-def check(batch: list[Operation], stem: Path, inputs: dict[str, list[list[int]]], options: argparse.Namespace) -> list[str]:
-    source, size = stem.with_suffix(".ptx"), options.threads * OUTPUT_BYTES
+def run_kernels(arguments: list[str], count: int, stem: Path, threads: int) -> list[bytes | str]:
+    """Gives each kernel's output, or what stopped it. A failure before the first output ends the list."""
+    size, record = threads * OUTPUT_BYTES, stem.with_suffix(".out")
+    command = ["brisk-run", *arguments, f"--grid={threads // WARP}", f"--block={WARP}", f"--record={record}"]
+    command += [f"--in=u64:{len(POOLS) * size // 8}:@{stem.parent / 'inputs'}", f"--out=u8:{size}", "--arg=u64:0"]
+    outputs: list[bytes | str] = []
+    while len(outputs) < count:
+        kernels = [f"--kernel=k{i}" for i in range(len(outputs), count)]
+        run = subprocess.run([*command, "--seconds=10", *kernels], capture_output=True, text=True, check=False)
+        recorded = record.read_bytes()
+        outputs += [recorded[at : at + size] for at in range(0, len(recorded), size)]
+        if run.returncode:
+            outputs.append(f"status {run.returncode}: {run.stderr[:2000].strip()}")
+        if run.returncode and len(outputs) == 1:
+            break
+    record.unlink()
+    return outputs
+
+
+def check(
+    batch: list[Operation], stem: Path, inputs: dict[str, list[list[int]]], options: argparse.Namespace
+) -> list[str]:
+    source = stem.with_suffix(".ptx")
     kernels = (kernel_text(f"k{i}", operation, options.threads) for i, operation in enumerate(batch))
     source.write_text("\n".join([".version 8.3", ".target sm_90", ".address_size 64", *kernels]))
-    command = ["brisk-run", f"--grid={options.threads // WARP}", f"--block={WARP}", f"--record={stem}.out"]
-    command += [f"--in=u64:{len(POOLS) * size // 8}:@{stem.parent / 'inputs'}", f"--out=u8:{size}", "--arg=u64:0"]
-    command += [f"--kernel=k{i}" for i in range(len(batch))]
     cubin, device = str(stem.with_suffix(".cubin")), ["--gpu"] * options.gpu
     if options.gpu or options.emulators:
         subprocess.run(["ptxas", "-arch=sm_90", source, "-o", cubin], check=True)
     reference = [cubin, *device] if options.gpu or options.emulators else [str(source)]
     backend = ["--backend=native"] if options.gpu or options.backend else []
     subject = [str(source)] if options.emulators else [str(source), "--verify-ir", *backend, *device]
-    outputs = []
-    for arguments in [reference, subject]:
-        run = subprocess.run(command + arguments, capture_output=True, text=True, check=False, timeout=120)
-        if run.returncode:
-            return [f"{source} failed with status {run.returncode}: {run.stderr[:2000]}"]
-        outputs.append(stem.with_suffix(".out").read_bytes())
+    outputs = [run_kernels(arguments, len(batch), stem, options.threads) for arguments in (reference, subject)]
     failures = []
-    for i, operation in enumerate(batch):
-        expected, actual = (output[i * size : (i + 1) * size] for output in outputs)
+    for operation, expected, actual in zip(batch, *outputs, strict=False):
+        if isinstance(expected, str) or isinstance(actual, str):
+            problem = f"the reference stops with {expected}" if isinstance(expected, str) else f"stops with {actual!s}"
+            failures.append(f"{operation.name or operation.body} {problem}")
+            continue
         if expected != actual and not options.is_exact:
             expected, actual = (without_payloads(output, operation.result) for output in (expected, actual))
         if expected != actual:
@@ -169,19 +189,29 @@ def main() -> int:
     parser.add_argument("--threads", type=int, help="values for each operation, a multiple of 32")
     parser.add_argument("--only", default="", help="a pattern that picks operations")
     parser.add_argument("--keep", type=Path, help="a folder to leave the files in")
+    parser.add_argument("--jobs", type=int, default=1)
     options = parser.parse_args()
     options.is_exact = options.gpu and not options.emulators
     options.threads = options.threads or (1 << 14 if options.is_exact else 256)
-    chosen = [op for op in operations() if (options.is_exact or not op.needs_gpu) and re.search(options.only, op.name or op.body)]
+    chosen = [
+        op
+        for op in operations()
+        if (options.is_exact or not op.needs_gpu) and re.search(options.only, op.name or op.body)
+    ]
     inputs = make_inputs(options.threads)
-    with tempfile.TemporaryDirectory() as temporary, ThreadPoolExecutor(8 if options.gpu else 1) as workers:
+    with tempfile.TemporaryDirectory() as temporary, ThreadPoolExecutor(options.jobs) as workers:
         folder = options.keep or Path(temporary)
         folder.mkdir(exist_ok=True)
         values = [value for pool in POOLS for row in inputs[pool] for value in row]
         (folder / "inputs").write_bytes(struct.pack(f"<{len(values)}Q", *values))
-        reports = workers.map(lambda at: check(chosen[at : at + 100], folder / f"from{at}", inputs, options), range(0, len(chosen), 100))
-        failures = [failure for report in reports for failure in report]
-    print(*failures, f"{len(chosen)} operations on {options.threads} values each, {len(failures)} failures", sep="\n")
+        reports = workers.map(
+            lambda at: check(chosen[at : at + 100], folder / f"from{at}", inputs, options), range(0, len(chosen), 100)
+        )
+        failures = 0
+        for failure in (failure for report in reports for failure in report):
+            print(failure, flush=True)
+            failures += 1
+    print(f"{len(chosen)} operations on {options.threads} values each, {failures} failures")
     return 1 if failures else 0
 
 

@@ -4,6 +4,7 @@
 #include "run/gpu.h"
 #include <inttypes.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 static const char usage[] =
     "usage: brisk-run [OPTION...] FILE.cu|FILE.ptx|FILE.cubin\n"
@@ -14,6 +15,7 @@ static const char usage[] =
     "  --out=TYPE:COUNT[:VALUE,...]   the same, and printed on one line at the end\n"
     "  --record=FILE       give each kernel fresh buffers, and write the bytes of its --out buffers to FILE\n"
     "  --gpu               run on the GPU\n"
+    "  --seconds=N         end with SIGALRM if one kernel takes longer\n"
     "Other options go to the compiler. With --backend=native or ptxas, the machine code runs; otherwise the PTX.\n"
     "PTX with no such options runs as it is written. The exit status is 1 for a compile error and 2 for a fault.\n";
 
@@ -32,6 +34,7 @@ typedef struct {
     Argument *arguments;
     size_t option_count, kernel_count, argument_count;
     bool wants_machine_code, has_architecture, on_gpu;
+    unsigned seconds;
     FILE *record;
     EmuModule *module;
     uintptr_t gpu_module;
@@ -133,6 +136,8 @@ static void read_word(Command *command, const char *word) {
             read_argument(value, !after(word, "--arg="), after(word, "--out="));
     } else if ((value = after(word, "--record="))) {
         if (!(command->record = fopen(value, "wb"))) err(EXIT_FAILURE, "%s", value);
+    } else if ((value = after(word, "--seconds="))) {
+        command->seconds = strtoul(value, NULL, 0);
     } else if (!strcmp(word, "--gpu")) {
         command->on_gpu = true;
     } else if (word[0] != '-') {
@@ -203,13 +208,15 @@ static int run_kernel(Command *command, const char *name) {
 
 static int run_image(Command *command, const void *image) {
     if (command->on_gpu)
-        command->gpu_module = gpu_load(image);
+        command->gpu_module = gpu_load(image, command->launch.stack_limit);
     else if (!(command->module = emu_module_load(image)))
         return 1;
     int status = 0;
     for (size_t i = 0; i < command->kernel_count && !status; i++) {
         if (!i || command->record) send_buffers(command);
+        alarm(command->seconds);
         status = run_kernel(command, command->kernels[i]);
+        alarm(0);
         if (!status && (i + 1 == command->kernel_count || command->record)) report_buffers(command);
     }
     if (command->module) emu_module_unload(command->module);

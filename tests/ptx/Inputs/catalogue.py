@@ -83,7 +83,9 @@ def bits() -> Iterator[Operation]:
     yield from (plain("lop3.b32", "b32", "b32", "b32", "b32", last=table) for table in ["0x96", "0xca", "0x1b"])
     yield Operation("and.b32 %b, %b, 31; rem.s32 %c, %c, 9; fns.b32 %d, %a, %b, %c;", "b32", ["b32"] * 3)
     yield from (uniform(mnemonic, "pred", 2) for mnemonic in ["and", "or", "xor"])
-    yield from (plain(f"set.lt.{join}.{kind}.s32", kind, "s32", "s32", "pred") for join, kind in [("or", "u32"), ("xor", "f32")])
+    yield from (
+        plain(f"set.lt.{join}.{kind}.s32", kind, "s32", "s32", "pred") for join, kind in [("or", "u32"), ("xor", "f32")]
+    )
     yield Operation("mov.b32 {%h0, %h1}, %a; mov.b64 %d, {%h1, %h0, %b, %h1};", "b64", ["b32", "b16"])
 
 
@@ -105,7 +107,9 @@ def packed() -> Iterator[Operation]:
     for lanes, kind in product("24", WORDS):
         for name, suffix in product(["add", "sub", "avrg", "absdiff", "min", "max"], ["", ".sat", ".add"]):
             yield plain(f"v{name}{lanes}.{kind}.{kind}.{kind}{suffix}", "b32", "b32", "b32", "b32")
-        yield from (plain(f"vset{lanes}.{kind}.{kind}.{order}", "b32", "b32", "b32", "b32") for order in ["lt", "ne.add"])
+        yield from (
+            plain(f"vset{lanes}.{kind}.{kind}.{order}", "b32", "b32", "b32", "b32") for order in ["lt", "ne.add"]
+        )
     for body in [
         "vadd4.s32.u32.s32.sat %d.b20, %a.b0123, %b.b4747, %c;",
         "vsub2.u32.s32.u32 %d.h1, %a.h21, %b.h03, %c;",
@@ -124,14 +128,18 @@ def floats() -> Iterator[Operation]:
     for (kind, flush), (name, count) in product([("f32", ""), ("f32", ".ftz"), ("f64", "")], counts.items()):
         yield from (uniform(f"{name}.{rounding}{flush}", kind, count) for rounding in ROUNDINGS)
     for kind, flush in [("f32", ""), ("f32", ".ftz"), ("f64", "")]:
-        yield from (uniform(name + flush, kind, count) for name, count in [("neg", 1), ("abs", 1), ("min", 2), ("max", 2)])
+        yield from (
+            uniform(name + flush, kind, count) for name, count in [("neg", 1), ("abs", 1), ("min", 2), ("max", 2)]
+        )
         yield from (plain(f"setp.{order}{flush}.{kind}", "pred", kind, kind) for order in FLOAT_ORDERS)
     for kind in ["f32", "f64"]:
         yield uniform("copysign", kind, 2)
         for test in ["finite", "infinite", "number", "notanumber", "normal", "subnormal"]:
             yield plain(f"testp.{test}.{kind}", "pred", kind)
     for flush in FLUSHES:
-        yield from (uniform(f"{name}.approx{flush}", "f32", 1) for name in ["rcp", "sqrt", "rsqrt", "ex2", "lg2", "sin", "cos"])
+        yield from (
+            uniform(f"{name}.approx{flush}", "f32", 1) for name in ["rcp", "sqrt", "rsqrt", "ex2", "lg2", "sin", "cos"]
+        )
         yield from (uniform(f"div.{mode}{flush}", "f32", 2) for mode in ["approx", "full"])
         yield uniform(f"rsqrt.approx{flush}", "f64", 1)
     yield from (uniform("tanh.approx", "f32", 1), uniform("rcp.approx.ftz", "f64", 1))
@@ -149,7 +157,11 @@ def halves() -> Iterator[Operation]:
         yield uniform("ex2.approx.ftz" if kind[0] == "b" else "ex2.approx", kind, 1)
         yield from (uniform(name, kind, 2) for name in ["min", "max", "max.NaN", "min.xorsign.abs"])
         for order in ["eq", "lt", "geu", "nan"]:
-            yield from (plain(f"set.{order}.{result}.{kind}", result, kind, kind) for result in (kind, "u32") if result != "bf16")
+            yield from (
+                plain(f"set.{order}.{result}.{kind}", result, kind, kind)
+                for result in (kind, "u32")
+                if result != "bf16"
+            )
             if kind.endswith("x2"):
                 body = f"setp.{order}.{kind} %d|%p, %a, %b; selp.b32 %o1, 1, 0, %p;"
                 yield Operation(body, "pred", [kind, kind])
@@ -175,10 +187,17 @@ def conversions() -> Iterator[Operation]:
         yield from (plain(f"cvt.{rounding}i.ftz.{to}.f32", to, "f32") for to in ["f32", "s32", "u64"])
         for to, source in [*product(["f16", "bf16"], ["f32", "f64"]), ("f32", "f64"), ("bf16", "f16"), ("f16", "bf16")]:
             yield plain(f"cvt.{rounding}.{to}.{source}", to, source)
-        yield from (plain(f"cvt.{rounding}.ftz.{to}.{source}", to, source) for to, source in [("f32", "f64"), ("f16", "f32")])
+        yield from (
+            plain(f"cvt.{rounding}.ftz.{to}.{source}", to, source) for to, source in [("f32", "f64"), ("f16", "f32")]
+        )
     for to, source in [*product(["f32", "f64"], ["f16", "bf16"]), ("f64", "f32")]:
         yield plain(f"cvt.{to}.{source}", to, source)
-    for mode, to, source in [("ftz", "f64", "f32"), ("ftz", "f32", "f32"), ("sat", "f32", "f32"), ("sat", "f64", "f64")]:
+    for mode, to, source in [
+        ("ftz", "f64", "f32"),
+        ("ftz", "f32", "f32"),
+        ("sat", "f32", "f32"),
+        ("sat", "f64", "f64"),
+    ]:
         yield plain(f"cvt.{mode}.{to}.{source}", to, source)
     for to, mode in product(["f16", "bf16"], ["rn", "rz", "rn.relu", "rn.satfinite"]):
         yield plain(f"cvt.{mode}.{to}x2.f32", f"{to}x2", "f32", "f32")
@@ -235,7 +254,9 @@ def memory() -> Iterator[Operation]:
         body = f"st.global.v2.b32 [%global], {{%a, %a}}; mov.b32 {{%h0, %h1}}, %b; atom.{form} {lists};"
         yield Operation(body + " ld.global.v2.b32 {%o2, %o3}, [%global]; mov.b32 %d, %o0;", kind, [kind] * 3)
     for space, kind in product(["global", "shared", "local"], ["s8", "u8", "s16", "u16"]):
-        body = f"st.{space}.b64 [%{space}], %a; and.b64 %b, %b, 6; add.s64 %x, %{space}, %b; ld.{space}.{kind} %d, [%x];"
+        body = (
+            f"st.{space}.b64 [%{space}], %a; and.b64 %b, %b, 6; add.s64 %x, %{space}, %b; ld.{space}.{kind} %d, [%x];"
+        )
         yield Operation(body, "b32", ["b64", "b64"])
     for store, load in [("cg", "cg"), ("cs", "cs"), ("wt", "cv"), ("wb", "lu"), ("wb", "L1::no_allocate.L2::128B")]:
         body = f"st.global.{store}.v2.b32 [%global], {{%a, %b}}; ld.global.{load}.b64 %d, [%global];"
@@ -243,7 +264,9 @@ def memory() -> Iterator[Operation]:
     for space, test in product(["global", "shared", "local"], ["global", "shared", "local", "const"]):
         yield Operation(f"cvta.{space}.u64 %x, %{space}; xor.b64 %x, %x, %zero; isspacep.{test} %d, %x;", "pred", [])
     for size, limit in [(4, ""), (8, ", %b"), (16, ""), (16, ", %b"), (16, ", %c")]:
-        body = f"st.global.v2.b64 [%global], {{%a, %a}}; st.shared.v2.b64 [%shared], {{1, 2}}; rem.u32 %b, %b, {size + 1};"
+        body = (
+            f"st.global.v2.b64 [%global], {{%a, %a}}; st.shared.v2.b64 [%shared], {{1, 2}}; rem.u32 %b, %b, {size + 1};"
+        )
         body += f" cp.async.ca.shared.global [%shared], [%global], {size}{limit}; cp.async.commit_group;"
         body += " cp.async.wait_group 0; ld.shared.v4.b32 {%o0, %o1, %o2, %o3}, [%shared];"
         yield Operation(body, "", ["b64", "u32", "pred"])
@@ -259,8 +282,12 @@ def registers(prefix: str, count: int, first: int = 0) -> str:
 
 
 # Makes the words %t0 to %t23 from the inputs, finite in every floating format, and puts the first eight in memory.
-SPREAD = "".join(f"mad.lo.u32 %t{i}, %a, {2654435761 * (i + 1) % 2**32}, %b; and.b32 %t{i}, %t{i}, 0xbbffbbff; " for i in range(24))
-SPREAD += "".join(f"st.{space}.v4.b32 [%{space}+{4 * i}], {registers('t', 4, i)}; " for space in ["global", "shared"] for i in (0, 4))
+SPREAD = "".join(
+    f"mad.lo.u32 %t{i}, %a, {2654435761 * (i + 1) % 2**32}, %b; and.b32 %t{i}, %t{i}, 0xbbffbbff; " for i in range(24)
+)
+SPREAD += "".join(
+    f"st.{space}.v4.b32 [%{space}+{4 * i}], {registers('t', 4, i)}; " for space in ["global", "shared"] for i in (0, 4)
+)
 SPREAD += "bar.sync 0; "
 
 
@@ -298,10 +325,16 @@ def products() -> Iterator[Operation]:
 def fragments() -> Iterator[Operation]:
     """A, B, C and D all lie on the block's 1,024 bytes. A fragment's layout is private, so only D's memory is compared."""
     shapes = [(16, 16, 16), (32, 8, 16), (8, 32, 16)]
-    kinds = [(shape, *types) for shape in shapes for types in [("f16", "f32", "f32"), ("f16", "f16", "f16"), ("bf16", "f32", "f32"), ("s8", "s32", "s32")]]
+    kinds = [
+        (shape, *types)
+        for shape in shapes
+        for types in [("f16", "f32", "f32"), ("f16", "f16", "f16"), ("bf16", "f32", "f32"), ("s8", "s32", "s32")]
+    ]
     kinds += [((16, 16, 16), "f16", "f32", "f16"), ((16, 16, 16), "f16", "f16", "f32")]
     kinds += [((16, 16, 8), "tf32", "f32", "f32"), ((8, 8, 4), "f64", "f64", "f64")]
-    for ((m, n, k), factor, result, addend), (space, layout) in product(kinds, product(["global", "shared"], ["row", "col"])):
+    for ((m, n, k), factor, result, addend), (space, layout) in product(
+        kinds, product(["global", "shared"], ["row", "col"])
+    ):
         if factor == "s8" and n != 16 and (layout == "row") == (n == 8):
             continue  # a line of 8 bytes would break the alignment of the stride
         shape, prefix = f"m{m}n{n}k{k}", "w" if factor == "f64" else "t"
@@ -310,7 +343,12 @@ def fragments() -> Iterator[Operation]:
             count = 8 if first < 16 and kind == "f16" else elements * min(bits_of(kind), 32) // 1024
             return registers(prefix, count, first)
 
-        a, b, c, d = fragment(factor, m * k, 0), fragment(factor, k * n, 8), fragment(addend, m * n, 16), fragment(result, m * n, 16)
+        a, b, c, d = (
+            fragment(factor, m * k, 0),
+            fragment(factor, k * n, 8),
+            fragment(addend, m * n, 16),
+            fragment(result, m * n, 16),
+        )
         access = f"sync.aligned.{layout}.{shape}.{space}"
         types = f"{result}.{addend}" if factor == "f16" else f"{result}.{factor}.{factor}.{addend}"
         body = f"sub.s64 %x, %{space}, %own; wmma.load.a.{access}.{factor} {a}, [%x]; wmma.load.b.{access}.{factor} {b}, [%x];"
@@ -322,7 +360,12 @@ def fragments() -> Iterator[Operation]:
 
 def sweeps() -> Iterator[Operation]:
     """Each thread folds 2^18 results into one word. With 2^14 threads, that is every float for one operand."""
-    forms = [f"{name}.{rounding}{flush}.f32" for name in ["div", "rcp", "sqrt"] for rounding in ROUNDINGS for flush in FLUSHES]
+    forms = [
+        f"{name}.{rounding}{flush}.f32"
+        for name in ["div", "rcp", "sqrt"]
+        for rounding in ROUNDINGS
+        for flush in FLUSHES
+    ]
     forms += [f"{name}.{rounding}.f64" for name in ["div", "rcp", "sqrt"] for rounding in ROUNDINGS]
     forms += [f"{name}.{kind}" for name in ["div", "rem"] for kind in INTEGERS[2:]] + ["rsqrt.approx.f64"]
     for form in forms:
@@ -345,5 +388,18 @@ def bits_of(kind: str) -> int:
 
 
 def operations() -> list[Operation]:
-    families = [integers, bits, carries, packed, floats, halves, conversions, warps, memory, products, fragments, sweeps]
+    families = [
+        integers,
+        bits,
+        carries,
+        packed,
+        floats,
+        halves,
+        conversions,
+        warps,
+        memory,
+        products,
+        fragments,
+        sweeps,
+    ]
     return [operation for family in families for operation in family()]

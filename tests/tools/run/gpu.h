@@ -31,11 +31,12 @@ static void gpu_require(const char *name, const uintptr_t arguments[11]) {
 
 #define GPU(name, ...) gpu_require(#name, (uintptr_t[11]){__VA_ARGS__})
 
-static uintptr_t gpu_load(const void *image) {
+static uintptr_t gpu_load(const void *image, size_t stack_limit) {
     uintptr_t context, module;
     GPU(cuInit, 0);
     GPU(cuDevicePrimaryCtxRetain, (uintptr_t)&context, 0);
     GPU(cuCtxSetCurrent, context);
+    if (stack_limit) GPU(cuCtxSetLimit, GPU_STACK_LIMIT, stack_limit);
     GPU(cuModuleLoadData, (uintptr_t)&module, (uintptr_t)image);
     return module;
 }
@@ -47,7 +48,6 @@ static uintptr_t gpu_kernel(uintptr_t module, const char *name) {
 }
 
 static void gpu_launch(uintptr_t kernel, const EmuLaunch *launch) {
-    if (launch->stack_limit) GPU(cuCtxSetLimit, GPU_STACK_LIMIT, launch->stack_limit);
     GPU(cuFuncSetAttribute, kernel, GPU_MAX_DYNAMIC_SHARED, launch->dynamic_shared);
     GPU(cuLaunchKernel, kernel, launch->grid[0], launch->grid[1], launch->grid[2], launch->block[0], launch->block[1],
         launch->block[2], launch->dynamic_shared, 0, (uintptr_t)launch->arguments, 0);
