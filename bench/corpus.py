@@ -1,11 +1,11 @@
 #!/usr/bin/env python3
 """Builds and runs a folder of CUDA programs with briskcc and with nvcc, and groups the failures by cause.
 
-    bench/corpus.py --goal run --flags="-I samples/Common" samples/
+    bench/corpus.py --goal run --flags="-I$PWD/samples/Common" samples/
 
-A program is a source with a main function, together with the sources beside it that have none and that nothing
-includes. It runs with the arguments of its Makefile's `run` rule, if it has one. Only programs that nvcc builds count,
-and nvcc's results are kept in the work folder, so a second run costs only Brisk's share.
+Only programs that nvcc builds count, and nvcc's results are kept in the work folder, so a second run costs only Brisk's
+share. A run's result is what it prints and the files that it writes in its folder, less the lines about time; numbers
+with a fraction may differ by a part in 10,000. Kernel times come from CUPTI: each kernel's median times its launches.
 """
 
 import argparse
@@ -14,6 +14,7 @@ import json
 import math
 import os
 import re
+import resource
 import shlex
 import shutil
 import signal
@@ -22,28 +23,21 @@ import subprocess
 import sys
 import time
 from collections import defaultdict
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from threading import Lock
+from threading import Semaphore
+
+from corpus_programs import Program, find_programs, read
 
 ROOT = Path(__file__).resolve().parent.parent
-SOURCES = (".cu", ".cpp", ".cc", ".c")
-MAIN = re.compile(r"\bmain\s*\(\s*(?:\)|int\b|void\b|const\b)")
-INCLUDE = re.compile(r'^\s*#\s*include\s*["<]([^">]+)', re.MULTILINE)
 TIMING = re.compile(
-    r"time|elapsed|\b[mun]?s(ec(ond)?s?)?\b|flop|[GMT]i?B/s|bandwidth|throughput|speed|/s\b", re.IGNORECASE
+    r"time|elapsed|took|(\b|\d)[mun]?s(ec(ond)?s?)?\b|flop|[GMT]i?B/s|bandwidth|throughput|speed|/s\b|per sec|\brate\b",
+    re.IGNORECASE,
 )
-NUMBER = re.compile(r"(-?\d+\.\d*(?:[eE][-+]?\d+)?)")
-
-
-@dataclass
-class Program:
-    name: str
-    folder: Path
-    sources: list[Path]
-    flags: list[str]
-    arguments: list[str]
+NUMBER = re.compile(r"(-?\d+\.\d*(?:[eE][-+]?\d+)?|-?\d+[eE][-+]\d+)")
+COMPARED_BYTES = 1 << 16  # of each file, and of each end of the output
 
 
 @dataclass
@@ -53,6 +47,7 @@ class Step:
     status: int | None  # None: it ran out of time
     output: str
     seconds: float
+    kernels: dict[str, float] = field(default_factory=dict)  # microseconds, by name
 
 
 @dataclass
@@ -62,45 +57,19 @@ class Verdict:
     detail: str = ""
     counts: bool = True  # false if nvcc fails too
     speedup: float | None = None
+    kernel_ratio: float | None = None
+
+    def __str__(self) -> str:
+        ratio = f" kernels {self.kernel_ratio:.2f}x" if self.kernel_ratio else ""
+        return f"{self.program.name}: {self.cause or 'ok' if self.counts else 'left out'}{ratio} {self.detail[:400]}"
 
 
-def read(path: Path) -> str:
-    return path.read_text(encoding="utf-8", errors="replace") if path.is_file() else ""
-
-
-def read_makefile(folder: Path) -> tuple[list[str], list[str]]:
-    """The include folders and macros that stand plainly in it, and the arguments of its `run` rule."""
-    text = re.sub(r"#.*", "", read(folder / "Makefile")).replace("\\\n", " ")
-    flags = [
-        word
-        for word in text.split()
-        if re.fullmatch(r"-I[\w./-]+|-D(?!DEBUG)[\w=.]+|--?[\w-]*(expt|extended)-[\w-]+", word)
-    ]
-    rule = re.search(r"^run *:.*\n\t(?:\$\(\w+\) +)?\./\S+([^$\n<>|]*)$", text, re.MULTILINE)
-    return flags, rule[1].split() if rule else []
-
-
-def find_programs(root: Path) -> list[Program]:
-    programs = []
-    for folder in sorted({path.parent for path in root.rglob("*.cu")}):
-        texts = {path: read(path) for path in sorted(folder.iterdir()) if path.suffix in (*SOURCES, ".h", ".cuh")}
-        included = {Path(name).name for text in texts.values() for name in INCLUDE.findall(text)}
-        sources = [path for path in texts if path.suffix in SOURCES and path.name not in included]
-        mains = [path for path in sources if MAIN.search(texts[path])]
-        helpers = [path for path in sources if path not in mains]
-        flags, arguments = read_makefile(folder)
-        for main in mains:
-            name = (main if len(mains) > 1 else folder).relative_to(root.parent)
-            if any(path.suffix == ".cu" for path in (main, *helpers)):
-                programs.append(Program(str(name), folder, [main, *helpers], ["-I.", *flags], arguments))
-    return programs
-
-
-def execute(command: list[str], folder: Path, limit: float) -> Step:
+def execute(command: list[str], folder: Path, limit: float, variables: dict[str, str] | None = None) -> Step:
     start = time.perf_counter()
     with subprocess.Popen(
         command,
         cwd=folder,
+        env=os.environ | (variables or {}),
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
@@ -112,6 +81,9 @@ def execute(command: list[str], folder: Path, limit: float) -> Step:
         except subprocess.TimeoutExpired:
             os.killpg(process.pid, signal.SIGKILL)
             return Step(None, "", limit)
+    if len(output) > 2 * COMPARED_BYTES:
+        lines = output.splitlines(keepends=True)
+        output = "".join(lines[: COMPARED_BYTES // 100] + lines[-COMPARED_BYTES // 100 :])
     return Step(process.returncode, output, time.perf_counter() - start)
 
 
@@ -121,7 +93,7 @@ def describe_failure(step: Step) -> tuple[str, str]:
         return "no answer in time" if step.status is None else signal.Signals(-step.status).name, ""
     found = re.search(r"^.*?(?:error|fatal|undefined reference) *:? (.*)", step.output, re.MULTILINE)
     if not found:
-        return f"exit status {step.status}", step.output.strip()[-200:]
+        return f"exit status {step.status}", repr(step.output.strip()[-200:])
     return re.sub(r"\d+", "N", re.sub(r"['‘`\"].*?['’\"]", "_", found[1])), found[0]
 
 
@@ -138,75 +110,126 @@ def first_difference(got: str, wanted: str, wanted_again: str) -> str:
     ours, theirs, again = (
         [line for line in text.splitlines() if not TIMING.search(line)] for text in (got, wanted, wanted_again)
     )
-    if len(ours) != len(theirs) == len(again):
-        return f"{len(ours)} lines, not {len(theirs)}"
     for our_line, line, other in zip(ours, theirs, again, strict=False):
         if line == other and not same_line(our_line, line):
-            return f"{our_line[:100]!r}, not {line[:100]!r}"
-    return ""
+            return f"{our_line[:150]!r}, not {line[:150]!r}"
+    return f"{len(ours)} lines, not {len(theirs)}" if len(ours) != len(theirs) == len(again) else ""
+
+
+def modification_times(folder: Path) -> dict[Path, int]:
+    return {path: path.stat().st_mtime_ns for path in sorted(folder.iterdir()) if path.is_file()}
+
+
+def describe_file(path: Path) -> str:
+    """The start of a text, or a digest of anything else."""
+    data = path.read_bytes()
+    start = data[:COMPARED_BYTES].rpartition(b"\n")[0]
+    is_text = start and start.isascii() and b"\0" not in start
+    return f"\n{path.name}: {start.decode() if is_text else hashlib.sha256(data).hexdigest()}\n"
+
+
+def read_kernel_times(path: Path) -> dict[str, float]:
+    launches = defaultdict(list)
+    for nanoseconds, name in re.findall(r"^(\d+) (.*)\n", read(path), re.MULTILINE):
+        launches[name].append(int(nanoseconds) / 1e3)
+    path.unlink(missing_ok=True)
+    return {name: statistics.median(times) * len(times) for name, times in launches.items()}
+
+
+def compare_kernels(verdict: Verdict, ours: dict[str, float], theirs: dict[str, float]) -> None:
+    if not ours or not theirs:
+        return
+    verdict.kernel_ratio = sum(ours.values()) / sum(theirs.values())
+    worst = max(ours.keys() & theirs.keys(), key=lambda name: ours[name] - theirs[name], default=None)
+    if worst and verdict.kernel_ratio > 1.1:
+        verdict.detail = f"{ours[worst]:.0f} us, not {theirs[worst]:.0f}, in {worst}"
+
+
+def build_timer(work: Path, nvcc: str) -> Path:
+    library = work / "kernel_times.so"
+    source = Path(__file__).with_name("kernel_times.c")
+    subprocess.run([*shlex.split(nvcc), "-shared", "-Xcompiler=-fPIC", source, "-lcupti", "-o", library], check=True)
+    return library
 
 
 class Comparison:
     def __init__(self, options: argparse.Namespace) -> None:
         self.options = options
-        self.gpu = Lock()
+        self.gpu = Semaphore(options.runs)
+        options.work.mkdir(parents=True, exist_ok=True)
+        self.timer = build_timer(options.work, options.nvcc) if options.kernels else None
 
     def folder(self, program: Program) -> Path:
-        key = json.dumps([self.options.goal, self.options.flags, program.flags, *map(read, program.sources)])
-        folder: Path = self.options.work / f"{Path(program.name).stem}-{hashlib.sha256(key.encode()).hexdigest()[:12]}"
-        folder.mkdir(parents=True, exist_ok=True)
+        texts = [read(program.folder / source) for source in program.sources]
+        key = json.dumps([self.options.flags, program.flags, program.arguments, *texts]).encode()
+        folder: Path = self.options.work / f"{Path(program.name).stem}-{hashlib.sha256(key).hexdigest()[:12]}"
+        folder.mkdir(exist_ok=True)
         return folder
 
-    def build(self, program: Program, compiler: str, output: Path) -> Step:
-        command = [*shlex.split(compiler), *program.flags, *shlex.split(self.options.flags), "-o", str(output)]
-        if self.options.goal in ("link", "run"):
-            return execute([*command, *(path.name for path in program.sources)], program.folder, self.options.limit)
+    def remembered(self, program: Program, name: str, make: Callable[[], Step]) -> Step:
+        record = self.folder(program) / f"{name}.json"
+        if not record.exists():
+            record.write_text(json.dumps(asdict(make())))
+        return Step(**json.loads(record.read_text()))
+
+    def build(self, program: Program, compiler: str) -> Step:
+        """`compiler` is "briskcc" or "nvcc", and names the output too."""
+        output, goal = self.folder(program) / compiler, self.options.goal
+        flags = [*program.flags, *shlex.split(self.options.flags)]
+        command = [*shlex.split(getattr(self.options, compiler)), *flags, "-o", str(output)]
+        if goal in ("link", "run"):
+            return execute([*command, *program.sources], program.folder, self.options.limit)
         total = Step(0, "", 0)
         for source in program.sources:
-            if source.suffix == ".cu" and total.status == 0:
-                step = execute([*command, f"-{self.options.goal}", source.name], program.folder, self.options.limit)
+            if (source.endswith(".cu") or "-x=cu" in flags) and total.status == 0:
+                step = execute([*command, f"-{goal}", source], program.folder, self.options.limit)
                 total = Step(step.status, step.output, total.seconds + step.seconds)
         output.unlink(missing_ok=True)
         return total
 
-    def build_with_nvcc(self, program: Program) -> Step:
-        record = self.folder(program) / "nvcc.json"
-        if not record.exists():
-            record.write_text(json.dumps(asdict(self.build(program, self.options.nvcc, record.with_name("nvcc")))))
-        return Step(**json.loads(record.read_text()))
-
-    def run(self, program: Program, executable: Path) -> Step:
+    def run(self, program: Program, compiler: str) -> Step:
         """Both builds run under one name, since programs print theirs."""
-        shutil.copy(executable, executable.with_name("program"))
+        folder = self.folder(program)
+        if not (folder / compiler).exists():
+            self.build(program, compiler)
+        shutil.copy(folder / compiler, folder / "program")
+        variables = {"CUDA_INJECTION64_PATH": str(self.timer), "KERNEL_TIMES": f"{folder}/times"} if self.timer else {}
         with self.gpu:
-            return execute(
-                [str(executable.with_name("program")), *program.arguments], program.folder, self.options.run_limit
-            )
+            before = modification_times(program.folder)
+            step = execute([f"{folder}/program", *program.arguments], program.folder, self.options.run_limit, variables)
+            written = [path for path, when in modification_times(program.folder).items() if before.get(path) != when]
+            step.output = step.output.replace(str(folder), "") + "".join(map(describe_file, written))
+        step.kernels = read_kernel_times(folder / "times")
+        return step
 
     def compare_runs(self, verdict: Verdict) -> Verdict:
-        program, folder = verdict.program, self.folder(verdict.program)
-        theirs = self.run(program, folder / "nvcc")
+        program = verdict.program
+        theirs = self.remembered(program, "run", lambda: self.run(program, "nvcc"))
         if theirs.status != 0:
-            return Verdict(program, counts=False)
-        ours = self.run(program, folder / "brisk")
+            return Verdict(program, *describe_failure(theirs), counts=False)
+        ours = self.run(program, "briskcc")
         if ours.status != 0:
-            return Verdict(program, f"the program failed: {describe_failure(ours)[0]}", ours.output.strip()[-200:])
+            return Verdict(program, f"the program failed: {describe_failure(ours)[0]}", repr(ours.output[-200:]))
         if first_difference(ours.output, theirs.output, theirs.output):
-            verdict.detail = first_difference(ours.output, theirs.output, self.run(program, folder / "nvcc").output)
-            verdict.cause = "wrong result" if verdict.detail else ""
+            again = self.remembered(program, "run-again", lambda: self.run(program, "nvcc"))
+            if difference := first_difference(ours.output, theirs.output, again.output):
+                return Verdict(program, "wrong result", difference)
+        compare_kernels(verdict, ours.kernels, theirs.kernels)
         return verdict
 
     def judge(self, program: Program) -> Verdict:
-        ours = self.build(program, self.options.briskcc, self.folder(program) / "brisk")
-        if self.options.alone or (ours.status == 0 and not self.options.time and self.options.goal != "run"):
-            return Verdict(program, *describe_failure(ours)) if ours.status != 0 else Verdict(program)
-        theirs = self.build_with_nvcc(program)
+        goal = self.options.goal
+        ours = self.build(program, "briskcc")
+        verdict = Verdict(program, *describe_failure(ours)) if ours.status != 0 else Verdict(program)
+        if self.options.alone or not (verdict.cause or self.options.time or goal == "run"):
+            return verdict
+        theirs = self.remembered(program, "link" if goal == "run" else goal, lambda: self.build(program, "nvcc"))
         if theirs.status != 0:
-            return Verdict(program, counts=False)
-        if ours.status != 0:
-            return Verdict(program, *describe_failure(ours))
-        verdict = Verdict(program, speedup=theirs.seconds / ours.seconds)
-        return self.compare_runs(verdict) if self.options.goal == "run" else verdict
+            return Verdict(program, *describe_failure(theirs), counts=False)
+        if verdict.cause:
+            return verdict
+        verdict.speedup = theirs.seconds / ours.seconds
+        return self.compare_runs(verdict) if goal == "run" else verdict
 
 
 def report(verdicts: list[Verdict], examples: int) -> bool:
@@ -222,11 +245,13 @@ def report(verdicts: list[Verdict], examples: int) -> bool:
     passed = sum(not verdict.cause for verdict in counted)
     print(f"\n{passed} of {len(counted)} programs pass; {len(verdicts) - len(counted)} more fail with nvcc too")
     if speedups := [verdict.speedup for verdict in counted if verdict.speedup]:
-        print(f"briskcc builds them {statistics.geometric_mean(speedups):.1f}x faster (geometric mean)")
+        print(f"briskcc builds {len(speedups)} of them {statistics.geometric_mean(speedups):.1f}x as fast as nvcc")
+    if ratios := [verdict.kernel_ratio for verdict in counted if verdict.kernel_ratio]:
+        print(f"the kernels of {len(ratios)} take {statistics.geometric_mean(ratios):.2f}x the time of nvcc's")
     return passed == len(counted)
 
 
-def main() -> int:
+def parse_options(arguments: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folders", type=Path, nargs="+")
     parser.add_argument("--goal", choices=["ptx", "cubin", "c", "link", "run"], default="link")
@@ -235,29 +260,41 @@ def main() -> int:
     parser.add_argument("--briskcc", default=shlex.quote(str(ROOT / "build/briskcc")), help="the command, with options")
     parser.add_argument("--nvcc", default="nvcc")
     parser.add_argument("--only", default="", help="a pattern that the names of programs must hold")
+    parser.add_argument("--arguments", type=Path, help="a file of lines 'program arguments...', for other runs")
     parser.add_argument("--time", action="store_true", help="build with nvcc even where Brisk succeeds, and compare")
+    parser.add_argument("--kernels", action="store_true", help="compare the times of kernels too")
     parser.add_argument("--alone", action="store_true", help="leave nvcc out, and count every program")
     parser.add_argument("--work", type=Path, default=ROOT / "build/corpus")
-    parser.add_argument("--jobs", type=int, default=os.cpu_count())
+    parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="programs worked on at once")
+    parser.add_argument("--runs", type=int, default=1, help="programs on the GPU at once")
     parser.add_argument("--limit", type=float, default=300, help="seconds for a build")
     parser.add_argument("--run-limit", type=float, default=30, help="seconds for a run")
     parser.add_argument("--examples", type=int, default=3, help="programs shown for each cause")
-    options = parser.parse_args()
+    options = parser.parse_args(arguments)
     options.work = options.work.resolve()
     options.flags += f" -arch={options.arch}"
+    return options
 
+
+def choose_programs(options: argparse.Namespace) -> list[Program]:
+    lines = map(shlex.split, options.arguments.read_text().splitlines() if options.arguments else [])
+    arguments = {words[0]: words[1:] for words in lines if words}
     found = [program for folder in options.folders for program in find_programs(folder.resolve())]
-    programs = [program for program in found if re.search(options.only, program.name)]
+    for program in found:
+        program.arguments = arguments.get(program.name, program.arguments)
+    return [program for program in found if re.search(options.only, program.name)]
+
+
+def main() -> int:
+    options = parse_options(sys.argv[1:])
+    programs = choose_programs(options)
     if not programs:
         sys.exit("found no program: no folder has a .cu file and a main function")
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     verdicts = []
     with ThreadPoolExecutor(options.jobs) as pool:
         for verdict in pool.map(Comparison(options).judge, programs):
-            print(
-                f"{verdict.program.name}: {verdict.cause or 'ok' if verdict.counts else 'left out'}",
-                file=sys.stderr,
-                flush=True,
-            )
+            print(verdict, file=sys.stderr, flush=True)
             verdicts.append(verdict)
     return 0 if report(verdicts, options.examples) else 1
 

@@ -2,9 +2,8 @@
 #include "driver/build.h"
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
-static const char *find_compiler(Arena *arena, const Command *command) {
+const char *host_compiler_program(Arena *arena, const Command *command) {
     const char *given = command->host_compiler ? command->host_compiler : getenv("NVCC_CCBIN");
     struct stat status;
     if (!given || !*given) return "g++";
@@ -14,7 +13,7 @@ static const char *find_compiler(Arena *arena, const Command *command) {
 Process host_compiler_start(Context *context, const Command *command, Language language) {
     Arena *arena = &context->arena;
     Process process = {0};
-    process_add(arena, &process, find_compiler(arena, command));
+    process_add(arena, &process, host_compiler_program(arena, command));
     if (language == LANGUAGE_CXX || language == LANGUAGE_CUDA) {
         // Host and device code must agree on the dialect, whatever the host compiler's default is.
         const char *standard = command->host_standard || language == LANGUAGE_CXX ? command->host_standard : "gnu++17";
@@ -56,53 +55,12 @@ void host_compiler_add_preprocessing(Context *context, const Command *command, L
     process_add(arena, process, "-x", language == LANGUAGE_C ? "c" : "c++");
 }
 
-static Version parse_version(const char *text) {
-    Version version = {0};
-    uint32_t *parts[] = {&version.major, &version.minor, &version.patch};
-    char *end = NULL;
-    for (size_t i = 0; i < COUNT_OF(parts) && (!end || *end == '.'); i++)
-        *parts[i] = (uint32_t)strtoul(end ? end + 1 : text, &end, 10);
-    return version;
-}
-
-// The folders are the only lines of the report that start with a space and a slash and name a folder, so the report may
-// be in any language.
-void host_compiler_probe(const Build *build, Context *context, Options *options) {
-    Arena *arena = &context->arena;
-    const char *include = build->command->toolkit.include;
-    StringArray paths = {0};
-    array_push(arena, &paths, include);
-    array_push(arena, &paths, arena_format(arena, "%s/cccl", include));
-    array_append(arena, &paths, options->system_include_paths.items, options->system_include_paths.count);
-
-    Process probe = {.input = {""}, .captures_output = true, .captures_errors = true, .is_quiet = true};
-    process_add(arena, &probe, find_compiler(arena, build->command), "-E", "-v", "-x", "c++", "-");
-    array_for_each (option, &build->command->host_options) {
-        if (!strncmp(*option, "--sysroot=", 10) || !strncmp(*option, "--gcc-", 6)) process_add(arena, &probe, *option);
-    }
-    workspace_run(build->workspace, context, &probe);
-    const char *gcc = strstr(probe.errors.data, "Selected GCC installation: ");
-    if (gcc) gcc = strchr(gcc, ':') + 2;
-    for (const char *line = probe.errors.data; (line = strstr(line, "\n /")); line++) {
-        const char *path = arena_string(arena, line + 2, strcspn(line + 2, "\n")), *library = strstr(path, "/c++/");
-        // Device code is read as gcc would read it, so it needs gcc's stddef.h and not clang's.
-        if (gcc && strstr(path, "/clang/")) path = arena_format(arena, "%.*s/include", (int)strcspn(gcc, "\n"), gcc);
-        if (access(path, F_OK)) continue;
-        array_push(arena, &paths, path);
-        if (library && !options->host_version.major) options->host_version = parse_version(library + strlen("/c++/"));
-    }
-    const char *version = strstr(probe.errors.data, "\ngcc version ");
-    options->host_is_clang = strstr(probe.errors.data, "clang version");
-    if (version) options->host_version = parse_version(version + strlen("\ngcc version "));
-    options->system_include_paths = paths;
-}
-
 const char *host_compiler_assemble(const Build *build, Context *context, const char *input, Bytes assembly) {
     Arena *arena = &context->arena;
     const char *name = arena_format(arena, "%.190s.o", command_stem(arena, input));
     const char *object = workspace_path(build->workspace, context, name);
     Process process = {.input = assembly};
-    process_add(arena, &process, find_compiler(arena, build->command));
+    process_add(arena, &process, host_compiler_program(arena, build->command));
     array_for_each (option, &build->command->host_options) {
         if (!strncmp(*option, "-Wa,", 4) || !strncmp(*option, "--target=", 9) || !strncmp(*option, "-gz", 3))
             process_add(arena, &process, *option);
