@@ -26,8 +26,8 @@ typedef struct Tables {
     Map hidden_friends;  // (namespace, name) to a DeclList
     Map using_access;    // (class, member) to the Access of its using-declaration, plus one
     Map local_numbers;   // (parent, name) to the count of such local entities
-    Map local_types; // function to the DeclList of its classes, closures and enumerations
-Map conversions;     // class to its DeclList
+    Map local_types;     // function to the DeclList of its classes, closures and enumerations
+    Map conversions;     // class to its DeclList
     Map unnamed_spaces;  // namespace to the unnamed one in it
     Map attribute_kinds; // name to the address of its row of the attribute table, plus one
     SubstitutionMemo *memos;
@@ -46,8 +46,8 @@ Map conversions;     // class to its DeclList
     Map roots;
     bool has_host_templates;
     bool drops_notes;
-bool reads_host_body; // so a pattern is instantiated despite its errors
-    bool has_lost_pack; // a substitution had to leave a parameter pack in place, though it had its arguments
+    bool reads_host_body; // so a pattern is instantiated despite its errors
+    bool has_lost_pack;   // a substitution had to leave a parameter pack in place, though it had its arguments
 } Tables;
 
 // Lists of unknown length are gathered on a stack, which nested work leaves as it found it.

@@ -6,7 +6,7 @@
 Decl *class_declare(Front *front, Name name, SourceLocation location) {
     Decl *record = decl_new(front, DECL_CLASS, name, location);
     record->type = type_for_decl(front, TYPE_CLASS, record);
-note_local_type(front, record);
+    note_local_type(front, record);
     if (!name || record->parent->kind == DECL_FUNCTION)
         record->record.number = next_local_number(front, record->parent, name);
     return record;

@@ -141,7 +141,7 @@ bool function_has_definition(Front *front, Decl *function) {
 static void instantiate_definition(Front *front, Decl *function, SourceLocation location) {
     Decl *pattern = function->pattern;
     bool is_host = front->tables->reads_host_body && function->function.space & SPACE_HOST;
-if (!function_require_body(front, pattern, location) && !(is_host && pattern->function.body)) {
+    if (!function_require_body(front, pattern, location) && !(is_host && pattern->function.body)) {
         front_fail(front);
         return;
     }

@@ -16,7 +16,7 @@ Decl *enum_new(Front *front, Name name, SourceLocation location, bool is_scoped,
     Decl *decl = decl_new(front, DECL_ENUM, name, location);
     decl->type = type_for_decl(front, TYPE_ENUM, decl);
     note_local_type(front, decl);
-decl->enumeration.is_scoped = is_scoped;
+    decl->enumeration.is_scoped = is_scoped;
     decl->enumeration.scope = scope_new(front, SCOPE_ENUM, front->scope, decl);
     enum_set_underlying(front, decl, underlying);
     if (!name || decl->parent->kind == DECL_FUNCTION)

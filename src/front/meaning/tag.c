@@ -2,10 +2,12 @@
 #include "front/meaning/declare.h"
 
 void note_local_type(Front *front, Decl *tag) {
-if (tag->parent->kind != DECL_FUNCTION || tag->is_templated) return;
-DeclList *types = map_get_pointer(&front->tables->local_types, tag->parent->id);
-if (!types) map_put_pointer(&front->context->arena, &front->tables->local_types, tag->parent->id, types = front_new(front, DeclList));
-decl_list_add(front, types, tag);
+    if (tag->parent->kind != DECL_FUNCTION || tag->is_templated) return;
+    DeclList *types = map_get_pointer(&front->tables->local_types, tag->parent->id);
+    if (!types)
+        map_put_pointer(&front->context->arena, &front->tables->local_types, tag->parent->id,
+                        types = front_new(front, DeclList));
+    decl_list_add(front, types, tag);
 }
 
 static Lookup lookup_written(Front *front, const NameReference *name, Decl *owner) {
@@ -208,6 +210,9 @@ Type *declare_elaborated(Front *front, const NameReference *written, DeclKind ki
     } else {
         Scope *scope = front->scope;
         while (scope->kind != SCOPE_NAMESPACE && scope->kind != SCOPE_BLOCK) scope = scope->parent;
+        // If these tokens were deferred, the class that they declare may have been defined in the meantime.
+        DeclList later = scope_find(front, scope, name.name, LOOKUP_TAG);
+        if (later.count && later.items[0]->kind == DECL_CLASS) return later.items[0]->type;
         Decl *record = new_class_in(front, scope, &(DeclarationForm){&name}, is_union);
         scope_add(front, scope, record);
         return record->type;

@@ -130,17 +130,6 @@ static Expr *parse_member_access(Parser *parser, Expr *object) {
     return front->is_recovering ? expr_error(front) : expr_access(front, object, is_arrow, &name.reference);
 }
 
-// Of a launch in host code, only the lambdas among its arguments matter.
-static Expr *host_launch(Front *front, SourceLocation location, ExprList arguments) {
-    Expr *result = expr_integer(front, location, front->types[TYPE_INT], 0);
-    for (uint32_t i = 0; i < arguments.count; i++) {
-        Expr *argument = arguments.items[i];
-        if (argument->kind == EXPR_EXPANSION || argument->kind == EXPR_BRACES || !expr_is_dependent(argument)) continue;
-        result = expr_binary(front, location, OPERATOR_COMMA, result, expr_cast(front, location, STYLE_C, front->types[TYPE_VOID], argument));
-    }
-    return expr_cast(front, location, STYLE_C, front->types[TYPE_VOID], result);
-}
-
 static Expr *parse_launch(Parser *parser, Expr *callee) {
     Front *front = parser->front;
     SourceLocation location = parser_location(parser);
@@ -154,12 +143,7 @@ static Expr *parse_launch(Parser *parser, Expr *callee) {
     parser_expect(parser, TOKEN_GREATER);
     ExprList configuration;
     configuration.items = pointer_stack_take(front, mark, &configuration.count);
-    ExprList arguments = parse_arguments(parser);
-    Decl *function = decl_enclosing(front->context_decl, DECL_FUNCTION);
-    if (function && function->function.space & SPACE_HOST) return host_launch(front, location, arguments);
-    (void)callee;
-    front_error(front, location, "launching a kernel from device code is not supported");
-    return expr_error(front);
+    return expr_launch(front, location, callee, configuration, parse_arguments(parser));
 }
 
 static Expr *parse_postfix(Parser *parser, Expr *expr) {

@@ -280,9 +280,10 @@ void parse_deferred_body(Front *front, Decl *function) {
     Parser parser;
     parser_start_deferred(&parser, front, function->deferred);
     function->deferred = NULL;
-    if (parser.kind == TOKEN_TRY) front_error(front, parser_location(&parser), "device code does not support exception handling");
-parser_accept(&parser, TOKEN_TRY);
-parse_function_block(&parser, function);
+    if (parser.kind == TOKEN_TRY)
+        front_error(front, parser_location(&parser), "device code does not support exception handling");
+    parser_accept(&parser, TOKEN_TRY);
+    parse_function_block(&parser, function);
 }
 
 Expr *parse_deferred_noexcept(Front *front, Decl *function) {

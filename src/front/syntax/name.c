@@ -85,7 +85,7 @@ static bool opens_arguments(const NameReader *reader) {
 static TemplateArgument parse_template_argument(Parser *parser) {
     Front *front = parser->front;
     if (parser->reads_symbol && parser->kind == TOKEN_AMP) return parse_symbol_address(parser);
-Cursor end;
+    Cursor end;
     const ParsedName *name = token_starts_name(parser->kind) ? peek_name(parser, &end) : NULL;
     if (name && name->is_template_name && end.kind != TOKEN_LEFT_PAREN && end.kind != TOKEN_LEFT_BRACE) {
         parser_restore(parser, end);
@@ -305,8 +305,10 @@ static bool begins_with_base(const Parser *parser) {
 static bool read_local_type(NameReader *reader) {
     Parser *parser = reader->parser;
     NameReference *name = &reader->result->reference;
-    if (parser->kind != TOKEN_LEFT_PAREN && (parser->kind != TOKEN_COLON_COLON || name->lookup.found.count)) return false;
-if (name->qualifier && name->qualifier->kind == TYPE_CLASS && name->name == name->qualifier->decl->name) name->name = parser->front->names.constructor;
+    if (parser->kind != TOKEN_LEFT_PAREN && (parser->kind != TOKEN_COLON_COLON || name->lookup.found.count))
+        return false;
+    if (name->qualifier && name->qualifier->kind == TYPE_CLASS && name->name == name->qualifier->decl->name)
+        name->name = parser->front->names.constructor;
     look_up(reader, LOOKUP_ORDINARY);
     if (!at_local_type(parser, name)) return false;
     *reader->result = (ParsedName){.reference.location = name->location, .type = parse_local_type(parser, name)};
@@ -336,7 +338,7 @@ static bool read_part(NameReader *reader) {
     if (parser->kind == TOKEN_LESS && !reader->result->type && (has_keyword || opens_arguments(reader)))
         name->arguments = parse_template_arguments(parser);
     if (parser->reads_symbol && read_local_type(reader)) return continues_qualified(reader);
-bool is_qualifier = is_identifier && continues_qualified(reader);
+    bool is_qualifier = is_identifier && continues_qualified(reader);
     if (is_qualifier || (!is_unbound && is_identifier && reader->mode != NAME_USING))
         settle_type(reader, is_qualifier || reader->mode == NAME_TYPE, has_keyword);
     else if (is_unbound)

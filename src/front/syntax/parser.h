@@ -41,7 +41,7 @@ typedef struct {
     };
     bool greater_closes; // `>` ends a template argument list here, and is no operator
     bool is_extern_c, is_direct_linkage;
-bool reads_symbol; // the tokens are a demangler's
+    bool reads_symbol; // the tokens are a demangler's
     Access access;
     const TemplateHeader *header;
     const Token *failed_at;

@@ -268,13 +268,16 @@ static void settle_lambda_space(Decl *closure, Decl *call) {
 
 // Where errors are being kept, an error in the lambda explains its failure better than an earlier one.
 static void parse_lambda_body(Parser *parser, Decl *call) {
-Front *front = parser->front;
-KeptError earlier = {0};
-if (front->keeper) { earlier = *front->keeper; front->keeper->text = NULL; }
-uint32_t errors = front->error_count;
-parse_function_block(parser, call);
-if (earlier.text && !front->keeper->text) *front->keeper = earlier;
-finish_definition(front, call, front->error_count == errors);
+    Front *front = parser->front;
+    KeptError earlier = {0};
+    if (front->keeper) {
+        earlier = *front->keeper;
+        front->keeper->text = NULL;
+    }
+    uint32_t errors = front->error_count;
+    parse_function_block(parser, call);
+    if (earlier.text && !front->keeper->text) *front->keeper = earlier;
+    finish_definition(front, call, front->error_count == errors);
 }
 
 Expr *parse_lambda(Parser *parser) {

@@ -83,9 +83,12 @@ static Decl *parse_entity(Parser *parser, const NameReference *name, const char 
     }
     Decl *best = NULL;
     for (uint32_t i = 0; i < matches.count; i++)
-        if (!best || (best->primary && compare_function_templates(front, matches.items[i]->primary, best->primary) > 0)) best = matches.items[i];
-    if (!name->lookup.found.count) lookup_report_failure(front, name);
-    else if (!best && errors == front->error_count) front_error(front, name->location, "no declaration of %N matches this symbol", name->name);
+        if (!best || (best->primary && compare_function_templates(front, matches.items[i]->primary, best->primary) > 0))
+            best = matches.items[i];
+    if (!name->lookup.found.count)
+        lookup_report_failure(front, name);
+    else if (!best && errors == front->error_count)
+        front_error(front, name->location, "no declaration of %N matches this symbol", name->name);
     return best;
 }
 
@@ -108,13 +111,15 @@ TemplateArgument parse_symbol_address(Parser *parser) {
     if (is_enclosed) parser_expect(parser, TOKEN_RIGHT_PAREN);
     if (!decl) return argument_of_type(front->types[TYPE_ERROR]);
     bool is_member = decl_is_member(decl) && !decl->is_static;
-    return argument_of_address(is_member ? type_member_pointer(front, decl->type, decl->parent->type) : type_pointer(front, decl->type), decl);
+    return argument_of_address(
+        is_member ? type_member_pointer(front, decl->type, decl->parent->type) : type_pointer(front, decl->type), decl);
 }
 
 // ---- Local types.
 
 bool at_local_type(const Parser *parser, const NameReference *name) {
-    return name->lookup.found.count && decl_is_function(name->lookup.found.items[0]) && skip_signature(parser->at)->kind == TOKEN_COLON_COLON;
+    return name->lookup.found.count && decl_is_function(name->lookup.found.items[0]) &&
+           skip_signature(parser->at)->kind == TOKEN_COLON_COLON;
 }
 
 static DeclList local_types_of(Front *front, Decl *function) {
@@ -135,7 +140,8 @@ static bool has_signature(Front *front, Decl *closure, Type *signature) {
     DeclList found = lookup_own_members(front, closure, front->names.call, LOOKUP_ORDINARY);
     if (!found.count || found.items[0]->kind == DECL_TEMPLATE) return found.count && !signature;
     Type *own = found.items[0]->type;
-    return signature && type_same_signature(front, type_function_with(front, own, own->base, signature->function), signature);
+    return signature &&
+           type_same_signature(front, type_function_with(front, own, own->base, signature->function), signature);
 }
 
 static uint64_t parse_ordinal(Parser *parser) {
@@ -152,7 +158,8 @@ static Decl *parse_closure(Parser *parser, DeclList types) {
     const Options *options = front->context->options;
     parser_advance(parser);
     bool is_generic = false, counts_all = !options->host_is_clang && options->host_version.major < 13;
-    for (const Token *token = parser->at, *end = skip_brackets(token); token < end; token++) is_generic |= token->kind == TOKEN_AUTO;
+    for (const Token *token = parser->at, *end = skip_brackets(token); token < end; token++)
+        is_generic |= token->kind == TOKEN_AUTO;
     if (is_generic) parser_skip_brackets(parser);
     Type *signature = is_generic ? NULL : parse_signature(parser);
     uint64_t ordinal = parse_ordinal(parser);
@@ -194,11 +201,16 @@ Type *parse_local_type(Parser *parser, const NameReference *name) {
     DeclList types = function ? local_types_of(front, function) : (DeclList){0};
     parser_expect(parser, TOKEN_COLON_COLON);
     SourceLocation location = parser_location(parser);
-    if (!parser_accept(parser, TOKEN_LEFT_BRACE)) type = parse_named_type(parser, types);
-    else type = parser_next_kind(parser) == TOKEN_LEFT_PAREN ? parse_closure(parser, types) : parse_unnamed_type(parser, types);
+    if (!parser_accept(parser, TOKEN_LEFT_BRACE))
+        type = parse_named_type(parser, types);
+    else
+        type = parser_next_kind(parser) == TOKEN_LEFT_PAREN ? parse_closure(parser, types)
+                                                            : parse_unnamed_type(parser, types);
     if (type) return type->type;
-    if (function && function->error) report_kept_error(front, function, location);
-    else if (function) front_error(front, location, "cannot tell which lambda or local type of %D this is", function);
+    if (function && function->error)
+        report_kept_error(front, function, location);
+    else if (function)
+        front_error(front, location, "cannot tell which lambda or local type of %D this is", function);
     return front->types[TYPE_ERROR];
 }
 
@@ -211,7 +223,7 @@ static Decl *resolve(Front *front, const char *text, const char *mangled, const 
     front->scope = front->global->members;
     front->skips_access = true;
     parser_start(&parser, front, tokens);
-parser.reads_symbol = mangled;
+    parser.reads_symbol = mangled;
     Decl *decl = mangled ? parse_demangled(&parser, mangled) : parse_name_expression(&parser);
     if (decl && !(decl->kind == DECL_FUNCTION ? decl->function.space == SPACE_GLOBAL
                                               : decl->kind == DECL_VARIABLE && decl->variable.memory))

@@ -216,7 +216,7 @@ static Decl *instantiate_field(Front *front, Substitution *substitution, Decl *p
 static Decl *instantiate_tag(Front *front, Substitution *substitution, Decl *pattern, Decl *parent) {
     Decl *tag = instance_new(front, substitution_copy(front, substitution), pattern, parent);
     tag->type = type_for_decl(front, pattern->kind == DECL_CLASS ? TYPE_CLASS : TYPE_ENUM, tag);
-note_local_type(front, tag);
+    note_local_type(front, tag);
     if (pattern->kind == DECL_CLASS) {
         tag->record.is_union = pattern->record.is_union;
         tag->record.is_anonymous = pattern->record.is_anonymous;
