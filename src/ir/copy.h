@@ -107,4 +107,4 @@ void ir_copy_end_repeats(IrCopier *copier, IrLoopId loop, uint32_t first_copy, u
 // Whether a value that the loop defines is used after it.
 bool ir_copy_leaves_loop(IrCopier *copier, const IrLoop *loop, IrValue value);
 // Puts what is copied next under a site for this loop. Returns what to restore `sites` to.
-IrSiteMove ir_copy_enter_loop_site(IrCopier *copier, const IrLoop *loop);
+IrSiteMove ir_copy_enter_loop_site(IrCopier *copier, const IrLoop *loop, uint32_t copies);

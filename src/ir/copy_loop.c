@@ -174,11 +174,11 @@ void ir_copy_end_repeats(IrCopier *copier, IrLoopId id, uint32_t first_copy, uin
         if (ir_copy_leaves_loop(copier, loop, value)) copier->values[value] = 0;
 }
 
-IrSiteMove ir_copy_enter_loop_site(IrCopier *copier, const IrLoop *loop) {
+IrSiteMove ir_copy_enter_loop_site(IrCopier *copier, const IrLoop *loop, uint32_t copies) {
     IrModule *module = copier->builder->module;
     IrSiteMove outer = copier->sites;
     if (module->context->options->explain) {
-        IrSite site = {ir_copy_site(copier, loop->hint.site), loop->hint.location};
+        IrSite site = {ir_copy_site(copier, loop->hint.site), loop->hint.location, .copies = copies};
         copier->sites = (IrSiteMove){loop->hint.site, ir_add_site(module, site)};
     }
     return outer;

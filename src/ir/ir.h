@@ -181,6 +181,7 @@ typedef struct {
     IrSiteId parent;
     SourceLocation location; // of the call or loop
     IrFunctionId callee;     // 0 for a loop
+    uint32_t copies;         // of a loop's body
 } IrSite;
 
 typedef struct {

@@ -142,7 +142,8 @@ static void copy_trips(IrCopier *copier, IrLoopId id, uint64_t trips) {
     Frame *frame = copier->state;
     const IrLoop *loop = ir_loop(copier->source, id);
     uint64_t outer_copies = frame->copies;
-    IrSiteMove outer_sites = ir_copy_enter_loop_site(copier, loop);
+    IrSiteMove outer_sites =
+        ir_copy_enter_loop_site(copier, loop, (uint32_t)trips + !!opt_bottom_test(copier->source, loop));
     uint32_t first_copy = ir_copy_begin_repeats(copier, id), last_copy;
     frame->copies = opt_saturating_product(outer_copies, MAX(trips, 1));
     bool goes_on;

@@ -155,7 +155,7 @@ static uint32_t copy_main_loop(IrCopier *copier, IrLoopId id, uint32_t factor, b
     IrOpenLoop open = ir_copy_open_loop(
         copier, id, (IrLoopHint){IR_UNROLL_NEVER, loop->hint.location, loop->hint.site, .is_settled = true}, false,
         factor);
-    IrSiteMove outer_sites = ir_copy_enter_loop_site(copier, loop);
+    IrSiteMove outer_sites = ir_copy_enter_loop_site(copier, loop, factor);
     uint32_t last_copy = copier->edges.count;
     for (uint32_t copy = 1; copy <= factor && (copy == 1 || ir_copy_arrive(copier, loop->header)); copy++) {
         self->skips_test = copy < factor;
