@@ -44,7 +44,7 @@ def cupy_raw(cupy: Any, x: Any) -> Workloads:
     module = cupy.RawModule(code=TEMPLATE_SOURCE, name_expressions=["power<float, 5>"])
     elementwise = cupy.ElementwiseKernel("T x, T y", "T z", "z = (x - y) * (x + y)", "squares")
     reduction = cupy.ReductionKernel("T x", "T y", "x * x", "a + b", "y = sqrt(a)", "0", "norm")
-    fused = cupy.fuse(lambda a, b: cupy.sum(cupy.exp(-a) * b + 1))
+    fused = cupy.fuse(kernel_name="decay")(lambda a, b: cupy.sum(cupy.exp(-a) * b + 1))
 
     def launch(kernel: Any) -> Any:
         y = cupy.empty_like(x)
@@ -76,7 +76,7 @@ def cupy_workloads() -> Workloads:
     for dtype, array in (("float32", x), ("float64", double), ("complex128", typed["complex128"])):
         work |= calls(cupy, "sin tanh exp log sqrt arccos", array, label=dtype)
     work |= calls(cupy, "power arctan2 maximum floor_divide isclose", x, double)
-    work |= calls(cupy, "var argmin nanmax nonzero count_nonzero diff round", image)
+    work |= calls(cupy, "var argmin nanmax flatnonzero count_nonzero diff round", image)
     work |= calls(cupy, "bincount unique invert", small)
     work |= calls(special, "erf erfinv gamma gammaln digamma expit j0 i0 ndtr exp1", double)
     work |= calls(special, "beta zeta gammainc", cupy.asarray(values + 1), double)
@@ -140,9 +140,8 @@ def tinygrad_workloads() -> Workloads:
         with tinygrad.Context(TRAINING=1):
             for _ in range(5):
                 optimizer.zero_grad()
-                loss = linear(convolution(images).relu().max_pool2d().flatten(1)).sparse_categorical_crossentropy(
-                    labels
-                )
+                scores = linear(convolution(images).relu().max_pool2d().flatten(1))
+                loss = scores.sparse_categorical_crossentropy(labels)
                 loss.backward()
                 optimizer.step()
                 losses.append(loss.item())

@@ -14,7 +14,7 @@ from typing import NoReturn
 __all__ = ["enable", "library_path", "run_compiler"]
 
 _PACKAGE = Path(__file__).resolve().parent
-_MAJOR_VERSIONS = (12, 13)
+_MAJOR_VERSIONS = (13, 12)
 
 
 def library_path(major: int = 13) -> Path:
@@ -53,8 +53,15 @@ def _separate_caches(version: str) -> None:
         os.environ["USE_PYTORCH_KERNEL_CACHE"] = "0"
 
 
+def _preload_in_children(libraries: list[Path]) -> None:
+    """The loader splits this variable at spaces and colons, so a path that holds one cannot go there."""
+    listed = os.environ.get("LD_PRELOAD", "").split()
+    missing = [name for name in map(str, libraries) if name not in listed and not re.search("[ :]", name)]
+    os.environ["LD_PRELOAD"] = " ".join(listed + missing)
+
+
 def enable(fallback: bool = True) -> bool:
-    """Loads Brisk under NVRTC's name, so that clients imported later get it.
+    """Loads Brisk under NVRTC's name, so that clients imported later, and child processes, get it.
 
     With `fallback`, NVIDIA's NVRTC compiles what Brisk cannot, and one line says so; BRISK_FALLBACK overrides this.
     Returns False, with a warning, if NVIDIA's NVRTC is already loaded.
@@ -71,10 +78,11 @@ def enable(fallback: bool = True) -> bool:
         return False
     os.environ.setdefault("BRISK_FALLBACK", str(int(fallback)))
     _point_at_wheels()
-    version = [ctypes.CDLL(str(path)) for path in ours][-1].brisk_version
+    version = [ctypes.CDLL(str(path)) for path in ours][0].brisk_version
     version.restype = ctypes.c_char_p
     _separate_caches(version().decode())
-    os.environ["NVRTC_PATH"] = str(ours[-1])
+    os.environ["NVRTC_PATH"] = str(ours[0])
+    _preload_in_children(ours)
     return True
 
 

@@ -32,7 +32,9 @@ class EmulatedProgram(Program):
 
 class EmulatedDevice(Compiled):
     def __init__(self, device):
-        super().__init__(device, HostMemory(self, supports_transfer=False), [CUDARenderer], EmulatedProgram, arch="sm_90")
+        super().__init__(
+            device, HostMemory(self, supports_transfer=False), [CUDARenderer], EmulatedProgram, arch="sm_90"
+        )
 
 
 def check(tensor, expected, tolerance=1e-5):
