@@ -95,7 +95,6 @@ typedef struct {
 
 typedef struct {
     Scope *scope;
-    Decl *self; // what its own name finds inside it
     BaseClass *bases;
     uint32_t base_count;
     DeclList fields;   // in order, with unnamed bit-fields and the objects of anonymous unions
@@ -226,6 +225,7 @@ struct Decl {
     uint32_t id;       // dense, and in order of creation: for side tables
     uint32_t position; // the value of front->decl_count when it became visible
     Type *type;
+    Decl *self;             // so that a list of it alone needs no memory
     Decl *parent;           // namespace, class, enumeration or function; NULL for the global namespace
     Attributes *attributes; // or NULL
     Deferred *deferred;     // the tokens of its body, initializer or default argument, until they are parsed
@@ -285,6 +285,7 @@ bool decl_is_in_std(Front *front, const Decl *decl); // directly, but for inline
 Decl *decl_enclosing(Decl *decl, DeclKind kind);     // itself or the nearest parent of that kind, or NULL
 Type *decl_as_type(Decl *decl);                      // NULL unless it names a type, or a class or alias template
 
+static inline DeclList decl_alone(Decl *decl) { return (DeclList){&decl->self, 1}; }
 static inline bool decl_is_member(const Decl *decl) { return decl->parent && decl->parent->kind == DECL_CLASS; }
 // The function, class, ... that a template declares; any other declaration itself.
 static inline Decl *decl_entity(Decl *decl) { return decl->kind == DECL_TEMPLATE ? decl->generic.entity : decl; }

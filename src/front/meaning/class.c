@@ -15,7 +15,6 @@ Decl *class_declare(Front *front, Name name, SourceLocation location) {
 void class_begin(Front *front, Decl *record) {
     record->state = STATE_IN_PROGRESS;
     record->record.scope = scope_new(front, SCOPE_CLASS, front->scope, record);
-    record->record.self = record;
     record->record.is_aggregate = true;
 }
 
@@ -146,7 +145,7 @@ void class_add_member(Front *front, Decl *record, Decl *member) {
         DeclList others = scope_find(front, self->scope, member->name, LOOKUP_ORDINARY);
         for (uint32_t i = 0; i < others.count; i++) {
             if (others.items[i]->parent == record || !member_hides(front, member, others.items[i])) continue;
-            scope_remove(self->scope, member->name, others.items[i]);
+            scope_remove(front, self->scope, member->name, others.items[i]);
             break;
         }
     }

@@ -33,6 +33,7 @@ static size_t decl_size(DeclKind kind) {
 Decl *decl_new(Front *front, DeclKind kind, Name name, SourceLocation location) {
     Decl *decl = front_allocate(front, offsetof(Decl, members) + decl_size(kind));
     decl->kind = kind;
+    decl->self = decl;
     decl->name = name;
     decl->location = location;
     decl->id = ++front->decl_count;

@@ -60,7 +60,7 @@ Scope *scope_new(Front *front, ScopeKind kind, Scope *parent, Decl *owner);
 // What this very scope holds under a name, whatever the horizon.
 DeclList scope_find(Front *front, Scope *scope, Name name, LookupKind kind);
 void scope_add_as(Front *front, Scope *scope, Name name, Decl *decl);
-void scope_remove(Scope *scope, Name name, Decl *decl);
+void scope_remove(Front *front, Scope *scope, Name name, Decl *decl);
 void scope_add_directive(Front *front, Scope *scope, Decl *space);
 Scope *scope_for_declarations(Front *front); // the current one, outside any template parameter lists
 void scope_for_each_name(Scope *scope, void (*visit)(void *state, Name name), void *state);
@@ -152,6 +152,8 @@ Decl *instantiate_friend(Front *front, Decl *record, uint32_t index);
 // Chooses among a template and its partial specializations. Returns the pattern, or NULL after an error.
 Decl *select_pattern(Front *front, Decl *generic, TemplateArguments *arguments, SourceLocation location,
                      Substitution **substitution);
+// The specialization that `variable` declares explicitly: itself, unless there is one already.
+Decl *variable_specialized(Front *front, Decl *generic, Decl *variable);
 Decl *template_pattern(Decl *generic); // its entity as written
 Decl *substitution_find_local(const Substitution *substitution, const Decl *pattern);
 void instantiate_enumerators(Front *front, Decl *enumeration);

@@ -15,7 +15,7 @@ DeclList lookup_own_members(Front *front, Decl *record, Name name, LookupKind ki
         class_declare_implicit(front, record, name);
         found = scope_find(front, scope, name, kind);
     }
-    if (!found.count && name == record->name) found = (DeclList){&record->record.self, 1};
+    if (!found.count && name == record->name) found = decl_alone(record);
     return found;
 }
 
@@ -117,9 +117,7 @@ static void associate_friends(ArgumentSearch *search, Decl *record) {
         if (friends.items[i]->name != search->name) continue;
         Decl *function = record->pattern ? instantiate_friend(search->front, record, i) : friends.items[i];
         if (!function || !decl_is_function(function) || !function->is_hidden_friend) continue;
-        DeclList one = {0};
-        decl_list_add(search->front, &one, function);
-        lookup_merge(search->front, &search->result, one);
+        lookup_merge(search->front, &search->result, decl_alone(function));
     }
 }
 

@@ -390,7 +390,9 @@ static Decl *declare_variable_specialization(Front *front, Decl *found, Decl *va
             if (!form->parameters) parameters->depth = found->generic.parameters->depth;
             return declare_partial_specialization(front, found, parameters, variable)->generic.entity;
         }
-        found = variable_specialization(front, found, variable->arguments, variable->location);
+        found = form->is_specialization
+                    ? variable_specialized(front, found, variable)
+                    : variable_specialization(front, found, variable->arguments, variable->location);
     }
     if (!found || found->kind != DECL_VARIABLE || !(found->pattern || found->is_specialized)) {
         front_error(front, variable->location, "%N is not a variable template, or a member of a class template",

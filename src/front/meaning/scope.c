@@ -9,10 +9,7 @@ struct ScopeEntry {
     Name name;
     uint32_t count;
     uint32_t position, latest; // when the first and the last of the declarations were added
-    union {
-        Decl *single;
-        Decl **items; // if there are several
-    };
+    Decl **items;              // a Lookup may keep these, so what they hold never changes
 };
 
 struct UsingDirective {
@@ -52,7 +49,6 @@ static ScopeEntry *find_entry(const Scope *scope, Name name) {
     return entry->count ? entry : NULL;
 }
 
-// The old table is not given back: a Lookup may point into it.
 static ScopeEntry *make_entry(Front *front, Scope *scope, Name name) {
     if (scope->count * 4 >= scope->capacity * 3) {
         Scope old = *scope;
@@ -68,9 +64,7 @@ static ScopeEntry *make_entry(Front *front, Scope *scope, Name name) {
     return entry;
 }
 
-static DeclList entry_list(ScopeEntry *entry) {
-    return (DeclList){entry->count > 1 ? entry->items : &entry->single, entry->count};
-}
+static DeclList entry_list(ScopeEntry *entry) { return (DeclList){entry->items, entry->count}; }
 
 static bool is_tag(const Decl *decl) { return decl->kind == DECL_CLASS || decl->kind == DECL_ENUM; }
 
@@ -88,17 +82,16 @@ static void add_to_scope(Front *front, Scope *scope, Name name, Decl *decl, uint
     }
     if (list.count == 1 && is_tag(list.items[0]) && !decl_as_type(decl)) {
         ScopeEntry tag = *entry;
-        *entry = (ScopeEntry){name, 1, position, position, {decl}};
-        add_to_scope(front, scope, name | HIDDEN_TAG, tag.single, tag.position);
+        *entry = (ScopeEntry){name, 1, position, position, &decl->self};
+        add_to_scope(front, scope, name | HIDDEN_TAG, tag.items[0], tag.position);
         return;
     }
     if (!list.count) {
-        *entry = (ScopeEntry){name, 1, position, position, {decl}};
+        *entry = (ScopeEntry){name, 1, position, position, &decl->self};
         return;
     }
     decl_list_add(front, &list, decl);
-    *entry = (ScopeEntry){
-        name, list.count, MIN(entry->position, position), MAX(entry->latest, position), {.items = list.items}};
+    *entry = (ScopeEntry){name, list.count, MIN(entry->position, position), MAX(entry->latest, position), list.items};
 }
 
 static void load_builtin(Front *front, Scope *scope, Name name) {
@@ -129,19 +122,18 @@ void scope_add_as(Front *front, Scope *scope, Name name, Decl *decl) {
 
 void scope_add(Front *front, Scope *scope, Decl *decl) { scope_add_as(front, scope, decl->name, decl); }
 
-void scope_remove(Scope *scope, Name name, Decl *decl) {
+void scope_remove(Front *front, Scope *scope, Name name, Decl *decl) {
     ScopeEntry *entry = find_entry(scope, name);
-    DeclList list = entry_list(entry);
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < list.count; i++)
-        if (list.items[i] != decl) list.items[kept++] = list.items[i];
-    entry->count = kept;
-    if (kept == 1) entry->single = list.items[0];
+    DeclList kept = {0};
+    for (uint32_t i = 0; i < entry->count; i++)
+        if (entry->items[i] != decl) decl_list_add(front, &kept, entry->items[i]);
+    entry->items = kept.items;
+    entry->count = kept.count;
 }
 
 void scope_remove_builtins(Front *front, Scope *scope, Name name) {
     for (DeclList list; (list = scope_find(front, scope, name, LOOKUP_ORDINARY)).count && list.items[0]->is_builtin;)
-        scope_remove(scope, name, list.items[0]);
+        scope_remove(front, scope, name, list.items[0]);
 }
 
 bool lookup_accepts(Decl *decl, LookupKind kind) {

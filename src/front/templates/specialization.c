@@ -381,6 +381,13 @@ Decl *variable_specialization(Front *front, Decl *generic, TemplateArguments *ar
     return variable->is_invalid ? NULL : remember(front, generic, arguments, variable);
 }
 
+Decl *variable_specialized(Front *front, Decl *generic, Decl *variable) {
+    variable->is_specialized = true;
+    variable->parent = generic->parent;
+    variable->is_static = template_pattern(generic)->is_static;
+    return remember(front, generic, variable->arguments, variable);
+}
+
 // ---- Partial specializations.
 
 Decl *find_partial_specialization(Front *front, Decl *generic, TemplateParameters *parameters,

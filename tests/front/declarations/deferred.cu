@@ -1,0 +1,9 @@
+// Tokens that are parsed late mean what they would have meant where they stand.
+// RUN: brisk-front -isystem=%S/../Inputs %s
+#include <deferred.h>
+
+static_assert(__is_destructible(late::Pair<int>), "a friend template that is declared after its befriender");
+static_assert(late::has_detail<int>, "a class that an initializer declares");
+static_assert(late::call_first(late::Tag{}) == 2, "a name that found one function, and was overloaded later");
+static_assert(late::Table<int>::size == 3, "");
+static_assert(late::is_plus<void, void> == 3, "an explicit specialization needs no best partial one");
