@@ -1,7 +1,7 @@
 // Integer division by multiplying with a fixed-point reciprocal. The float unit gives a first reciprocal that is too
 // small by about 2^-21. Newton's step keeps it too small while squaring the error, so that in the end the quotient is
-// short by at most two, which two comparisons of the remainder put right. Dividing by zero gives all ones, as ptxas
-// does.
+// short by at most two, which two comparisons of the remainder put right. Dividing a word by zero gives all ones, as
+// ptxas does.
 #include "sass/expand/expander.h"
 
 typedef struct {
@@ -53,48 +53,22 @@ static IrValue with_sign(IrBuilder *builder, IrOp op, Division division, IrValue
     return ir_select(builder, sass_compare_with(builder, IR_LESS, sign, 0), sass_negative(builder, result), result);
 }
 
-static IrValue expand_word(IrBuilder *builder, IrOp op, IrValue dividend, IrValue divisor) {
-    IrValue top = magnitude(builder, op, dividend);
-    return with_sign(builder, op, divide(builder, top, magnitude(builder, op, divisor)), dividend, divisor);
-}
-
 void sass_build_long_division(IrBuilder *builder) {
     IrValue dividend = ir_parameter(builder, 0);
     Division division = divide(builder, dividend, ir_parameter(builder, 1));
     ir_return(builder, (IrValue[]){division.quotient, division.remainder}, 2);
 }
 
-// Most 64-bit divisions are of small numbers, so those are done in place and the others by a routine.
-static IrValue expand_long(SassExpander *expander, IrOp op, IrValue dividend, IrValue divisor) {
-    IrBuilder *builder = expander->builder;
-    IrVariable result = ir_new_variable(builder, IR_I64);
-    IrBlockId small = ir_new_block(builder), large = ir_new_block(builder), join = ir_new_block(builder);
-    IrValue high_dividend = sass_bits_at(builder, dividend, 32, IR_I32);
-    IrValue high_bits = ir_binary(builder, IR_OR, high_dividend, sass_bits_at(builder, divisor, 32, IR_I32));
-    ir_branch(builder, sass_compare_with(builder, IR_EQUAL, high_bits, 0), small, large, 0);
-
-    sass_continue_at(builder, small);
-    IrValue low_dividend = ir_resize(builder, IR_I32, dividend, false);
-    IrValue word = expand_word(builder, wants_quotient(op) ? IR_UDIV : IR_UREM, low_dividend,
-                               ir_resize(builder, IR_I32, divisor, false));
-    ir_set(builder, result, ir_resize(builder, IR_I64, word, false));
-    ir_jump(builder, join);
-
-    sass_continue_at(builder, large);
-    IrValue top = magnitude(builder, op, dividend);
-    IrValue both =
-        sass_call_routine(expander, (IrInst){.op = IR_UDIV, .type = IR_I64}, top, magnitude(builder, op, divisor));
-    IrValue part = ir_result(builder, both, !wants_quotient(op));
-    ir_set(builder, result, with_sign(builder, op, (Division){part, part}, dividend, divisor));
-    sass_continue_at(builder, join);
-    return ir_get(builder, result);
-}
-
+// The optimizer has already given divisions of small 64-bit numbers a way round the routine.
 IrValue sass_expand_division(SassExpander *expander, IrOp op, IrValue dividend, IrValue divisor) {
     IrBuilder *builder = expander->builder;
-    IrType type = ir_type_of(builder, divisor);
-    IrValue result =
-        type == IR_I64 ? expand_long(expander, op, dividend, divisor) : expand_word(builder, op, dividend, divisor);
-    return ir_select(builder, sass_compare_with(builder, IR_EQUAL, divisor, 0), ir_constant(builder, type, UINT64_MAX),
+    IrValue top = magnitude(builder, op, dividend), bottom = magnitude(builder, op, divisor);
+    if (ir_type_of(builder, divisor) == IR_I64) {
+        IrValue both = sass_call_routine(expander, (IrInst){.op = IR_UDIV, .type = IR_I64}, top, bottom);
+        IrValue part = ir_result(builder, both, !wants_quotient(op));
+        return with_sign(builder, op, (Division){part, part}, dividend, divisor);
+    }
+    IrValue result = with_sign(builder, op, divide(builder, top, bottom), dividend, divisor);
+    return ir_select(builder, sass_compare_with(builder, IR_EQUAL, divisor, 0), sass_word_constant(builder, UINT32_MAX),
                      result);
 }

@@ -16,8 +16,8 @@ typedef struct {
 
 enum { MOST_MACHINE_RESULTS = 4 };
 
-IrValue sass_emit_machine(IrBuilder *builder, SassMachine machine, const IrValue *inputs, uint32_t count) {
-    Context *context = builder->module->context;
+uint32_t sass_add_machine(IrModule *module, SassMachine machine) {
+    Context *context = module->context;
     uint8_t *types = arena_allocate(&context->arena, MOST_MACHINE_RESULTS);
     uint32_t result_count = 0;
     for (const char *at = machine.layout; *at >= 'A' && *at <= 'Z'; at++)
@@ -31,7 +31,11 @@ IrValue sass_emit_machine(IrBuilder *builder, SassMachine machine, const IrValue
     text_add(&text, machine.layout);
     IrAssembly assembly = {name_from_string(context, "machine"), name_intern(context, text.bytes, text.length),
                            result_count, types};
-    return ir_assembly(builder, ir_add_assembly(builder->module, assembly), machine.flags, inputs, count);
+    return ir_add_assembly(module, assembly);
+}
+
+IrValue sass_emit_machine(IrBuilder *builder, SassMachine machine, const IrValue *inputs, uint32_t count) {
+    return ir_assembly(builder, sass_add_machine(builder->module, machine), machine.flags, inputs, count);
 }
 
 SassMachine sass_decode_machine(const IrModule *module, const IrInst *assembly) {
@@ -70,20 +74,24 @@ static IrInst operation_of(uint32_t key) {
         .op = (uint8_t)(key >> 24), .type = (uint8_t)(key >> 16), .mode = (uint8_t)(key >> 8), .flags = key & IR_FLUSH};
 }
 
+IrFunction *sass_add_routine(IrModule *module, const char *kind, uint32_t key, IrSignature signature) {
+    Name name = name_from_string(module->context, arena_format(&module->context->arena, "$%s_%X", kind, key));
+    IrFunction *routine = ir_add_function(module, name, signature);
+    routine->source_name = name;
+    routine->inlining = IR_INLINE_NEVER;
+    routine->effects = 0;
+    routine->is_library = true;
+    return routine;
+}
+
 IrValue sass_call_routine(SassExpander *expander, IrInst operation, IrValue left, IrValue right) {
     Context *context = expander->module->context;
     uint32_t key = key_of(operation);
     uint64_t *id = map_slot(&context->arena, &expander->routines, key);
     if (!*id) {
         IrParameter values[2] = {{.type = operation.type}, {.type = operation.type}};
-        Name name = name_from_string(context, arena_format(&context->arena, "$%s_%X", ir_ops[operation.op].text, key));
-        IrFunction *routine = ir_add_function(
-            expander->module, name, (IrSignature){values, values, right ? 2 : 1, operation.op == IR_UDIV ? 2 : 1});
-        routine->source_name = name;
-        routine->inlining = IR_INLINE_NEVER;
-        routine->effects = 0;
-        routine->is_library = true;
-        *id = routine->id;
+        IrSignature signature = {values, values, right ? 2 : 1, operation.op == IR_UDIV ? 2 : 1};
+        *id = sass_add_routine(expander->module, ir_ops[operation.op].text, key, signature)->id;
         array_push(&context->arena, &expander->unbuilt, key);
     }
     return ir_call(expander->builder, (IrFunctionId)*id, (IrValue[]){left, right});
@@ -277,4 +285,5 @@ void sass_expand_module(IrModule *module) {
         ir_copy_function(module, function, &hooks, &pass);
     }
     array_for_each (key, &pass.expander.unbuilt) build_routine(&pass.expander, *key);
+    sass_let_lanes_meet(module);
 }

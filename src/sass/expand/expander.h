@@ -14,9 +14,12 @@ typedef struct {
     bool has_carry;
 } SassExpander;
 
+// Only declared, and with no effects.
+IrFunction *sass_add_routine(IrModule *module, const char *kind, uint32_t key, IrSignature signature);
 // A routine is named by the operation that it does: its op, type, rounding, and whether it flushes.
 IrValue sass_call_routine(SassExpander *expander, IrInst operation, IrValue left, IrValue right);
 
+uint32_t sass_add_machine(IrModule *module, SassMachine machine);
 IrValue sass_emit_machine(IrBuilder *builder, SassMachine machine, const IrValue *inputs, uint32_t count);
 #define SASS_MACHINE(builder, machine, ...)                                                                            \
     sass_emit_machine(builder, machine, (const IrValue[]){__VA_ARGS__},                                                \
@@ -47,6 +50,9 @@ void sass_build_real_routine(IrBuilder *builder, IrInst operation);
 bool sass_lacks_atomic(const IrInst *inst);
 IrValue sass_expand_atomic(IrBuilder *builder, IrInst inst, const IrValue *operands);
 
+// Shuffles, votes and the like in rival arms of a branch: meet.c.
+void sass_let_lanes_meet(IrModule *module);
+
 // PTX instructions. Each expands the reader's current instruction if it is of its kind, or gives false.
 bool sass_expand_bits(SassExpander *expander);
 bool sass_expand_packed(PtxReader *reader);
@@ -59,6 +65,7 @@ bool sass_expand_matrix(PtxReader *reader);
 
 // The address in an operand, in the instruction's space, or in that from which a generic one is known to come.
 IrValue sass_narrowed_address(PtxReader *reader, uint32_t index, IrSpace *space);
+IrValue sass_active_lanes(IrBuilder *builder);
 IrValue sass_is_in_space(IrBuilder *builder, IrValue address, IrSpace space);
 IrValue sass_load_vector(IrBuilder *builder, IrSpace space, IrValue address, IrType type, uint32_t count);
 // Some bits of a word, extended to a word.

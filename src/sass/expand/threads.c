@@ -4,7 +4,7 @@
 enum { BARRIER_SYNC, BARRIER_ARRIVE, BARRIER_REDUCE };
 enum { BANK0_GRID = 0x30, BANK0_ENVIRONMENT = 0x40, BANK0_PROCESSORS = 0x10c, BANK0_RESERVED_SHARED = 0x114 };
 
-static IrValue active_lanes(IrBuilder *builder) {
+IrValue sass_active_lanes(IrBuilder *builder) {
     SassMachine machine = {SASS_VOTE, SASS_AT(72, IR_VOTE_ANY), "Dx", .flags = IR_CONVERGENT | IR_VOLATILE};
     return SASS_MACHINE(builder, machine, ir_constant(builder, IR_I1, true));
 }
@@ -156,7 +156,7 @@ static IrValue expand_special(PtxReader *reader) {
 
 bool sass_expand_threads(PtxReader *reader) {
     switch (reader->instruction->opcode) {
-    case PTX_OP_ACTIVEMASK: return ptx_define(reader, active_lanes(reader->builder));
+    case PTX_OP_ACTIVEMASK: return ptx_define(reader, sass_active_lanes(reader->builder));
     case PTX_OP_SHFL: return expand_shuffle(reader);
     case PTX_OP_MATCH: return expand_match(reader);
     case PTX_OP_REDUX: return ptx_define(reader, expand_reduction(reader));

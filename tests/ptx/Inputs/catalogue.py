@@ -39,7 +39,10 @@ def integers() -> Iterator[Operation]:
     for kind in INTEGERS:
         width = int(kind[1:])
         for mnemonic in ["add", "sub", "mul.lo", "mul.hi", "min", "max", "div", "rem"]:
-            yield uniform(mnemonic, kind, 2)
+            operation = uniform(mnemonic, kind, 2)
+            if width == 64 and mnemonic in ("div", "rem"):  # nvcc and ptxas themselves differ on a zero divisor
+                operation.body = "max.u64 %b, %b, 1; " + operation.body
+            yield operation
             for constant in ["1", "7", "4096", "-3"]:
                 yield plain(f"{mnemonic}.{kind}", kind, kind, last=constant)
         yield from (uniform(mnemonic, kind, 3) for mnemonic in ["mad.lo", "mad.hi", "sad"])
@@ -374,7 +377,7 @@ def sweeps() -> Iterator[Operation]:
         body = "shl.b32 %t0, %thread, 18; again: mad.lo.u64 %a, %a, 6364136223846793005, 1442695040888963407; "
         body += "mov.b64 {%t2, %t1}, %a; mul.lo.u64 %w1, %a, %a; mov.b64 %w0, {%t1, %t0}; "
         if form[-3] != "f" and width == 64:
-            body += "and.b32 %t2, %t1, 63; shr.u64 %w0, %w0, %t2; "
+            body += "and.b32 %t2, %t1, 63; shr.u64 %w0, %w0, %t2; max.u64 %w0, %w0, 1; "
         body += f"{form} {top}, {top + ', ' if form[:3] in ('div', 'rem') else ''}{bottom}; "
         body += "cvt.u64.u32 %w1, %t1; " if width == 32 else ""
         body += "mad.lo.u64 %d, %d, 31, %w1; add.u32 %t0, %t0, 1; and.b32 %t2, %t0, 0x3ffff; setp.ne.u32 %p, %t2, 0; @%p bra again;"
