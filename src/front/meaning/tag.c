@@ -177,8 +177,11 @@ Decl *declare_enum(Front *front, const DeclarationForm *form, bool is_scoped, Ty
     return decl;
 }
 
-// Makes a class as if it had been declared directly in `scope`.
+// Makes a class as if it had been declared directly in `scope`. Where deferred tokens are the first to name it, the
+// scope may have it by now.
 static Decl *new_class_in(Front *front, Scope *scope, const DeclarationForm *form, bool is_union) {
+    DeclList later = scope_find(front, scope, form->name->name, LOOKUP_TAG);
+    if (later.count && decl_entity(later.items[0])->kind == DECL_CLASS) return later.items[0];
     Surroundings saved = front->surroundings;
     front->context_decl = scope->owner;
     front->template_depth = 0;
@@ -210,9 +213,6 @@ Type *declare_elaborated(Front *front, const NameReference *written, DeclKind ki
     } else {
         Scope *scope = front->scope;
         while (scope->kind != SCOPE_NAMESPACE && scope->kind != SCOPE_BLOCK) scope = scope->parent;
-        // If these tokens were deferred, the class that they declare may have been defined in the meantime.
-        DeclList later = scope_find(front, scope, name.name, LOOKUP_TAG);
-        if (later.count && later.items[0]->kind == DECL_CLASS) return later.items[0]->type;
         Decl *record = new_class_in(front, scope, &(DeclarationForm){&name}, is_union);
         scope_add(front, scope, record);
         return record->type;
