@@ -399,6 +399,7 @@ static Decl *declare_variable_specialization(Front *front, Decl *found, Decl *va
                     variable->name);
         return variable;
     }
+    if (found == variable) return variable;
     if (form->is_instantiation) {
         found->is_instantiated_explicitly = true;
         note_definition(front, found);
