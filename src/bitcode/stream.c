@@ -151,9 +151,12 @@ static void read_abbreviated(BitcodeStream *stream, BitcodeAbbreviation abbrevia
 static void skip_numbers(BitcodeStream *stream, uint32_t count) {
     const uint64_t continuation_bits = 0x20820820820820;
     while (count) {
-        uint32_t run = MIN(bits_trailing_zeros(peek(stream->bytes, stream->position) & continuation_bits) / 6, MIN(count, 9));
-        if (run) advance(stream, 6 * (uint64_t)run);
-        else read_variable(stream, 6);
+        uint32_t run =
+            MIN(bits_trailing_zeros(peek(stream->bytes, stream->position) & continuation_bits) / 6, MIN(count, 9));
+        if (run)
+            advance(stream, 6 * (uint64_t)run);
+        else
+            read_variable(stream, 6);
         count -= MAX(run, 1);
     }
 }

@@ -7,12 +7,15 @@
 // The first architecture with generic addresses, a stack, denormals and IEEE division in single precision.
 enum { PTX_FERMI = 20, PTX_FIRST_WITH_DOUBLES = 13 };
 
-// Before optimization: on sm_1x, has every call inlined, and demotes doubles where the target lacks them.
+// Before optimization: defines the extern variables that no linker will, and on sm_1x has every call inlined and
+// demotes doubles where the target lacks them.
 void ptx_prepare_target(IrModule *module);
 
 // Reports what the target lacks or cannot hold: features of later architectures, and kernels over the limits of local,
 // shared or constant memory or of parameters. Both back ends need it, after optimization. False if it gave an error.
 bool ptx_check_target(IrModule *module);
+// Reports the uses of what is not defined, unless the code is relocatable. Only machine code needs it.
+void ptx_check_references(IrModule *module);
 
 // Appends the module as PTX for the target in the context's options.
 void ptx_write_module(IrModule *module, Text *text);

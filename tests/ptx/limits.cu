@@ -3,6 +3,7 @@
 // RUN: briskcc -ptx -arch=sm_20 -DLOCAL=20000 %s -o %t
 // RUN: not briskcc -ptx -arch=sm_13 -DLOCAL=20000 %s -o %t 2>&1 | FileCheck %s --check-prefix=TESLA
 // RUN: not briskcc -ptx -arch=sm_90 -DSHARED %s -o %t 2>&1 | FileCheck %s --check-prefix=SHARED --implicit-check-not=modest
+// RUN: briskcc -ptx -arch=sm_90a -DSHARED %s -o %t
 // RUN: not briskcc -ptx -arch=sm_90 -DCONSTANT %s -o %t 2>&1 | FileCheck %s --check-prefix=CONSTANT
 // RUN: briskcc -ptx -arch=sm_70 -DPARAMETERS %s -o %t
 // RUN: not briskcc -ptx -arch=sm_60 -DPARAMETERS %s -o %t 2>&1 | FileCheck %s --check-prefix=PARAMETERS

@@ -141,48 +141,18 @@ static void check_features(Checker *checker) {
                          checker->architecture);
 }
 
-// What the driver links in by itself.
-static bool is_system_call(const char *name) {
-    static const char names[][14] = {"vprintf", "malloc", "free", "__assertfail"};
-    for (unsigned i = 0; i < COUNT_OF(names); i++)
-        if (strcmp(name, names[i]) == 0) return true;
-    return false;
-}
-
-static void check_references(Checker *checker) {
-    Context *context = checker->context;
-    for (IrValue value = 1; value < checker->function->insts.count; value++) {
-        const IrInst *inst = ir_inst(checker->function, value);
-        const char *kind = "function";
-        Name name = 0;
-        if (inst->op == IR_CALL || inst->op == IR_FUNCTION) {
-            const IrFunction *callee = checker->module->functions.items[inst->detail];
-            if (!ir_is_defined(callee) && !is_system_call(name_text(context, callee->name)))
-                name = callee->source_name ? callee->source_name : callee->name;
-        } else if (inst->op == IR_GLOBAL) {
-            const IrGlobal *global = checker->module->globals.items[inst->detail];
-            if (global->is_external && global->space != IR_SPACE_SHARED)
-                name = global->source_name ? global->source_name : global->name;
-            kind = "variable";
-        }
-        if (name && is_first_report(checker, name_text(context, name)))
-            diagnostic_error(context, inst->location ? inst->location : checker->function->location,
-                             "unresolved external %s '%s'", kind, name_text(context, name));
-    }
-}
-
 bool ptx_check_target(IrModule *module) {
     Context *context = module->context;
     uint32_t earlier_errors = context->diagnostics.error_count;
     Checker checker = {context, module, context->options->architecture};
     checker.assembly_needs = arena_new_array(&context->arena, Need, module->assemblies.count);
-    for (IrFunctionId id = 1; id < module->functions.count; id++) {
+    for (IrFunctionId id = 1; checker.architecture < NEWEST_FEATURE && id < module->functions.count; id++) {
         checker.function = module->functions.items[id];
         if (checker.function->is_dropped) continue;
-        if (checker.architecture < NEWEST_FEATURE) check_features(&checker);
-        if (!context->options->relocatable) check_references(&checker);
+        check_features(&checker);
         context->work += checker.function->insts.count;
     }
     ptx_check_limits(module);
+    ptx_check_references(module);
     return context->diagnostics.error_count == earlier_errors;
 }

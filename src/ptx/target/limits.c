@@ -31,7 +31,10 @@ typedef struct {
 } Limits;
 
 static uint64_t local_limit(uint32_t architecture) { return architecture < PTX_FERMI ? 0x4000 : 0x80000; }
-static uint64_t shared_limit(uint32_t architecture) { return architecture < PTX_FERMI ? 0x4000 : 0xc000; }
+static uint64_t shared_limit(const Options *options) {
+    if (options->architecture_suffix == 'a') return options->architecture < 120 ? 0x38c00 : 0x18c00;
+    return options->architecture < PTX_FERMI ? 0x4000 : 0xc000;
+}
 static uint64_t parameter_limit(uint32_t architecture) {
     return architecture < PTX_FERMI ? 256 : architecture < 70 ? 4096 : 32764;
 }
@@ -155,7 +158,7 @@ static void gather_parameters(Limits *limits, const IrFunction *kernel) {
 void ptx_check_limits(IrModule *module) {
     Limits limits = {module->context, module};
     uint32_t architecture = module->context->options->architecture;
-    uint64_t all_shared = 0, all_local = 0;
+    uint64_t all_shared = 0, all_local = 0, most_shared = shared_limit(module->context->options);
     for (IrGlobalId id = 1; id < module->globals.count; id++) {
         const IrGlobal *global = module->globals.items[id];
         if (global->is_dropped || global->is_external) continue;
@@ -167,7 +170,7 @@ void ptx_check_limits(IrModule *module) {
         if (!module->functions.items[id]->is_dropped)
             all_local = place_after(all_local, frame_size(module->functions.items[id]), 1);
 
-    bool checks_shared = all_shared > shared_limit(architecture), checks_local = all_local > local_limit(architecture);
+    bool checks_shared = all_shared > most_shared, checks_local = all_local > local_limit(architecture);
     if (checks_shared || checks_local) summarize(&limits);
     for (IrFunctionId id = 1; id < module->functions.count; id++) {
         const IrFunction *kernel = module->functions.items[id];
@@ -175,7 +178,7 @@ void ptx_check_limits(IrModule *module) {
         gather_parameters(&limits, kernel);
         check_objects(&limits, kernel, "parameter space", parameter_limit(architecture));
         if (checks_shared) gather_shared(&limits, id, id);
-        check_objects(&limits, kernel, "shared memory", shared_limit(architecture));
+        check_objects(&limits, kernel, "shared memory", most_shared);
         if (checks_local) gather_local(&limits, id);
         check_objects(&limits, kernel, "local memory", local_limit(architecture));
     }

@@ -1,7 +1,7 @@
 // Adapts a module to sm_1x, before optimization. There is no stack, so every call must be inlined. Before sm_13,
 // arithmetic on doubles is done in single precision, while doubles in memory keep their format for the host's sake.
 #include "ir/copy.h"
-#include "ptx/ptx.h"
+#include "ptx/target/target.h"
 
 static bool is_arithmetic(const IrInst *inst) {
     return inst->op >= IR_FADD && inst->op <= IR_TO_UNSIGNED && inst->op != IR_FCONVERT;
@@ -49,6 +49,7 @@ static void round_to_nearest(const Context *context, IrFunction *function) {
 void ptx_prepare_target(IrModule *module) {
     Context *context = module->context;
     uint32_t architecture = context->options->architecture;
+    ptx_define_external_variables(module);
     for (IrFunctionId id = 1; architecture < PTX_FERMI && id < module->functions.count; id++) {
         IrFunction *function = module->functions.items[id];
         if (!ir_is_defined(function)) continue;

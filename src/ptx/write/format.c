@@ -121,8 +121,10 @@ static void put_list(PtxWriter *writer, const char *format, va_list *arguments) 
             out = put_scalar(writer, out, *format++, arguments);
         } else {
             text->length = (size_t)(out - text->bytes);
-            if (*format++ == 'n') text_add_name(text, va_arg(*arguments, Name));
-            else put_address(writer, va_arg(*arguments, PtxAddress));
+            if (*format++ == 'n')
+                text_add_name(text, va_arg(*arguments, Name));
+            else
+                put_address(writer, va_arg(*arguments, PtxAddress));
             out = text_reserve(text, FORMAT_ROOM);
         }
     }

@@ -51,8 +51,8 @@ typedef struct {
     bool is_wide, is_signed;
 } PtxProduct;
 
-// format.c: ptx_put is a small printf. %s is a short string, %n a Name, %u and %d a 32-bit number, %U and %D a 64-bit one,
-// %v an IrValue (a constant in place), %r a PtxVirtual, and %a a PtxAddress.
+// format.c: ptx_put is a small printf. %s is a short string, %n a Name, %u and %d a 32-bit number, %U and %D a 64-bit
+// one, %v an IrValue (a constant in place), %r a PtxVirtual, and %a a PtxAddress.
 void ptx_put(PtxWriter *writer, const char *format, ...);
 // The same, as a whole statement.
 void ptx_line(PtxWriter *writer, const char *format, ...);
