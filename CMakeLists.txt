@@ -15,6 +15,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_C_FLAGS_RELEASE "-O2 -DNDEBUG")
 add_compile_options(-Wall -Wextra $<$<BOOL:${BRISK_WERROR}>:-Werror> -Wno-missing-field-initializers -ffp-contract=off)
 add_compile_definitions(_GNU_SOURCE)
+string(APPEND CMAKE_SHARED_LINKER_FLAGS " -Wl,-z,nodelete") # unloading would leak what is kept between compiles
 include_directories(src include ${CMAKE_BINARY_DIR}/generated)
 if(BRISK_SANITIZE)
   add_compile_options(-fsanitize=${BRISK_SANITIZE} -fno-omit-frame-pointer)

@@ -15,10 +15,11 @@ void phase_enter(PhaseClock *clock, const char *name) {
     Context *context = clock->context;
     if (context->diagnostics.error_count) context_abandon(context);
     double now = phase_now();
-    ExplainPhase ended = {clock->current, now - clock->start, context->memory_peak};
+    ExplainPhase ended = {context->phase, now - clock->start, context->memory_peak};
     if (ended.name) array_push(&context->arena, &clock->report->phases, ended);
     if (name && clock->request->show_phase) clock->request->show_phase(clock->request, name);
-    clock->current = name;
+    context->activity = 0;
+    context->phase = name;
     clock->start = now;
     clock->peak = MAX(clock->peak, context->memory_peak);
     context->memory_peak = context->memory_used;

@@ -7,7 +7,6 @@ typedef struct {
     Context *context;
     const CompileRequest *request;
     ExplainInput *report; // holds the phases
-    const char *current;
     double start;
     size_t peak;
 } PhaseClock;

@@ -2,8 +2,8 @@
 // parsed. A later compile with the same options, in-memory headers and first lines restores them and goes on from
 // there, after checking that no file has changed, appeared or gone.
 //
-// The kept states are the library's only global data. A thread owns a state by swapping it out of its slot, so there
-// is no lock to be held across a fork, and threads that want the same state at once each come to have one.
+// A thread owns a state by swapping it out of its slot, so there is no lock to be held across a fork, and threads that
+// want the same state at once each come to have one.
 #include "api/reuse.h"
 
 #include "front/front.h"

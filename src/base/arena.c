@@ -1,11 +1,14 @@
 // Arenas take chunks from the heap. Released chunks wait in the context for the next arena that needs one, so that
-// passes reuse warm pages. Chunks that a saved state refers to are pinned: they neither move nor are freed.
+// passes reuse warm pages, and a few of those that a context frees wait for the next context. Chunks that a saved state
+// refers to are pinned: they neither move nor are freed.
 #include "base/chunk.h"
 #include "base/context.h"
-#include <stdio.h>
+#include "base/shelf.h"
 #include <stdlib.h>
 
 enum { CHUNK_SIZE = 1 << 20 };
+
+static Shelf idle_chunks;
 
 static _Noreturn void fail_for_memory(Context *context, bool over_limit) {
     context->failure = over_limit ? CONTEXT_OVER_MEMORY_LIMIT : CONTEXT_OUT_OF_MEMORY;
@@ -17,8 +20,10 @@ static ArenaChunk *chunk_resize(Context *context, ArenaChunk *chunk, size_t size
     size_t total = context->memory_used - (chunk ? chunk->size : 0) + size;
     if (size > SIZE_MAX / 2) fail_for_memory(context, false);
     if (context->memory_limit && total > context->memory_limit) fail_for_memory(context, true);
-    ArenaChunk *resized = realloc(chunk, sizeof(ArenaChunk) + size);
+    ArenaChunk *resized = !chunk && size == CHUNK_SIZE ? shelf_take(&idle_chunks) : NULL;
+    if (!resized) resized = realloc(chunk, sizeof(ArenaChunk) + size);
     if (!resized) fail_for_memory(context, false);
+    SANITIZER_ALLOW(resized->bytes, size);
     resized->size = size;
     context->memory_used = total;
     context->memory_peak = MAX(context->memory_peak, total);
@@ -28,7 +33,8 @@ static ArenaChunk *chunk_resize(Context *context, ArenaChunk *chunk, size_t size
 static ArenaChunk *chunk_free(Context *context, ArenaChunk *chunk) {
     ArenaChunk *next = chunk->next;
     context->memory_used -= chunk->size;
-    free(chunk);
+    SANITIZER_FORBID(chunk->bytes, chunk->size);
+    if (chunk->size != CHUNK_SIZE || !shelf_put(&idle_chunks, chunk)) free(chunk);
     return next;
 }
 
@@ -55,9 +61,10 @@ void *arena_allocate_slowly(Arena *arena, size_t size) {
     else
         chunk = chunk_resize(context, NULL, CHUNK_SIZE);
     chunk_push(context, &arena->chunks, chunk);
-    arena->cursor = chunk->bytes + size;
+    arena->cursor = chunk->bytes;
     arena->limit = chunk->bytes + chunk->size;
-    return chunk->bytes;
+    SANITIZER_FORBID(chunk->bytes, chunk->size);
+    return arena_allocate(arena, size);
 }
 
 void *arena_copy(Arena *arena, const void *data, size_t size) {
@@ -83,7 +90,7 @@ char *arena_format(Arena *arena, const char *format, ...) {
 
 // The link that leads to the large chunk holding `memory`, or null if there is none that may be changed.
 static ArenaChunk **find_large(Arena *arena, const void *memory, size_t size) {
-    if (bits_align_up(size, ARENA_ALIGNMENT) < ARENA_LARGE_SIZE) return NULL;
+    if (size < ARENA_LARGE_SIZE) return NULL;
     uint64_t pinned = arena->context->pinned_serial;
     for (ArenaChunk **link = &arena->large; *link && (*link)->serial >= pinned; link = &(*link)->next)
         if ((*link)->bytes == memory) return link;
@@ -97,11 +104,14 @@ void *arena_resize(Arena *arena, void *memory, size_t old_size, size_t new_size)
         return (*link)->bytes;
     }
     void *moved = arena_allocate(arena, new_size);
-    return old_size ? memcpy(moved, memory, old_size) : moved;
+    if (old_size) memcpy(moved, memory, old_size);
+    SANITIZER_FORBID(memory, old_size);
+    return moved;
 }
 
 void arena_discard(Arena *arena, void *memory, size_t size) {
     ArenaChunk **link = find_large(arena, memory, size);
+    SANITIZER_FORBID(memory, size);
     if (link) *link = chunk_free(arena->context, *link);
 }
 
@@ -118,7 +128,9 @@ void arena_release(Arena *arena, ArenaMark mark) {
         arena->chunks = chunk->next;
         chunk->next = context->spare_chunks;
         context->spare_chunks = chunk;
+        SANITIZER_FORBID(chunk->bytes, chunk->size);
     }
+    SANITIZER_FORBID(mark.cursor, (size_t)((arena->limit == mark.limit ? arena->cursor : mark.limit) - mark.cursor));
     arena->cursor = mark.cursor;
     arena->limit = mark.limit;
 }

@@ -2,6 +2,7 @@
 // compile ends through its context, which owns every arena's memory.
 #pragma once
 #include "base/bits.h"
+#include "base/sanitizer.h"
 
 typedef struct Context Context;
 typedef struct ArenaChunk ArenaChunk;
@@ -24,11 +25,12 @@ void *arena_allocate_slowly(Arena *arena, size_t size);
 
 // Uninitialized memory, aligned to ARENA_ALIGNMENT.
 static inline void *arena_allocate(Arena *arena, size_t size) {
-    size = bits_align_up(size, ARENA_ALIGNMENT);
-    if (UNLIKELY(size >= ARENA_LARGE_SIZE || size >= (size_t)(arena->limit - arena->cursor)))
+    size_t taken = bits_align_up(size, ARENA_ALIGNMENT) + SANITIZER_GAP;
+    if (UNLIKELY(size >= ARENA_LARGE_SIZE || taken >= (size_t)(arena->limit - arena->cursor)))
         return arena_allocate_slowly(arena, size);
     void *memory = arena->cursor;
-    arena->cursor += size;
+    arena->cursor += taken;
+    SANITIZER_ALLOW(memory, size);
     return memory;
 }
 

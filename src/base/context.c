@@ -6,14 +6,14 @@
 Context *context_create(const Options *options) {
     Context *context = calloc(1, sizeof(Context));
     if (!context) return NULL;
-    context->arena.context = context->scratch.context = context->drafts.context = context;
+    context->arena.context = context->texts.context = context->scratch.context = context->drafts.context = context;
     context->options = options;
     context->diagnostics.log.arena = &context->arena;
     context->open_descriptor = -1;
     return context;
 }
 
-// Frees the temporary arenas, and the chunks of the main one from `serial` on.
+// Frees the temporary arenas, and the chunks of the others from `serial` on.
 static void free_chunks(Context *context, uint64_t serial) {
     chunk_free_since(context, context->scratch.chunks, 0);
     chunk_free_since(context, context->scratch.large, 0);
@@ -22,6 +22,8 @@ static void free_chunks(Context *context, uint64_t serial) {
     chunk_free_since(context, context->spare_chunks, 0);
     chunk_free_since(context, context->arena.chunks, serial);
     chunk_free_since(context, context->arena.large, serial);
+    chunk_free_since(context, context->texts.chunks, serial);
+    chunk_free_since(context, context->texts.large, serial);
 }
 
 void context_destroy(Context *context) {
@@ -50,12 +52,19 @@ static size_t transfer(const Arena *arena, char *bytes, Transfer direction) {
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
         for (ArenaChunk *chunk = lists[i]; chunk; chunk = chunk->next) {
             size_t used = chunk == arena->chunks ? (size_t)(arena->cursor - chunk->bytes) : chunk->size;
+            SANITIZER_ALLOW(chunk->bytes, used);
             if (direction == SAVE) memcpy(bytes + total, chunk->bytes, used);
             if (direction == RESTORE) memcpy(chunk->bytes, bytes + total, used);
             total += used;
         }
     }
     return total;
+}
+
+static size_t list_size(const ArenaChunk *chunk) {
+    size_t size = 0;
+    for (; chunk; chunk = chunk->next) size += chunk->size;
+    return size;
 }
 
 ContextState *context_save(Context *context) {
@@ -67,7 +76,8 @@ ContextState *context_save(Context *context) {
     state->context.scratch = state->context.drafts = (Arena){.context = context};
     state->context.spare_chunks = NULL;
     state->context.run = NULL;
-    state->context.memory_used = size + (size_t)(context->arena.limit - context->arena.cursor);
+    state->context.memory_used = list_size(context->arena.chunks) + list_size(context->arena.large) +
+                                 list_size(context->texts.chunks) + list_size(context->texts.large);
     transfer(&context->arena, state->bytes, SAVE);
     return state;
 }

@@ -18,6 +18,7 @@ typedef struct ContextState ContextState;
 
 struct Context {
     Arena arena;   // lives as long as the compile
+    Arena texts;   // the same, for what never changes once written: sources, names and tokens
     Arena scratch; // for temporaries, between arena_mark and arena_release
     Arena drafts;  // for functions of the IR while they are being built
     const Options *options;
@@ -25,7 +26,10 @@ struct Context {
     SourceMap sources;
     Diagnostics diagnostics;
     uint64_t work; // steps taken so far: a measure of time that is the same on every run
-    Name activity; // the function being compiled, for messages about limits and faults
+
+    // For messages about limits and faults:
+    Name activity;     // the function being compiled
+    const char *phase; // as --time calls it
 
     size_t memory_limit; // 0: none
     size_t memory_used, memory_peak;
@@ -60,9 +64,10 @@ static inline void context_check_stack(Context *context, SourceLocation location
         context_stack_overflow(context, location);
 }
 
-// Saves the bytes of the context and its arena; restoring puts them back at the same addresses, so that every pointer
-// into the arena is valid again. Only the latest saved state can be restored, any number of times, and only between
-// tasks; restoring empties the scratch arena. Saving gives null if there is no memory. free() frees a state.
+// Saves the bytes of the context and its main arena; restoring puts them back at the same addresses, so that every
+// pointer is valid again, and drops the texts that came since. Only the latest saved state can be restored, any number
+// of times, and only between tasks; restoring empties the temporary arenas. Saving gives null if there is no memory.
+// free() frees a state.
 ContextState *context_save(Context *context);
 void context_restore(Context *context, const ContextState *state);
 

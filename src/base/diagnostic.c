@@ -4,7 +4,15 @@
 
 enum { LINE_WINDOW = 160, EXPANSIONS_AT_EACH_END = 3 };
 
-static const char *const severity_names[] = {"note", "remark", "warning", "error", "fatal error"};
+// A style is the parameters of a terminal's "select graphic rendition".
+static const struct {
+    char name[12], style[5];
+} severities[] = {
+    {"note", "1;36"}, {"remark", "1;34"}, {"warning", "1;35"}, {"error", "1;31"}, {"fatal error", "1;31"}};
+
+static void set_style(Text *log, const char *style) {
+    if (log->arena->context->options->color) text_format(log, "\033[%sm", style);
+}
 
 static bool is_continuation_byte(char byte) { return (byte & 0xc0) == 0x80; }
 
@@ -27,7 +35,10 @@ static void add_source_line(Text *log, SourcePosition position) {
     text_add(log, start ? "      |    " : "      | ");
     for (uint32_t i = start; i < caret; i++)
         if (!is_continuation_byte(line[i])) text_add_char(log, line[i] == '\t' ? '\t' : ' ');
-    text_add(log, "^\n");
+    set_style(log, "1;32");
+    text_add_char(log, '^');
+    set_style(log, "0");
+    text_add_char(log, '\n');
 }
 
 static void add_includes(Context *context, SourceLocation include) {
@@ -40,9 +51,12 @@ static void add_includes(Context *context, SourceLocation include) {
 
 static void add_heading(Context *context, Severity severity, SourcePosition position) {
     Text *log = &context->diagnostics.log;
+    set_style(log, "1");
     if (position.file)
         text_format(log, "%s:%u:%u: ", name_text(context, position.path), position.line, position.column);
-    text_format(log, "%s: ", severity_names[severity]);
+    set_style(log, severities[severity].style);
+    text_format(log, "%s: ", severities[severity].name);
+    set_style(log, "0");
 }
 
 // One note for each macro between the place of use and the token, the outermost first.
@@ -129,6 +143,7 @@ void diagnostic_internal(Context *context, const char *format, ...) {
     text_add(&context->diagnostics.log, "internal ");
     REPORT(DIAGNOSTIC_ERROR, 0);
     if (context->activity) diagnostic_note(context, 0, "while compiling '%s'", name_text(context, context->activity));
+    if (context->phase) diagnostic_note(context, 0, "in the phase '%s'", context->phase);
     diagnostic_note(context, 0,
                     "this is a fault in Brisk; please report it with the source and the options "
                     "(briskcc -E, or BRISK_DUMP=DIR for the library, saves them)");

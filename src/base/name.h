@@ -23,6 +23,8 @@ typedef struct {
 
 void name_table_start(Context *context);
 Name name_intern(Context *context, const char *text, size_t length);
+// The same but faster, for a text that is not empty and has SOURCE_PADDING readable bytes after it.
+Name name_intern_padded(Context *context, const char *text, size_t length);
 // 0 if the text has not been interned.
 Name name_find(const Context *context, const char *text, size_t length);
 

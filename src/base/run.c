@@ -2,6 +2,7 @@
 // be tiny, while templates need deep recursion; so a task gets a large mapping for a stack, of which only the touched
 // pages cost anything. The floating-point environment and the locale are set aside for as long.
 #include "base/context.h"
+#include "base/shelf.h"
 #include <fenv.h>
 #include <locale.h>
 #include <setjmp.h>
@@ -10,21 +11,14 @@
 #include <ucontext.h>
 #include <unistd.h>
 
-#ifdef __has_feature
-#if __has_feature(address_sanitizer)
-#define TELL_SANITIZER
-#endif
-#endif
-#if defined(__SANITIZE_ADDRESS__) || defined(TELL_SANITIZER)
-#include <sanitizer/common_interface_defs.h>
-#define BEFORE_SWITCH __sanitizer_start_switch_fiber
-#define AFTER_SWITCH __sanitizer_finish_switch_fiber
-#else
-#define BEFORE_SWITCH(saved, bottom, size) ((void)(saved), (void)(bottom), (void)(size))
-#define AFTER_SWITCH(saved, bottom, size) ((void)(saved), (void)(bottom), (void)(size))
-#endif
+enum {
+    STACK_SIZE = 128 << 20,
+    STACK_MARGIN = 1 << 20, // for what runs between two checks of the depth
+    STACK_GUARD = 64 << 10,
+    STACK_KEPT = 256 << 10, // of an idle stack's pages
+};
 
-enum { STACK_SIZE = 128 << 20, STACK_MARGIN = 1 << 20 };
+static Shelf idle_stacks;
 
 struct ContextRun {
     Context *context;
@@ -58,9 +52,9 @@ static void run_task(ContextRun *run) {
 static void enter_stack(unsigned high, unsigned low) {
     const void *caller_bottom = NULL;
     size_t caller_size = 0;
-    AFTER_SWITCH(NULL, &caller_bottom, &caller_size);
+    SANITIZER_AFTER_SWITCH(NULL, &caller_bottom, &caller_size);
     run_task((ContextRun *)(uintptr_t)((uint64_t)high << 32 | low));
-    BEFORE_SWITCH(NULL, caller_bottom, caller_size);
+    SANITIZER_BEFORE_SWITCH(NULL, caller_bottom, caller_size);
 }
 
 static void run_on_stack(ContextRun *run, char *stack) {
@@ -72,15 +66,29 @@ static void run_on_stack(ContextRun *run, char *stack) {
     callee.uc_link = &caller;
     makecontext(&callee, (void (*)(void))enter_stack, 2, (unsigned)(address >> 32), (unsigned)address);
     run->context->stack_limit = stack + STACK_MARGIN;
-    BEFORE_SWITCH(&sanitizer_state, stack, STACK_SIZE);
+    SANITIZER_BEFORE_SWITCH(&sanitizer_state, stack, STACK_SIZE);
     swapcontext(&caller, &callee);
-    AFTER_SWITCH(sanitizer_state, NULL, NULL);
+    SANITIZER_AFTER_SWITCH(sanitizer_state, NULL, NULL);
+}
+
+static char *stack_take(void) {
+    char *stack = shelf_take(&idle_stacks);
+    if (stack) return stack;
+    int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK;
+    stack = mmap(NULL, STACK_SIZE, PROT_READ | PROT_WRITE, flags, -1, 0);
+    if (stack == MAP_FAILED) return NULL;
+    mprotect(stack, STACK_GUARD, PROT_NONE);
+    return stack;
+}
+
+static void stack_give_back(char *stack) {
+    madvise(stack, STACK_SIZE - STACK_KEPT, MADV_DONTNEED);
+    if (!shelf_put(&idle_stacks, stack)) munmap(stack, STACK_SIZE);
 }
 
 static void run_isolated(ContextRun *run) {
-    int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK;
-    char *stack = mmap(NULL, STACK_SIZE, PROT_READ | PROT_WRITE, flags, -1, 0);
-    if (stack == MAP_FAILED) {
+    char *stack = stack_take();
+    if (!stack) {
         run->context->failure = CONTEXT_OUT_OF_MEMORY;
         return;
     }
@@ -92,19 +100,22 @@ static void run_isolated(ContextRun *run) {
     uselocale(callers);
     if (plain) freelocale(plain);
     fesetenv(&environment);
-    munmap(stack, STACK_SIZE);
+    stack_give_back(stack);
 }
 
 static void describe_memory_failure(Context *context) {
     char subject[300] = "the program";
     if (context->activity) snprintf(subject, sizeof subject, "'%.256s'", name_text(context, context->activity));
+    char *words = context->last_words;
+    size_t room = sizeof context->last_words, length;
     if (context->failure == CONTEXT_OUT_OF_MEMORY)
-        snprintf(context->last_words, sizeof context->last_words, "fatal error: out of memory while compiling %s\n",
-                 subject);
+        length = (size_t)snprintf(words, room, "fatal error: out of memory while compiling %s\n", subject);
     else
-        snprintf(context->last_words, sizeof context->last_words,
-                 "fatal error: compiling %s needs more than the memory limit of %zu MB; --max-memory raises it\n",
-                 subject, context->memory_limit >> 20);
+        length = (size_t)snprintf(
+            words, room,
+            "fatal error: compiling %s needs more than the memory limit of %zu MB; --max-memory raises it\n", subject,
+            context->memory_limit >> 20);
+    if (context->phase) snprintf(words + length, room - length, "note: in the phase '%.32s'\n", context->phase);
 }
 
 ContextStatus context_run(Context *context, void (*task)(Context *context, void *argument), void *argument) {

@@ -10,7 +10,7 @@ enum { FILE_SIZE_LIMIT = 512 << 20 };
 static char *read_descriptor(Context *context, int descriptor, size_t *length) {
     struct stat status;
     if (fstat(descriptor, &status)) return NULL;
-    Text text = {.arena = &context->arena};
+    Text text = {.arena = &context->texts};
     bool is_regular = S_ISREG(status.st_mode) && status.st_size;
     size_t wanted = is_regular ? (size_t)status.st_size : 4096;
     for (ssize_t got = 1; got && wanted;) {
@@ -41,7 +41,7 @@ char *source_read_file(Context *context, const char *path, size_t *length) {
 }
 
 char *source_pad(Context *context, const char *text, size_t length) {
-    char *copy = arena_allocate(&context->arena, length + SOURCE_PADDING);
+    char *copy = arena_allocate(&context->texts, length + SOURCE_PADDING);
     if (length) memcpy(copy, text, length);
     memset(copy + length, 0, SOURCE_PADDING);
     return copy;

@@ -47,7 +47,7 @@ typedef struct {
     uint32_t line_length;
 } SourcePosition;
 
-// Reads a regular file or a pipe into the context's arena. Null, with errno set, if that fails.
+// Reads a regular file or a pipe into the context's texts. Null, with errno set, if that fails.
 char *source_read_file(Context *context, const char *path, size_t *length);
 // A copy of `text` with SOURCE_PADDING after it.
 char *source_pad(Context *context, const char *text, size_t length);

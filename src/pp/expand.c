@@ -193,21 +193,21 @@ void pp_next(Preprocessor *pp, Token *token) {
     }
 }
 
-static void make_room(Preprocessor *pp, TokenArray *output) {
+static void make_room(Preprocessor *pp, Arena *arena, TokenArray *output) {
     if (output->count >= PP_TOKEN_LIMIT)
         diagnostic_fatal(pp->context, array_last(output).location, "the program is over the limit of %d tokens",
                          PP_TOKEN_LIMIT);
-    array_reserve(pp->arena, output, (size_t)output->count + 1);
+    array_reserve(arena, output, (size_t)output->count + 1);
 }
 
-void pp_expand_all(Preprocessor *pp, TokenArray *output) {
+void pp_expand_all(Preprocessor *pp, Arena *arena, TokenArray *output) {
     for (;; output->count++) {
-        if (UNLIKELY(output->count == output->capacity)) make_room(pp, output);
+        if (UNLIKELY(output->count == output->capacity)) make_room(pp, arena, output);
         Token *token = &output->items[output->count];
         for (Macro *macro; (macro = read_token(pp, token)) && !expand_macro(pp, macro, token);) {
         }
         if (token->kind == TOKEN_END) return;
-        pp->has_stray_token |= token->kind == TOKEN_STRAY;
+        pp->has_odd_token |= (token->kind == TOKEN_STRAY) | (token->kind == TOKEN_HASH);
     }
 }
 
@@ -217,7 +217,7 @@ void pp_expand_tokens(Preprocessor *pp, const Token *tokens, uint32_t count, Tok
         diagnostic_fatal(pp->context, tokens->location, "macro calls are nested deeper than the limit of %d",
                          PP_NESTING_LIMIT);
     array_push(pp->arena, &pp->expansions, (Expansion){tokens, tokens + count, .is_barrier = true});
-    pp_expand_all(pp, output);
+    pp_expand_all(pp, pp->arena, output);
     pp->expansions.count--;
     pp->argument_depth--;
 }

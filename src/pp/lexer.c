@@ -264,7 +264,7 @@ static inline void make_word(Preprocessor *pp, Name name, Token *token) {
 
 // A word is the same whether a letter is written as UTF-8 or as a universal character name.
 static Name intern_word(Preprocessor *pp, const char *at, const char *end) {
-    if (!memchr(at, '\\', (size_t)(end - at))) return name_intern(pp->context, at, (size_t)(end - at));
+    if (!memchr(at, '\\', (size_t)(end - at))) return name_intern_padded(pp->context, at, (size_t)(end - at));
     Text word = {.arena = pp->arena};
     while (at < end) {
         unsigned length = universal_name_length(at);
@@ -285,7 +285,7 @@ static void make_token(Preprocessor *pp, const char *begin, Extent extent, Token
         return;
     }
     token->kind = extent.kind;
-    token->spelling = name_intern(pp->context, begin, (size_t)(extent.end - begin));
+    token->spelling = name_intern_padded(pp->context, begin, (size_t)(extent.end - begin));
 }
 
 // Scans in ever longer copies without joins, until the token ends well inside one. Returns its end in the original.
@@ -340,7 +340,7 @@ void lexer_next(Preprocessor *pp, Lexer *lexer, Token *token) {
     } else if (!scan_is_digit(*at)) {
         const char *after = scan_past_word(at);
         if (LIKELY(after != at && *after != '"' && *after != '\'' && *after != '\\')) {
-            make_word(pp, name_intern(pp->context, at, (size_t)(after - at)), token);
+            make_word(pp, name_intern_padded(pp->context, at, (size_t)(after - at)), token);
             lexer->cursor = after;
             return;
         }

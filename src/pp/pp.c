@@ -61,25 +61,27 @@ static void report_stray(Preprocessor *pp, const Token *token) {
         diagnostic_error(pp->context, token->location, "stray byte 0x%02x in the program", (unsigned char)*text);
 }
 
-static uint32_t drop_stray_tokens(Preprocessor *pp, TokenList list) {
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < list.count; i++) {
-        if (list.tokens[i].kind == TOKEN_STRAY)
-            report_stray(pp, &list.tokens[i]);
-        else
-            list.tokens[kept++] = list.tokens[i];
+// Drops stray tokens, and converts the pragmas that macros have made. Returns the new count.
+static uint32_t settle_odd_tokens(Preprocessor *pp, TokenList list) {
+    uint32_t count = 0;
+    for (Token *token = list.tokens; token < list.tokens + list.count;) {
+        uint32_t kept = token->kind != TOKEN_STRAY;
+        if (!kept) report_stray(pp, token);
+        uint32_t line = token->kind == TOKEN_HASH ? pp_convert_made_pragma(pp, token, &kept) : 0;
+        for (uint32_t i = 0; i < kept; i++) list.tokens[count++] = token[i];
+        token += MAX(line, 1);
     }
-    return kept;
+    return count;
 }
 
 TokenList pp_run(Preprocessor *pp) {
     TokenArray output = {0};
-    array_reserve(pp->arena, &output, 256);
-    pp_expand_all(pp, &output);
+    array_reserve(&pp->context->texts, &output, 256);
+    pp_expand_all(pp, &pp->context->texts, &output);
     TokenList list = {output.items, output.count + 1};
     pp->context->work += list.count;
-    if (pp->has_stray_token && !pp->is_printing) list.count = drop_stray_tokens(pp, list);
-    pp->has_stray_token = false;
+    if (pp->has_odd_token && !pp->is_printing) list.count = settle_odd_tokens(pp, list);
+    pp->has_odd_token = false;
     return list;
 }
 
@@ -98,7 +100,7 @@ TokenList pp_lex_text(Preprocessor *pp, const char *name, const char *text, size
         array_reserve(pp->arena, &buffer, (size_t)buffer.count + 1);
         lexer_next(pp, &lexer, &buffer.items[buffer.count]);
     } while (buffer.items[buffer.count++].kind != TOKEN_END);
-    TokenList list = {arena_copy(pp->arena, buffer.items, buffer.count * sizeof(Token)), buffer.count};
+    TokenList list = {arena_copy(&context->texts, buffer.items, buffer.count * sizeof(Token)), buffer.count};
     pp_return_buffer(pp, buffer);
     return list;
 }

@@ -14,7 +14,7 @@ enum {
 
 typedef struct Preprocessor Preprocessor;
 
-// The last token is TOKEN_END. The array stays where it is.
+// The last token is TOKEN_END. The array stays where it is, and nobody may change it.
 typedef struct {
     Token *tokens;
     uint32_t count;

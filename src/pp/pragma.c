@@ -95,15 +95,35 @@ static void pass_on(Preprocessor *pp, Lexer *lexer, const Token *introducer, boo
     pp_push_tokens(pp, tokens, NULL);
 }
 
+static bool has_expanded_operands(const Preprocessor *pp, const Token *word) {
+    return pp_spells(pp, word, "unroll") || pp_spells(pp, word, "pack");
+}
+
+static bool is_for_parser(const Preprocessor *pp, const Token *word) {
+    return has_expanded_operands(pp, word) || pp_spells(pp, word, "nounroll") ||
+           pp_spells(pp, word, "nv_exec_check_disable") || pp_spells(pp, word, "hd_warning_disable");
+}
+
 void pp_pragma(Preprocessor *pp, Lexer *lexer, const Token *introducer) {
     Lexer start = *lexer;
     Token word;
     lexer_next(pp, lexer, &word);
     if (obey(pp, lexer, introducer, &word)) return;
-    bool expands = pp_spells(pp, &word, "unroll") || pp_spells(pp, &word, "pack");
-    bool is_known = expands || pp_spells(pp, &word, "nounroll") || pp_spells(pp, &word, "nv_exec_check_disable") ||
-                    pp_spells(pp, &word, "hd_warning_disable");
-    if (!is_known && !pp->is_printing) return;
+    if (!is_for_parser(pp, &word) && !pp->is_printing) return;
     *lexer = start;
-    pass_on(pp, lexer, introducer, expands && !pp->is_printing);
+    pass_on(pp, lexer, introducer, has_expanded_operands(pp, &word) && !pp->is_printing);
+}
+
+// nvcc reads the preprocessed text anew, so there `#define UNROLL #pragma unroll` works at the start of a line.
+uint32_t pp_convert_made_pragma(Preprocessor *pp, Token *hash, uint32_t *kept) {
+    if (!(hash->flags & TOKEN_STARTS_LINE) || !pp_spells(pp, hash + 1, "pragma")) return 0;
+    uint32_t count = 2;
+    while (hash[count].kind != TOKEN_END && hash[count].kind != TOKEN_PRAGMA && hash[count].kind != TOKEN_STRAY &&
+           !(hash[count].flags & TOKEN_STARTS_LINE))
+        count++;
+    *kept = count > 2 && is_for_parser(pp, hash + 2) ? count : 0;
+    memmove(hash + 1, hash + 2, (count - 2) * sizeof(Token));
+    hash[0] = (Token){TOKEN_PRAGMA, hash->flags & TOKEN_IN_SYSTEM_HEADER, hash->location};
+    hash[count - 1] = (Token){TOKEN_PRAGMA_END, hash->flags, hash->location};
+    return count;
 }

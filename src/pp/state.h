@@ -181,7 +181,8 @@ struct Preprocessor {
     Map pushed_macros;        // by name
     uint32_t counter;
     Text spelling; // for the token being made
-    bool is_printing, has_stray_token;
+    bool is_printing;
+    bool has_odd_token; // the output holds a stray one or a #
 
     Array(Directory) directories;
     Map headers;      // by path
@@ -231,7 +232,8 @@ void macro_read_definition(Preprocessor *pp, Macro *macro);
 // expand.c
 void pp_read(Preprocessor *pp, Token *token); // without expanding it
 void pp_next(Preprocessor *pp, Token *token);
-void pp_expand_all(Preprocessor *pp, TokenArray *output); // up to a TOKEN_END, which is stored but not counted
+// Up to a TOKEN_END, which is stored but not counted. The output grows in `arena`.
+void pp_expand_all(Preprocessor *pp, Arena *arena, TokenArray *output);
 void pp_expand_tokens(Preprocessor *pp, const Token *tokens, uint32_t count, TokenArray *output);
 TokenArray pp_take_buffer(Preprocessor *pp);
 void pp_return_buffer(Preprocessor *pp, TokenArray buffer);
@@ -276,6 +278,9 @@ bool pp_next_input(Preprocessor *pp); // at the end of a file; false if nothing 
 
 // pragma.c
 void pp_pragma(Preprocessor *pp, Lexer *lexer, const Token *introducer);
+// At a # in the output. If macros have made `#pragma` there, rewrites its line in place as the parser wants it. Returns
+// the number of tokens in that line, or 0, and stores how many of them to keep.
+uint32_t pp_convert_made_pragma(Preprocessor *pp, Token *hash, uint32_t *kept);
 
 // predefined.c
 void pp_write_predefined(const Options *options, Text *text);

@@ -20,3 +20,15 @@ and __restrict
 // TOKENS-NEXT: end of #pragma:
 // TOKENS-NEXT: &&: and
 // TOKENS-NEXT: __restrict__: __restrict
+
+// A macro at the start of a line may make a pragma, which ends with that line.
+#define UNROLL #pragma unroll
+#define UNKNOWN #pragma other
+UNROLL COUNT
+UNKNOWN dropped
+kept
+// TOKENS-NEXT: #pragma:
+// TOKENS-NEXT: identifier: unroll
+// TOKENS-NEXT: number: 4
+// TOKENS-NEXT: end of #pragma:
+// TOKENS-NEXT: identifier: kept
