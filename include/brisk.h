@@ -21,10 +21,11 @@ extern "C" {
 
 typedef enum {
     BRISK_OK,
-    BRISK_ERROR_OPTION,   // an option is unknown or has a bad value
-    BRISK_ERROR_SOURCE,   // the program is invalid, or needs something that Brisk lacks
-    BRISK_ERROR_MEMORY,   // an allocation failed, or the compile passed --max-memory
-    BRISK_ERROR_INTERNAL, // a fault in Brisk; the log says how to report it
+    BRISK_ERROR_OPTION,    // an option is unknown or has a bad value
+    BRISK_ERROR_SOURCE,    // the program is invalid, or needs something that Brisk lacks
+    BRISK_ERROR_MEMORY,    // an allocation failed, or the compile passed --max-memory
+    BRISK_ERROR_INTERNAL,  // a fault in Brisk; the log says how to report it
+    BRISK_ERROR_TIME_FILE, // the file of --time or --fdevice-time-trace cannot be written
 } BriskStatus;
 
 // A file in memory. The text need not end in a zero byte.

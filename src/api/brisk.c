@@ -29,7 +29,12 @@ static void parse_options(Context *context, Call *call) {
     if (context->diagnostics.error_count) context_abandon(context);
     settings_finish(&call->settings);
     Toolkit toolkit = toolkit_find(context, call->settings.options.toolkit_path);
-    toolkit_configure(&toolkit, &call->settings.options);
+    if (call->settings.toolkit_version.major) toolkit.version = call->settings.toolkit_version;
+    Options *options = &call->settings.options;
+    toolkit_configure(&toolkit, options);
+    if (call->settings.wants_cubin && !architecture_is_current(options->architecture, toolkit.version))
+        diagnostic_fatal(context, 0, "CUDA %u has no assembler for sm_%u; -arch=compute_%u gives PTX",
+                         toolkit.version.major, options->architecture, options->architecture);
     call->options_are_valid = true;
 }
 
@@ -45,7 +50,7 @@ static void compile_request(Context *context, void *argument) {
         .settings = &call->settings,
         .path = path,
         .text = {request->source.text ? request->source.text : "", request->source.size},
-        .is_ptx = extension && !strcmp(extension, ".ptx"),
+        .is_ptx = extension && !strcmp(extension, ".ptx") && !call->settings.is_cuda,
         .assemble = compile_assemble_in_process,
     };
     array_append(&context->arena, &compile.name_expressions, request->name_expressions, request->name_expression_count);
@@ -86,10 +91,13 @@ static BriskResult *make_result(const char *log, const CompileOutput *output) {
     return result;
 }
 
-static BriskStatus public_status(ContextStatus status, bool options_are_valid) {
+static BriskStatus public_status(ContextStatus status, const Call *call) {
     switch (status) {
     case CONTEXT_OK: return BRISK_OK;
-    case CONTEXT_ERROR: return options_are_valid ? BRISK_ERROR_SOURCE : BRISK_ERROR_OPTION;
+    case CONTEXT_ERROR:
+        return call->output.is_complete  ? BRISK_ERROR_TIME_FILE
+               : call->options_are_valid ? BRISK_ERROR_SOURCE
+                                         : BRISK_ERROR_OPTION;
     case CONTEXT_INTERNAL_ERROR: return BRISK_ERROR_INTERNAL;
     default: return BRISK_ERROR_MEMORY;
     }
@@ -104,7 +112,7 @@ BriskStatus brisk_compile(const BriskRequest *request, BriskResult **result) {
     ContextStatus status = context_run(context, compile_request, &call);
     *result = make_result(context_log(context), status == CONTEXT_OK ? &call.output : &(CompileOutput){0});
     context_destroy(context);
-    return *result ? public_status(status, call.options_are_valid) : BRISK_ERROR_MEMORY;
+    return *result ? public_status(status, &call) : BRISK_ERROR_MEMORY;
 }
 
 BriskBytes brisk_result_output(const BriskResult *result, BriskOutput output) {

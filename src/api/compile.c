@@ -152,6 +152,7 @@ static void generate(Compile *compile, IrModule *module) {
     ptx_prepare_target(module);
     compile->report.remarks = opt_module(module);
     ptx_check_target(module);
+    if (settings->wants_cubin) ptx_check_references(module);
     phase_enter(&compile->clock, NULL);
     if (!settings->options.runtime_compilation) symbols_list(&compile->names, module, compile->output);
 
@@ -191,5 +192,7 @@ void compile_run(Context *context, const CompileRequest *request, CompileOutput 
     else
         generate(&compile, read_cuda(&compile));
     phase_enter(&compile.clock, NULL);
+    output->is_complete = true;
     if (request->settings->time) phase_report(&compile.clock);
+    if (request->settings->trace_path) phase_write_trace(&compile.clock);
 }

@@ -48,6 +48,7 @@ typedef struct {
     Bytes preprocessed, ptx, cubin, explanation;
     StringArray lowered_names; // one for each name expression
     Array(DeviceSymbol) symbols;
+    bool is_complete; // only writing the times can still fail
 } CompileOutput;
 
 // Runs in a task of the context, and abandons it after errors.

@@ -31,6 +31,13 @@ static void add_csv_field(Text *text, const char *field) {
     text_add(text, "\",");
 }
 
+static void write_file(Context *context, const char *path, int mode, const Text *text) {
+    int file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | mode, 0666);
+    int error = file < 0 || write(file, text->bytes, text->length) != (ssize_t)text->length ? errno : 0;
+    if (file >= 0) close(file);
+    if (error) diagnostic_fatal(context, 0, "cannot write '%s': %s", path, strerror(error));
+}
+
 // Each compile appends with one write, so that parallel ones do not interleave.
 static void append_csv(const PhaseClock *clock, const char *file_path, const char *source, const char *target) {
     Text rows = {.arena = &clock->context->arena};
@@ -39,10 +46,7 @@ static void append_csv(const PhaseClock *clock, const char *file_path, const cha
         add_csv_field(&rows, source);
         text_format(&rows, "%s,%s,%.3f,%zu\n", target, phase->name, phase->seconds * 1e3, phase->bytes);
     }
-    int file = open(file_path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
-    int error = file < 0 || write(file, rows.bytes, rows.length) != (ssize_t)rows.length ? errno : 0;
-    if (file >= 0) close(file);
-    if (error) diagnostic_fatal(clock->context, 0, "cannot write '%s': %s", file_path, strerror(error));
+    write_file(clock->context, file_path, O_APPEND, &rows);
 }
 
 void phase_report(const PhaseClock *clock) {
@@ -66,4 +70,19 @@ void phase_report(const PhaseClock *clock) {
     }
     text_format(log, row, "total", total * 1e3, (double)clock->peak / (1 << 20));
     text_format(log, "  %-18s %10llu steps\n", "work", (unsigned long long)context->work);
+}
+
+void phase_write_trace(const PhaseClock *clock) {
+    Text trace = {.arena = &clock->context->arena};
+    long start = 0;
+    text_add(&trace, "{\"traceEvents\": [");
+    array_for_each (phase, &clock->report->phases) {
+        long duration = (long)(phase->seconds * 1e6);
+        text_format(&trace, "%s\n{\"name\": \"%s\", \"ph\": \"X\", \"pid\": 1, \"tid\": 1, \"ts\": %ld, \"dur\": %ld}",
+                    phase == clock->report->phases.items ? "" : ",", phase->name, start, duration);
+        start += duration;
+    }
+    text_add(&trace, "]}\n");
+    write_file(clock->context, arena_format(trace.arena, "%s.json", clock->request->settings->trace_path), O_TRUNC,
+               &trace);
 }

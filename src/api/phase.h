@@ -16,3 +16,5 @@ double phase_now(void);
 // Ends the current phase and starts another, or with null none. Abandons the compile if there have been errors.
 void phase_enter(PhaseClock *clock, const char *name);
 void phase_report(const PhaseClock *clock);
+// In the format of Chrome's trace viewer.
+void phase_write_trace(const PhaseClock *clock);

@@ -51,6 +51,20 @@ static void set_level(const OptionUse *use) { *(uint32_t *)use->field = option_c
 static void preprocess(const OptionUse *use) { *(Goal *)use->field = GOAL_PREPROCESS; }
 static void check_only(const OptionUse *use) { *(Goal *)use->field = GOAL_CHECK; }
 
+static void set_extensible(const OptionUse *use) {
+    settings_add_macro(&use->context->arena, use->target, "__CUDACC_EWP__", false);
+}
+
+static void set_minimal(const OptionUse *use) {
+    settings_add_macro(&use->context->arena, use->target, "__CUDACC_RTC_MINIMAL__", false);
+}
+
+static void set_toolkit_version(const OptionUse *use) {
+    const char *dot = strchrnul(use->value, '.');
+    const char *major = arena_string(&use->context->arena, use->value, (size_t)(dot - use->value));
+    *(Version *)use->field = (Version){option_number(use, major), *dot ? option_number(use, dot + 1) : 0};
+}
+
 static void set_architecture(const OptionUse *use) {
     settings_set_architecture(use->target, settings_parse_architecture(use, use->value));
 }
@@ -155,17 +169,22 @@ const OptionTable settings_options = {
         {"--opencc-options -Xopencc", "OPTIONS", add_optimizer_options, SETTING(options),
          "-O0 to -O3 for device code alone, and -OPT:Olimit=N, the growth budget in instructions (0 lifts it)."},
         {"--device-debug -G", NULL, option_set, OPTION(device_debug), "No optimization, and line tables."},
-        {"--dopt -dopt", "on", option_set, SETTING(optimize_debug), "Optimize in spite of -G."},
+        {"--dopt -dopt", "on", option_set_boolean, SETTING(optimize_debug), "Optimize in spite of -G."},
         {"--generate-line-info -lineinfo", NULL, option_set, OPTION(line_info), "Make line tables."},
         {"--fdevice-syntax-only -fdevice-syntax-only", NULL, check_only, SETTING(goal),
          "Check device code, and make none."},
         {"--disable-warnings -w", NULL, option_set, OPTION(no_warnings), "Show no warnings."},
+        {"--brief-diagnostics -brief-diag", BOOLEAN, option_set_boolean, OPTION(brief_diagnostics),
+         "Leave the source lines out of messages."},
+        {"--extensible-whole-program -ewp", NULL, set_extensible, 0, "Define __CUDACC_EWP__."},
         {"--resource-usage -res-usage", NULL, option_set, SETTING(resource_usage),
          "Show each kernel's registers, stack, spills, and shared and constant memory."},
         {"--explain -explain", "[=text|json|html]", set_explain, OPTION(explain),
          "Say what made each kernel big, what stayed in local memory, and what to change."},
         {"--time", "[=FILE]", set_time, 0, "Show each phase's time and memory, or append them to FILE as CSV."},
         {"-time", "FILE", set_time, 0, "The same as --time=FILE."},
+        {"--fdevice-time-trace -fdevice-time-trace", "NAME", option_set_string, SETTING(trace_path),
+         "Write the phases' times to NAME.json, for a trace viewer."},
         {"--max-memory -max-memory", "SIZE", set_memory_limit, SETTING(memory_limit),
          "The most memory for one compile, such as 500M. The default is 8G, and 0 means no limit."},
         {"--cuda-path", "DIR", option_set_string, OPTION(toolkit_path), "The CUDA toolkit to use."},
@@ -189,6 +208,7 @@ const OptionTable settings_library_options = {
         {"--no-source-include -no-source-include", NULL, option_set, OPTION(no_source_include),
          "Do not search the source's own folder."},
         {"--preprocess -E", NULL, preprocess, SETTING(goal), "Only preprocess."},
+        {"--cuda-source", NULL, option_set, SETTING(is_cuda), "Read CUDA C++, even if the name ends in .ptx."},
         {"--no-ptx", NULL, option_set, SETTING(no_ptx), "Make only the cubin."},
         {"--optimize -O", "0|1|2|3", set_level, OPTION(optimization_level), "The default is 3."},
         {"--device-c -dc", NULL, option_set, OPTION(relocatable), "The same as -rdc=true."},
@@ -201,7 +221,10 @@ const OptionTable settings_library_options = {
         {"--builtin-initializer-list -builtin-initializer-list", BOOLEAN, option_clear_boolean,
          OPTION(no_builtin_initializer_list), "Declare std::initializer_list (the default)."},
         {"--no-cache -no-cache", NULL, option_set, SETTING(no_reuse), "Read every header anew."},
-        {"--pch -pch --minimal -minimal --device-float128 -device-float128", NULL, option_ignore, 0, "No effect."},
+        {"--minimal -minimal", NULL, set_minimal, 0, "Define __CUDACC_RTC_MINIMAL__."},
+        {"--cuda-version", "MAJOR.MINOR", set_toolkit_version, SETTING(toolkit_version),
+         "The version of CUDA to compile for. The default is the toolkit's."},
+        {"--pch -pch --device-float128 -device-float128", NULL, option_ignore, 0, "No effect."},
         {"--create-pch -create-pch --use-pch -use-pch --pch-dir -pch-dir --pch-verbose -pch-verbose --pch-messages "
          "-pch-messages --instantiate-templates-in-pch -instantiate-templates-in-pch --modify-stack-limit "
          "-modify-stack-limit",
@@ -220,13 +243,11 @@ const OptionTable settings_ignored_options = {
         {"--device-stack-protector -device-stack-protector", "[=" BOOLEAN "]", option_ignore},
         {"--frandom-seed -frandom-seed", "[=SEED]", option_ignore},
         {"--optimization-info -opt-info", "KIND", option_ignore},
-        {"--fdevice-time-trace -fdevice-time-trace", "FILE", option_ignore},
         {"--ftemplate-backtrace-limit -ftemplate-backtrace-limit", "N", option_ignore},
         {"--display-error-number -err-no --no-display-error-number -no-err-no", NULL, option_ignore},
         {"--diag-error -diag-error --diag-suppress -diag-suppress --diag-warn -diag-warn", "NUMBERS", option_ignore},
-        {"--brief-diagnostics -brief-diag", BOOLEAN, option_ignore},
+        {"--version-ident -dQ", BOOLEAN, option_ignore},
         {"--Wno-deprecated-gpu-targets -Wno-deprecated-gpu-targets", NULL, option_ignore},
-        {"--extensible-whole-program -ewp", NULL, option_ignore},
         {0},
     },
 };

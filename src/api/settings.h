@@ -12,12 +12,15 @@ typedef struct {
     Options options; // for the stages
     Goal goal;
     bool wants_cubin;
+    bool is_cuda;  // whatever the name of the source is
     bool no_ptx;   // it is then written only for NVIDIA's assembler
     bool no_reuse; // of the state after the #includes of earlier compiles
     bool verbose, resource_usage;
     bool time;
     const char *time_path; // null: the log
-    size_t memory_limit;   // 0: none
+    const char *trace_path;
+    Version toolkit_version; // if not zero, it overrides that of the toolkit that is found
+    size_t memory_limit;     // 0: none
     StringArray assembler_options;
     const char *needs_assembler; // one of them whose effect only NVIDIA's assembler has
     bool optimize_debug;

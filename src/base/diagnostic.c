@@ -75,7 +75,7 @@ static void add_expansions(Context *context, SourceLocation location) {
         Name macro = source_expansion(context, chain.items[i])->macro;
         add_heading(context, DIAGNOSTIC_NOTE, position);
         text_format(log, "expanded from macro '%s'\n", name_text(context, macro));
-        if (position.file) add_source_line(log, position);
+        if (position.file && !context->options->brief_diagnostics) add_source_line(log, position);
     }
 }
 
@@ -107,7 +107,7 @@ void diagnostic_report(Context *context, Severity severity, SourceLocation locat
     add_heading(context, severity, position);
     text_format_list(&diagnostics->log, format, arguments);
     text_add_char(&diagnostics->log, '\n');
-    if (position.file) add_source_line(&diagnostics->log, position);
+    if (position.file && !context->options->brief_diagnostics) add_source_line(&diagnostics->log, position);
     add_expansions(context, location);
     if (severity >= DIAGNOSTIC_WARNING && diagnostics->add_notes) diagnostics->add_notes(diagnostics->add_notes_state);
 }

@@ -57,7 +57,7 @@ typedef struct {
     bool print_ir;          // to the log, after every pass
 
     // Messages.
-    bool no_warnings, warnings_are_errors, line_info;
+    bool no_warnings, warnings_are_errors, brief_diagnostics, line_info;
     bool color; // the log goes to a terminal
     ExplainFormat explain;
 } Options;
