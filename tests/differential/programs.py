@@ -340,7 +340,7 @@ class Generator:
             for name in names:
                 loaded = starts[kind].format(f"in[({seed} + {self.rng.randrange(INPUTS)}) % {INPUTS}]")
                 start = Node(kind, [loaded if self.rng.random() < 0.8 else self.rng.choice(LITERALS[kind])])
-                parts += [f"{kind} {name} = ", start, ";\n"]
+                parts.append(Node("s", [f"{kind} {name} = ", start, ";\n"]))
                 hashes.append(f"bits({name})" if kind in "fd" else name)
         uniform = [f"(blockIdx.x % {BLOCKS})", *(f"WORDS[{self.rng.randrange(INPUTS)}]" for _ in range(3))]
         readable = variables | {"u": [*variables["u"], "threadIdx.x", *uniform[:2]]}
