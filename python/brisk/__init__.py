@@ -33,7 +33,9 @@ def _in_wheels(pattern: str) -> Path | None:
 
 
 def _point_at_wheels() -> None:
-    """Fallback should use the NVRTC that the client came with, and not a toolkit's."""
+    """What the client came with goes before a toolkit, which may be of another version."""
+    if libdevice := _in_wheels("cu13/nvvm/libdevice/libdevice.10.bc"):
+        os.environ.setdefault("BRISK_CUDA_PATH", str(libdevice.parents[2]))
     for major in _MAJOR_VERSIONS:
         if original := _in_wheels(f"*/lib/libnvrtc.so.{major}"):
             os.environ.setdefault(f"BRISK_NVRTC_{major}", str(original))

@@ -2,31 +2,56 @@
 // one in the toolkit.
 #include "nvrtc/original.h"
 #include "api/toolkit.h"
+#include <dirent.h>
 #include <dlfcn.h>
+#include <libgen.h>
+#include <limits.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 
-// These two are written once, under `loading`.
+// Each is written once, under its pthread_once_t.
+static char path[PATH_MAX];
+static int minor_version = NVRTC_MAJOR == 12 ? 9 : 0;
 static void *library;
-static pthread_once_t loading = PTHREAD_ONCE_INIT;
+static pthread_once_t locating = PTHREAD_ONCE_INIT, loading = PTHREAD_ONCE_INIT;
 
-static void with_context(void (*task)(Context *context, void *argument), void *argument) {
+// The version is in the name of the library of built-ins that lies beside NVRTC, so it is known without loading either.
+static void locate_in(Context *context, void *unused) {
+    (void)unused;
+    Toolkit toolkit = toolkit_find(context, NULL);
+    const char *chosen = getenv(arena_format(&context->arena, "BRISK_NVRTC_%d", NVRTC_MAJOR));
+    if (chosen || toolkit.root)
+        snprintf(path, sizeof path, chosen ? "%s" : "%s/libnvrtc.so.%d", chosen ? chosen : toolkit.library,
+                 NVRTC_MAJOR);
+    if (toolkit.version.major == NVRTC_MAJOR) minor_version = (int)toolkit.version.minor;
+
+    const char *prefix = arena_format(&context->arena, "libnvrtc-builtins.so.%d.", NVRTC_MAJOR);
+    DIR *folder = chosen ? opendir(dirname(arena_format(&context->arena, "%s", chosen))) : NULL;
+    if (!folder) return;
+    for (const struct dirent *entry; (entry = readdir(folder));)
+        if (!strncmp(entry->d_name, prefix, strlen(prefix)))
+            minor_version = (int)strtol(entry->d_name + strlen(prefix), NULL, 10);
+    closedir(folder);
+}
+
+static void locate(void) {
     Options options = options_default();
     Context *context = context_create(&options);
-    if (context) context_run(context, task, argument);
+    if (context) context_run(context, locate_in, NULL);
     context_destroy(context);
 }
 
-static void open_library(Context *context, void *unused) {
-    (void)unused;
-    const char *path = getenv(arena_format(&context->arena, "BRISK_NVRTC_%d", NVRTC_MAJOR));
-    const char *folder = toolkit_find(context, NULL).library;
-    if (!path && folder) path = arena_format(&context->arena, "%s/libnvrtc.so.%d", folder, NVRTC_MAJOR);
-    library = path && *path ? dlopen(path, RTLD_LAZY | RTLD_LOCAL) : NULL;
-    if (library && dlsym(library, "brisk_version")) library = NULL; // Brisk has been installed over it
+int original_minor_version(void) {
+    pthread_once(&locating, locate);
+    return minor_version;
 }
 
-static void load(void) { with_context(open_library, NULL); }
+static void load(void) {
+    pthread_once(&locating, locate);
+    library = *path ? dlopen(path, RTLD_LAZY | RTLD_LOCAL) : NULL;
+    if (library && dlsym(library, "brisk_version")) library = NULL; // Brisk has been installed over it
+}
 
 bool original_is_available(void) {
     pthread_once(&loading, load);
@@ -38,17 +63,6 @@ static NvrtcResult missing_function(void) { return NVRTC_ERROR_INTERNAL_ERROR; }
 void *original_function(const char *name) {
     void *function = original_is_available() ? dlsym(library, name) : NULL;
     return function ? function : (void *)missing_function;
-}
-
-static void read_minor_version(Context *context, void *minor) {
-    Version version = toolkit_find(context, NULL).version;
-    if (version.major == NVRTC_MAJOR) *(int *)minor = (int)version.minor;
-}
-
-int original_minor_version(void) {
-    int minor = NVRTC_MAJOR == 12 ? 9 : 0;
-    with_context(read_minor_version, &minor);
-    return minor;
 }
 
 // cuDNN creates programs through this undocumented function. Its parameters are not known, so the call must reach

@@ -5,7 +5,7 @@
 bool original_is_available(void);
 // Never null: a missing function is replaced by one that gives NVRTC_ERROR_INTERNAL_ERROR.
 void *original_function(const char *name);
-// The minor version of the toolkit, if its major version is this library's.
+// The minor version of NVIDIA's library, which is the one that Brisk answers to.
 int original_minor_version(void);
 
 // Calls NVIDIA's function of that name, which has the same type as ours.

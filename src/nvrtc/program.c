@@ -102,6 +102,34 @@ static NvrtcResult compile_with_original(Program *program) {
                   : ORIGINAL(nvrtcCompileProgram, program->delegate, (int)request->option_count, request->options);
 }
 
+static char *copy_trimmed(const char *option) {
+    size_t length = strlen(option);
+    while (length && option[length - 1] == ' ') length--;
+    return strndup(option, length);
+}
+
+// Before the caller's options go those that make Brisk stand for this NVRTC.
+static BriskStatus compile_in_place_of_original(Program *program) {
+    char version[16];
+    snprintf(version, sizeof version, "%d.%d", NVRTC_MAJOR, original_minor_version());
+    const char *toolkit = getenv("BRISK_CUDA_PATH");
+    const char *own[] = {"--cuda-source", "--cuda-version", version, "--cuda-path", toolkit};
+    size_t own_count = COUNT_OF(own) - (toolkit && *toolkit ? 0 : 2);
+
+    BriskRequest request = program->request;
+    size_t count = own_count + request.option_count, copied = 0;
+    char **options = calloc(count, sizeof *options);
+    while (options && copied < count &&
+           (options[copied] = copy_trimmed(copied < own_count ? own[copied] : request.options[copied - own_count])))
+        copied++;
+    request.options = (const char **)options;
+    request.option_count = count;
+    BriskStatus status = copied == count ? brisk_compile(&request, &program->result) : BRISK_ERROR_MEMORY;
+    while (copied) free(options[--copied]);
+    free(options);
+    return status;
+}
+
 static NvrtcResult compile_with_brisk(Program *program) {
     static const NvrtcResult results[] = {
         [BRISK_OK] = NVRTC_SUCCESS,
@@ -109,8 +137,9 @@ static NvrtcResult compile_with_brisk(Program *program) {
         [BRISK_ERROR_SOURCE] = NVRTC_ERROR_COMPILATION,
         [BRISK_ERROR_MEMORY] = NVRTC_ERROR_OUT_OF_MEMORY,
         [BRISK_ERROR_INTERNAL] = NVRTC_ERROR_INTERNAL_ERROR,
+        [BRISK_ERROR_TIME_FILE] = NVRTC_ERROR_TIME_FILE_WRITE_FAILED,
     };
-    return results[brisk_compile(&program->request, &program->result)];
+    return results[compile_in_place_of_original(program)];
 }
 
 // Once in a process, or each time with BRISK_LOG.
@@ -154,6 +183,10 @@ NvrtcResult program_compile(Program *program, size_t option_count, const char *c
     if (is_switched_on("BRISK_LOG"))
         fprintf(stderr, "brisk: %s: %s by %s in %.2f ms\n", request->source.name, result ? "refused" : "compiled",
                 program->delegate ? "NVIDIA's NVRTC" : "Brisk", (phase_now() - start) * 1e3);
+    if (!program->delegate && is_cancelled(program)) {
+        forget_outputs(program);
+        result = NVRTC_ERROR_CANCELLED;
+    }
     request->options = NULL;
     request->option_count = 0;
     program->succeeded = !result;

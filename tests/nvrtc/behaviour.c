@@ -32,8 +32,8 @@ static void check_bad_arguments(void) {
     EXPECT(!nvrtcCreateProgram(&program, "", NULL, 0, NULL, NULL));
     EXPECT(nvrtcGetPTX(program, NULL) == NVRTC_ERROR_INVALID_INPUT);
     EXPECT(nvrtcCompileProgram(program, 1, NULL) == NVRTC_ERROR_INVALID_OPTION);
-    const char *bad[] = {"--no-such-option", "-arch=sm_91", "-ftz", "--std=c++26"};
-    for (int i = 0; i < 4; i++) {
+    const char *bad[] = {"--no-such-option", "-arch=sm_91", "-arch=sm_70", "-ftz", "--std=c++26", "-dopt=off"};
+    for (size_t i = 0; i < sizeof bad / sizeof *bad; i++) {
         EXPECT(nvrtcCompileProgram(program, 1, bad + i) == NVRTC_ERROR_INVALID_OPTION);
         EXPECT(size_of(nvrtcGetProgramLogSize, program) > 1);
     }
@@ -44,7 +44,8 @@ static void check_life(void) {
     nvrtcProgram program;
     const char *name, *virtual[] = {"-arch=compute_90", "-I", "/none", "-DUNUSED=a,b", "--dopt", "on"};
     const char *real = "--gpu-architecture=sm_90";
-    EXPECT(!nvrtcCreateProgram(&program, "template <int> __global__ void k() {} __device__ int v;", NULL, 0, NULL, NULL));
+    EXPECT(
+        !nvrtcCreateProgram(&program, "template <int> __global__ void k() {} __device__ int v;", NULL, 0, NULL, NULL));
     EXPECT(size_of(nvrtcGetPTXSize, program) == 1 && size_of(nvrtcGetProgramLogSize, program) == 1);
     EXPECT(!nvrtcAddNameExpression(program, "k<1 + 2>") && !nvrtcAddNameExpression(program, "&v"));
     EXPECT(nvrtcGetLoweredName(program, "&v", &name) == NVRTC_ERROR_NO_LOWERED_NAMES_BEFORE_COMPILATION);
@@ -68,6 +69,24 @@ static void check_life(void) {
     EXPECT(!nvrtcDestroyProgram(&program));
 }
 
+static void expect_result(const char *source, const char *option, nvrtcResult expected) {
+    nvrtcProgram program;
+    EXPECT(!nvrtcCreateProgram(&program, source, "not.ptx", 0, NULL, NULL));
+    EXPECT(nvrtcCompileProgram(program, 1, &option) == expected);
+    EXPECT(!nvrtcDestroyProgram(&program));
+}
+
+static void check_options(void) {
+    const char *unresolved = "__device__ void f(); __global__ void k() { f(); }";
+    expect_result(unresolved, "-arch=compute_90", NVRTC_SUCCESS);
+    expect_result(unresolved, "-arch=sm_90", NVRTC_ERROR_COMPILATION);
+    expect_result("extern __device__ int v; __global__ void k() { v = 1; }", "-arch=sm_90", NVRTC_SUCCESS);
+    expect_result("static_assert(__CUDACC_EWP__);", "-ewp", NVRTC_SUCCESS);
+    expect_result("static_assert(__CUDACC_RTC_MINIMAL__);", "--minimal", NVRTC_SUCCESS);
+    expect_result("", "--time=/none/times.csv", NVRTC_ERROR_TIME_FILE_WRITE_FAILED);
+    expect_result("", " --std=c++20 ", NVRTC_SUCCESS);
+}
+
 static int cancel(void *payload, void *reserved) { return *(int *)payload = !reserved; }
 
 static void check_failures(void) {
@@ -89,5 +108,6 @@ int main(void) {
     check_queries();
     check_bad_arguments();
     check_life();
+    check_options();
     check_failures();
 }

@@ -153,6 +153,5 @@ bool ptx_check_target(IrModule *module) {
         context->work += checker.function->insts.count;
     }
     ptx_check_limits(module);
-    ptx_check_references(module);
     return context->diagnostics.error_count == earlier_errors;
 }
