@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Shows how a compile's cost grows with its input: each shape of program is compiled at one size and at ten times that.
 
-Costs are those that `briskcc --time` reports, less those of an empty kernel. Steps of counted work and memory are the
-same on every run, so `--check` fails when either grows more than twelvefold. Time is only shown.
+Costs are those that `briskcc --time` reports; an empty kernel's steps and time are taken off. Steps of counted work and
+memory are the same on every run, so `--check` fails when either grows more than twelvefold. Time is only shown.
 """
 
 import argparse
@@ -17,7 +17,6 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 MOST_GROWTH = 12
 VALUES = 16
-SMALLEST_MEGABYTES = 2.0  # memory comes in chunks, so less than this says nothing
 
 
 def kernel(body: str, name: str = "k", values: int = VALUES) -> str:
@@ -142,7 +141,7 @@ class Cost:
     milliseconds: float
 
     def __sub__(self, other: "Cost") -> "Cost":
-        return Cost(self.steps - other.steps, self.megabytes - other.megabytes, self.milliseconds - other.milliseconds)
+        return Cost(self.steps - other.steps, self.megabytes, self.milliseconds - other.milliseconds)
 
 
 def measure(options: argparse.Namespace, source: str, *flags: str) -> Cost:
@@ -167,7 +166,7 @@ def measure(options: argparse.Namespace, source: str, *flags: str) -> Cost:
 
 
 def compare(name: str, small: Cost, large: Cost) -> bool:
-    steps, memory = large.steps / small.steps, large.megabytes / max(small.megabytes, SMALLEST_MEGABYTES)
+    steps, memory = large.steps / small.steps, large.megabytes / small.megabytes
     time = large.milliseconds / max(small.milliseconds, 1)
     print(
         f"{name:18}{steps:8.1f}x{memory:8.1f}x{time:8.1f}x{large.milliseconds:10.0f} ms{large.megabytes:7.0f} MB",

@@ -187,10 +187,8 @@ static void copy_switch(IrCopier *copier, IrBlockId block, const IrInst *inst) {
         copy_fork(copier, block, draft_fork_switch(copier->builder, value, cases, count, successors.count));
 }
 
-static void copy_terminator(IrCopier *copier, IrBlockId block) {
+void ir_copy_terminator(IrCopier *copier, IrBlockId block) {
     const IrInst *inst = ir_terminator(copier->source, block);
-    ir_copy_locate(copier, inst);
-    if (copier->hooks->terminator && copier->hooks->terminator(copier, block)) return;
     switch (inst->op) {
     case IR_JUMP: ir_copy_edge(copier, block, ir_successors(copier->source, block).items[0]); break;
     case IR_BRANCH: copy_branch(copier, block, inst); break;
@@ -213,7 +211,9 @@ static void copy_block(IrCopier *copier, IrBlockId block) {
         for (IrValue value = range->first; value + 1 < range->end && builder->block; value++)
             if (ir_inst(copier->source, value)->op != IR_PHI) ir_copy_inst(copier, value);
     }
-    if (builder->block) copy_terminator(copier, block);
+    if (!builder->block) return;
+    ir_copy_locate(copier, ir_terminator(copier->source, block));
+    if (!copier->hooks->terminator || !copier->hooks->terminator(copier, block)) ir_copy_terminator(copier, block);
 }
 
 void ir_copy_blocks(IrCopier *copier, IrBlockId first, IrBlockId end) {

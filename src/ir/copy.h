@@ -62,10 +62,11 @@ static inline IrValue ir_copy_value(IrCopier *copier, IrValue value) {
     return LIKELY(copier->values[value]) ? copier->values[value] : ir_get(copier->builder, copier->variables[value]);
 }
 
+void ir_copy_set_variable(IrCopier *copier, IrValue value);
+
 static inline void ir_copy_define(IrCopier *copier, IrValue value, IrValue copy) {
     copier->values[value] = copy;
-    if (UNLIKELY(copier->variables) && copier->variables[value])
-        ir_set(copier->builder, copier->variables[value], copy);
+    if (UNLIKELY(copier->variables) && copier->variables[value]) ir_copy_set_variable(copier, value);
 }
 
 // The copies of an instruction's operands, valid until the next call.
@@ -74,6 +75,8 @@ IrValue *ir_copy_operands(IrCopier *copier, const IrInst *inst);
 IrValue ir_copy_plainly(IrCopier *copier, IrValue value);
 // Through the hook.
 void ir_copy_inst(IrCopier *copier, IrValue value);
+// Without the hook.
+void ir_copy_terminator(IrCopier *copier, IrBlockId block);
 // Gives what is built next the place in the source of `inst`.
 void ir_copy_locate(IrCopier *copier, const IrInst *inst);
 IrSiteId ir_copy_site(IrCopier *copier, IrSiteId site);
@@ -101,6 +104,10 @@ void ir_copy_close_loop(IrCopier *copier, const IrOpenLoop *open);
 void ir_copy_close_after_trip(IrCopier *copier, IrLoopId loop, const IrOpenLoop *open);
 // The usual copy of a loop.
 void ir_copy_loop(IrCopier *copier, IrLoopId loop, IrLoopHint hint);
+// The current values of the header's phis, or those that the back edge would bring.
+IndexArray ir_copy_header_values(IrCopier *copier, const IrLoop *loop, bool for_next_trip);
+// Gives variables to the values that these blocks define and later ones use, so that they may be copied more than once.
+void ir_copy_through_variables(IrCopier *copier, IrBlockId first, IrBlockId end);
 // These go around making several copies of a loop's blocks. Copies are told apart by `edges.count` at their start.
 uint32_t ir_copy_begin_repeats(IrCopier *copier, IrLoopId loop);
 void ir_copy_end_repeats(IrCopier *copier, IrLoopId loop, uint32_t first_copy, uint32_t last_copy);

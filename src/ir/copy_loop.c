@@ -149,18 +149,39 @@ bool ir_copy_leaves_loop(IrCopier *copier, const IrLoop *loop, IrValue value) {
     return copier->last_uses[value] >= loop->end;
 }
 
-uint32_t ir_copy_begin_repeats(IrCopier *copier, IrLoopId id) {
+IndexArray ir_copy_header_values(IrCopier *copier, const IrLoop *loop, bool for_next_trip) {
     const IrFunction *source = copier->source;
-    const IrLoop *loop = ir_loop(source, id);
-    for (IrValue value = ir_block(source, loop->header)->first; value < ir_block(source, loop->end - 1)->end; value++) {
-        const IrInst *inst = ir_inst(source, value);
-        if (!ir_copy_leaves_loop(copier, loop, value)) continue;
-        if (!copier->variables)
-            copier->variables =
-                arena_new_array(&copier->builder->module->context->scratch, IrVariable, source->insts.count);
-        if (!copier->variables[value]) copier->variables[value] = ir_new_variable(copier->builder, (IrType)inst->type);
-        if (inst->op == IR_PHI && inst->block == loop->header) ir_copy_define(copier, value, copier->values[value]);
-    }
+    IndexArray values = {0};
+    ir_for_each_phi (phi, source, loop->header)
+        array_push(copier->builder->draft->arena, &values,
+                   ir_copy_value(copier, for_next_trip ? ir_inst(source, phi)->operands[1] : phi));
+    return values;
+}
+
+// A copy may have another type than its source, so a variable is made only when it is first set.
+#define UNTYPED_VARIABLE UINT32_MAX
+
+void ir_copy_set_variable(IrCopier *copier, IrValue value) {
+    IrVariable *variable = &copier->variables[value];
+    if (*variable == UNTYPED_VARIABLE)
+        *variable = ir_new_variable(copier->builder, ir_type_of(copier->builder, copier->values[value]));
+    ir_set(copier->builder, *variable, copier->values[value]);
+}
+
+void ir_copy_through_variables(IrCopier *copier, IrBlockId first, IrBlockId end) {
+    const IrFunction *source = copier->source;
+    if (!copier->last_uses) find_last_uses(copier);
+    if (!copier->variables)
+        copier->variables =
+            arena_new_array(&copier->builder->module->context->scratch, IrVariable, source->insts.count);
+    for (IrValue value = ir_block(source, first)->first; value < ir_block(source, end - 1)->end; value++)
+        if (copier->last_uses[value] >= end && !copier->variables[value]) copier->variables[value] = UNTYPED_VARIABLE;
+}
+
+uint32_t ir_copy_begin_repeats(IrCopier *copier, IrLoopId id) {
+    const IrLoop *loop = ir_loop(copier->source, id);
+    ir_copy_through_variables(copier, loop->header, loop->end);
+    ir_for_each_phi (phi, copier->source, loop->header) ir_copy_define(copier, phi, copier->values[phi]);
     return copier->edges.count;
 }
 

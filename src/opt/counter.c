@@ -8,6 +8,20 @@ bool opt_is_exit_test(const IrFunction *function, const IrLoop *loop, IrBlockId 
     return !ir_loop_contains(loop, successors.items[!*stay]);
 }
 
+unsigned opt_test_parts(const IrFunction *function, IrBlockId block, uint32_t stay,
+                        IrValue parts[OPT_MOST_TEST_PARTS]) {
+    unsigned count = 1;
+    parts[0] = ir_terminator(function, block)->operands[0];
+    for (unsigned i = 0; i < count; i++) {
+        for (const IrInst *inst;
+             count < OPT_MOST_TEST_PARTS && (inst = ir_inst(function, parts[i]))->op == (stay ? IR_OR : IR_AND);) {
+            parts[i] = inst->operands[0];
+            parts[count++] = inst->operands[1];
+        }
+    }
+    return count;
+}
+
 IrBlockId opt_bottom_test(const IrFunction *function, const IrLoop *loop) {
     const IrBlock *latch = ir_block(function, loop->end - 1);
     uint32_t stay;

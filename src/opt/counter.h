@@ -12,6 +12,9 @@ typedef struct {
 
 // Whether `block` ends in a branch out of the loop; if so, `stay` is the index of the other successor.
 bool opt_is_exit_test(const IrFunction *function, const IrLoop *loop, IrBlockId block, uint32_t *stay);
+// The conditions that the test in `block` joins, each of which alone can end the loop. Returns how many there are.
+enum { OPT_MOST_TEST_PARTS = 4 };
+unsigned opt_test_parts(const IrFunction *function, IrBlockId block, uint32_t stay, IrValue parts[OPT_MOST_TEST_PARTS]);
 // The block whose test is the last thing that a trip does, or 0.
 IrBlockId opt_bottom_test(const IrFunction *function, const IrLoop *loop);
 // The step of a header's phi that is a counter, or 0.

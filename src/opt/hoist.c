@@ -85,26 +85,8 @@ static IrBlockId find_home(Hoister *self, const IrInst *inst) {
     return block;
 }
 
-static bool is_scheduled(const IrInst *inst) {
-    return inst->block && inst->op != IR_PHI && !ir_op_is(inst->op, IR_TERMINATOR);
-}
-
-static void copy_to_homes(const Hoister *self, IrModule *module, IrFunction *function) {
-    Arena *scratch = &module->context->scratch;
-    uint32_t *starts = arena_new_array(scratch, uint32_t, function->blocks.count + 2);
-    IrValue *schedule = arena_new_array(scratch, IrValue, function->insts.count);
-    opt_for_each_value (value, function) starts[self->homes[value] + 2] += is_scheduled(ir_inst(function, value));
-    ir_for_each_block (block, function) starts[block + 2] += starts[block + 1];
-    opt_for_each_value (value, function) {
-        if (is_scheduled(ir_inst(function, value))) schedule[starts[self->homes[value] + 1]++] = value;
-    }
-    IrCopier copier = {ir_copy_builder(module, function), function, .schedule = schedule, .schedule_starts = starts};
-    ir_copy_start(&copier, NULL, NULL);
-    ir_copy_body(&copier, NULL);
-    ir_builder_finish(copier.builder);
-}
-
 bool opt_hoist(Optimizer *optimizer, IrFunction *function) {
+    if (function->loops.count == 1) return false;
     Arena *scratch = &optimizer->context->scratch;
     Hoister self = {optimizer->module, function, arena_new_array(scratch, IrBlockId, function->insts.count)};
     self.first_exits = arena_new_array(scratch, IrBlockId, function->loops.count);
@@ -112,12 +94,6 @@ bool opt_hoist(Optimizer *optimizer, IrFunction *function) {
     self.writes_before = arena_new_array(scratch, uint32_t, function->blocks.count + 1);
     self.written_spaces = opt_loop_writes(optimizer->module, function);
     survey_loops(&self, scratch);
-    bool moves = false;
-    opt_for_each_value (value, function) {
-        const IrInst *inst = ir_inst(function, value);
-        self.homes[value] = find_home(&self, inst);
-        moves |= self.homes[value] != inst->block && opt_inst_size(function, inst);
-    }
-    if (moves) copy_to_homes(&self, optimizer->module, function);
-    return moves;
+    opt_for_each_value (value, function) self.homes[value] = find_home(&self, ir_inst(function, value));
+    return opt_move_to_homes(optimizer->module, function, self.homes);
 }

@@ -48,15 +48,21 @@ void opt_mark_kernel_accesses(Optimizer *optimizer, IrFunction *kernel);
 
 // The passes, a file each. A root is a function that will exist in the output.
 void opt_simplify(Optimizer *optimizer, IrFunction *function, bool is_root);
+bool opt_thread_jumps(Optimizer *optimizer, IrFunction *function);
 bool opt_rotate_loops(Optimizer *optimizer, IrFunction *function);
 bool opt_hoist(Optimizer *optimizer, IrFunction *function);
+bool opt_unswitch(Optimizer *optimizer, IrFunction *function);
+bool opt_promote(Optimizer *optimizer, IrFunction *function);
 bool opt_reduce_strength(Optimizer *optimizer, IrFunction *function);
 bool opt_unroll_partly(Optimizer *optimizer, IrFunction *function);
 bool opt_expand(Optimizer *optimizer, IrFunction *function);
+bool opt_sink(Optimizer *optimizer, IrFunction *function);
 bool opt_combine(Optimizer *optimizer, IrFunction *function);
 
 // The parts of passes that several use or that have a file of their own.
 bool opt_convert_branches(IrCopier *copier, IrBlockId block);
+// Returns whether anything moved. `homes` gives a block for each value.
+bool opt_move_to_homes(IrModule *module, IrFunction *function, const IrBlockId *homes);
 IrValue opt_divide(IrBuilder *builder, IrOp op, IrValue dividend, IrValue divisor);
 void opt_expand_block_access(IrBuilder *builder, const IrInst *inst, const IrValue *operands);
 IrValue opt_split_offset(IrCopier *copier, const IrInst *inst);
@@ -76,6 +82,10 @@ static inline bool opt_is_constant(const IrFunction *function, IrValue value, in
 }
 
 static inline bool opt_is_plain_access(const IrInst *inst) { return !inst->order && !(inst->flags & IR_VOLATILE); }
+
+static inline bool opt_is_innermost(const IrFunction *function, IrLoopId loop) {
+    return loop + 1 == function->loops.count || ir_loop(function, loop + 1)->parent != loop;
+}
 
 #define opt_for_each_value(value, function) for (IrValue value = 1; value < (function)->insts.count; value++)
 

@@ -28,14 +28,18 @@ static void optimize_root(Optimizer *optimizer, IrFunction *function) {
         return;
     }
     if (function->is_kernel) opt_mark_kernel_accesses(optimizer, function);
+    run(optimizer, function, opt_thread_jumps, "thread jumps");
     if (function->loops.count > 1) {
         run(optimizer, function, opt_rotate_loops, "rotate");
         run(optimizer, function, opt_hoist, "hoist");
+        run(optimizer, function, opt_unswitch, "unswitch");
+        run(optimizer, function, opt_promote, "promote");
         run(optimizer, function, opt_reduce_strength, "reduce strength");
         run(optimizer, function, opt_unroll_partly, "unroll");
     }
-    if (run(optimizer, function, opt_expand, "expand") && function->loops.count > 1)
-        run(optimizer, function, opt_hoist, "hoist");
+    run(optimizer, function, opt_expand, "expand");
+    run(optimizer, function, opt_hoist, "hoist");
+    run(optimizer, function, opt_sink, "sink");
     run(optimizer, function, opt_combine, "combine");
 }
 

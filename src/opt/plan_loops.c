@@ -46,9 +46,12 @@ static void find_counted_loops(Planner *self) {
     ir_for_each_block (block, function) {
         IrLoopId id = ir_block(function, block)->loop;
         uint32_t stay;
-        if (id && opt_is_exit_test(function, ir_loop(function, id), block, &stay) &&
-            ir_loop(function, id)->hint.unroll != IR_UNROLL_NEVER)
-            self->loops[id].is_counted |= self->is_determined[ir_terminator(function, block)->operands[0]];
+        IrValue parts[OPT_MOST_TEST_PARTS];
+        if (!id || !opt_is_exit_test(function, ir_loop(function, id), block, &stay) ||
+            ir_loop(function, id)->hint.unroll == IR_UNROLL_NEVER)
+            continue;
+        for (unsigned i = opt_test_parts(function, block, stay, parts); i--;)
+            self->loops[id].is_counted |= self->is_determined[parts[i]];
     }
 }
 

@@ -40,12 +40,17 @@ static bool rotate_loop(IrCopier *copier, IrLoopId id) {
     return true;
 }
 
+// The passes that follow want to see which part of an address does not change.
+static bool split_address(IrCopier *copier, IrValue value) {
+    const IrInst *inst = ir_inst(copier->source, value);
+    IrValue split =
+        inst->op == IR_OFFSET && ir_block(copier->source, inst->block)->loop ? opt_split_offset(copier, inst) : 0;
+    if (split) ir_copy_define(copier, value, split);
+    return split;
+}
+
 bool opt_rotate_loops(Optimizer *optimizer, IrFunction *function) {
-    static const IrCopyHooks hooks = {.loop = rotate_loop};
-    for (IrLoopId id = 1; id < function->loops.count; id++) {
-        if (!should_rotate(optimizer->module, function, ir_loop(function, id))) continue;
-        ir_copy_function(optimizer->module, function, &hooks, NULL);
-        return true;
-    }
-    return false;
+    static const IrCopyHooks hooks = {.inst = split_address, .loop = rotate_loop};
+    ir_copy_function(optimizer->module, function, &hooks, NULL);
+    return true;
 }

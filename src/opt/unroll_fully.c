@@ -5,7 +5,7 @@
 #include "opt/simplify.h"
 
 enum {
-    AUTOMATIC_SIZE = 400,         // with no pragma and no array to free
+    AUTOMATIC_SIZE = 600,         // with no pragma and no array to free
     AUTOMATIC_ARRAY_BYTES = 1024, // the most that registers could hold
     AUTOMATIC_ARRAY_SIZE = 4 * OPT_CACHE_SIZE,
     LARGEST_SLICE = 24,
@@ -88,10 +88,9 @@ static void advance(Slice *slice) {
 
 #define UNKNOWN_TRIPS UINT64_MAX
 
-// How often the test in `block` stays in the loop, counted up to `most + 1`.
-static uint64_t count_trips(IrCopier *copier, const IrLoop *loop, IrBlockId block, uint32_t stay, uint64_t most) {
+// How often the test stays in the loop, counted up to `most + 1`.
+static uint64_t count_trips(IrCopier *copier, const IrLoop *loop, IrValue test, uint32_t stay, uint64_t most) {
     Slice slice = {copier, loop};
-    IrValue test = ir_terminator(copier->source, block)->operands[0];
     if (!add_to_slice(&slice, test)) return UNKNOWN_TRIPS;
     for (unsigned i = 0; i < slice.count; i++) slice.values[i] = copier->values[slice.members[i]];
     uint64_t trips = 0, outcome;
@@ -119,6 +118,17 @@ static bool is_surely_longer(IrCopier *copier, const IrLoop *loop, IrBlockId blo
            (uint64_t)((bound - start) / step) > most + 1;
 }
 
+static uint64_t count_trips_at(IrCopier *copier, const IrLoop *loop, IrBlockId block, uint32_t stay, uint64_t most) {
+    if (is_surely_longer(copier, loop, block, most)) return most + 1;
+    uint64_t fewest = UNKNOWN_TRIPS;
+    IrValue parts[OPT_MOST_TEST_PARTS];
+    for (unsigned i = opt_test_parts(copier->source, block, stay, parts); i--;) {
+        uint64_t trips = count_trips(copier, loop, parts[i], stay, MIN(most, fewest));
+        fewest = MIN(fewest, trips);
+    }
+    return fewest;
+}
+
 static uint64_t find_trips(IrCopier *copier, IrLoopId id, uint64_t most) {
     const IrFunction *source = copier->source;
     const IrLoop *loop = ir_loop(source, id);
@@ -129,8 +139,7 @@ static uint64_t find_trips(IrCopier *copier, IrLoopId id, uint64_t most) {
         if (ir_block(source, block)->loop != id) {
             block = ir_loop(source, ir_block(source, block)->loop)->end - 1;
         } else if (opt_is_exit_test(source, loop, block, &stay) && ir_dominates(source, block, loop->end - 1)) {
-            uint64_t trips =
-                is_surely_longer(copier, loop, block, most) ? most + 1 : count_trips(copier, loop, block, stay, most);
+            uint64_t trips = count_trips_at(copier, loop, block, stay, most);
             fewest = MIN(fewest, trips);
             tried++;
         }

@@ -21,7 +21,7 @@ typedef struct {
     bool is_guarded;     // the test at hand ends a trip of a main loop that has a remainder
     IrValue limit, span; // see guard()
     IrBlockId leftovers; // where the main loop leaves some trips undone
-    IrValue *leftover_phis;
+    IndexArray leftover_phis;
 } Unroller;
 
 typedef struct {
@@ -31,8 +31,7 @@ typedef struct {
 
 static LoopShape find_shape(const IrModule *module, const IrFunction *function, IrLoopId id) {
     const IrLoop *loop = ir_loop(function, id);
-    LoopShape shape = {1, id + 1 == function->loops.count || ir_loop(function, id + 1)->parent != id,
-                       .branches = loop->end - loop->header > 2};
+    LoopShape shape = {1, opt_is_innermost(function, id), .branches = loop->end - loop->header > 2};
     if (!shape.is_innermost && loop->hint.unroll <= IR_UNROLL_NEVER) return shape;
     opt_for_each_in_loop (value, function, loop) {
         const IrInst *inst = ir_inst(function, value);
@@ -112,15 +111,6 @@ static IrValue prepare_guard(IrCopier *copier, Unroller *self, uint32_t factor) 
     return ir_binary(builder, IR_AND, is_safe, guard(copier, self, value_before(copier, counter)));
 }
 
-static IrValue *header_values(IrCopier *copier, const IrLoop *loop, bool for_next_trip) {
-    const IrFunction *source = copier->source;
-    IndexArray values = {0};
-    ir_for_each_phi (phi, source, loop->header)
-        array_push(copier->builder->draft->arena, &values,
-                   ir_copy_value(copier, for_next_trip ? ir_inst(source, phi)->operands[1] : phi));
-    return values.items;
-}
-
 // Goes round the main loop again, or leaves as the original test says, or goes on to the remainder.
 static void end_main_trip(IrCopier *copier, Unroller *self) {
     IrBuilder *builder = copier->builder;
@@ -133,7 +123,7 @@ static void end_main_trip(IrCopier *copier, Unroller *self) {
     draft_resume(builder, ways);
     ir_copy_edge(copier, counter->block, successors.items[counter->stay]);
     draft_resume(builder, ways + 1);
-    self->leftover_phis = header_values(copier, ir_loop(source, ir_block(source, counter->block)->loop), true);
+    self->leftover_phis = ir_copy_header_values(copier, ir_loop(source, ir_block(source, counter->block)->loop), true);
     self->leftovers = draft_fork_branch(
         builder, ir_compare(builder, counter->condition, tested, ir_copy_value(copier, counter->bound)), 0);
     draft_resume(builder, self->leftovers + 1);
@@ -173,9 +163,8 @@ static uint32_t copy_with_remainder(IrCopier *copier, IrLoopId id, uint32_t fact
     Unroller *self = copier->state;
     IrBuilder *builder = copier->builder;
     const IrLoop *loop = ir_loop(copier->source, id);
-    uint32_t phi_count = 0;
-    ir_for_each_phi (phi, copier->source, loop->header) phi_count++;
-    IrValue *initial = header_values(copier, loop, false), enters = prepare_guard(copier, self, factor);
+    IndexArray initial = ir_copy_header_values(copier, loop, false);
+    IrValue enters = prepare_guard(copier, self, factor);
     int outcome = draft_outcome(builder, enters);
     IrBlockId ways = outcome < 0 ? draft_fork_branch(builder, enters, IR_LIKELY) : 0;
     if (ways) draft_resume(builder, ways);
@@ -183,10 +172,10 @@ static uint32_t copy_with_remainder(IrCopier *copier, IrLoopId id, uint32_t fact
         self->leftovers = 0;
         copy_main_loop(copier, id, factor, true);
         builder->block = self->leftovers;
-        if (self->leftovers) ir_copy_edge_with(copier, loop->header, self->leftover_phis, phi_count);
+        if (self->leftovers) ir_copy_edge_with(copier, loop->header, self->leftover_phis.items, initial.count);
     }
     if (ways) builder->block = ways + 1;
-    ir_copy_edge_with(copier, loop->header, initial, phi_count);
+    ir_copy_edge_with(copier, loop->header, initial.items, initial.count);
     uint32_t last_copy = copier->edges.count;
     if (ir_copy_arrive(copier, loop->header))
         ir_copy_loop(copier, id,

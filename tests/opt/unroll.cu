@@ -1,0 +1,99 @@
+// Unrolling: what each pragma asks for, and that remainders are right for every count.
+// RUN: %run
+// RUN: %ptx 2>%t.log | FileCheck %s
+// RUN: FileCheck --check-prefix=REMARK %s < %t.log
+#include "expect.h"
+
+// CHECK-LABEL: .entry fully(
+// CHECK-NOT: bra
+// CHECK-COUNT-300: st.global
+// CHECK-NOT: bra
+// CHECK: ret
+extern "C" __global__ void fully(int *out, int x) {
+#pragma unroll
+    for (int i = 0; i < 300; i++) out[i * 32] = x = x * x + i;
+}
+
+// CHECK-LABEL: .entry never(
+// CHECK: st.global
+// CHECK-NOT: st.global
+// CHECK: ret
+extern "C" __global__ void never(int *out) {
+#pragma unroll 1
+    for (int i = 0; i < 4; i++) out[i] = i;
+}
+
+// Three in the main loop, and one in the remainder.
+// CHECK-LABEL: .entry by_three(
+// CHECK-COUNT-4: st.global
+// CHECK-NOT: st.global
+// CHECK: ret
+constexpr int factor = 2;
+extern "C" __global__ void by_three(int *out, int n) {
+#pragma unroll factor + 1
+    for (int i = 0; i < n; i++) out[i] = i;
+}
+
+// CHECK-LABEL: .entry billion(
+// CHECK-COUNT-32: st.global
+// CHECK-NOT: st.global
+// CHECK: ret
+// REMARK: unroll.cu:[[#@LINE+3]]:5: remark: this loop is not unrolled as asked: {{.*}} unrolled 32 times
+extern "C" __global__ void billion(int *out) {
+#pragma unroll
+    for (int i = 0; i < 1000000000; i++) out[i] = i;
+}
+
+// The bound arrives only by inlining, after the two tests have been joined.
+// CHECK-LABEL: .entry with_two_tests(
+// CHECK-NOT: .local
+// CHECK: ret
+__device__ int take(const int *values, int count, int limit) {
+    int sum = 0;
+    for (int i = 0; i < count && sum < limit; i++) sum += values[i];
+    return sum;
+}
+extern "C" __global__ void with_two_tests(int *out, int limit) {
+    int values[24];
+    for (int i = 0; i < 24; i++) values[i] = out[i] * i;
+    *out = take(values, 24, limit);
+}
+
+#define LOOP(header)                                                                                                   \
+    {                                                                                                                  \
+        unsigned plain = 1, automatic = 1, asked = 1;                                                                  \
+        _Pragma("unroll 1") for header plain = plain * 33 + (unsigned)i;                                               \
+        for header automatic = automatic * 33 + (unsigned)i;                                                           \
+        _Pragma("unroll 5") for header asked = asked * 33 + (unsigned)i;                                               \
+        EXPECT(automatic == plain && asked == plain);                                                                  \
+    }
+
+__device__ __noinline__ void count_to(int n, int step) {
+    const int top = 0x7fffffff, bottom = -top - 1;
+    LOOP((int i = 0; i < n; i++))
+    LOOP((int i = -3; i <= n; i += step))
+    LOOP((int i = n; i > 0; i -= 2))
+    LOOP((int i = n; i >= 0; i -= step))
+    LOOP((unsigned i = n; i--;))
+    LOOP((unsigned i = -3; i != n; i++))
+    LOOP((int i = top - n; i < top; i++))
+    LOOP((int i = bottom; i < bottom + n; i += step))
+    LOOP((unsigned i = 0; i < n; i += step))
+    LOOP((unsigned i = ~0u; i > ~0u - n; i--))
+    LOOP((unsigned char i = 250; i != (unsigned char)(250 + n); i++))
+    LOOP((long long i = 1LL << 40; i < (1LL << 40) + n; i += step))
+    LOOP((int i = 0; i < n; i += top / 2))
+    LOOP((int i = 1; i < n; i *= 2))
+}
+
+extern "C" __global__ void test() {
+    for (int n = 0; n < 13; n++) count_to(unknown(n), unknown(1 + n % 3));
+    LOOP((int i = 0; i < 1001; i++))
+    LOOP((int i = 1000; i > 0; i -= 7))
+    LOOP((float i = 0; i < 3; i += 0.25f))
+    int sum = 0;
+#pragma unroll 4
+    for (int i = 0; i < unknown(11); i++) sum += i;
+    EXPECT(sum == 55);
+    finish();
+}
