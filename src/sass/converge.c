@@ -143,7 +143,7 @@ static void note_calls_and_spins(Convergence *convergence, SassBlock *block) {
     array_for_each (inst, &block->insts) {
         spins |= may_spin(*inst);
         if (sass_is_call(*inst)) changed |= is_unknown_call(*inst) ? bits_mask(SASS_SCRATCH_BARRIERS) : 0;
-        if ((*inst)->op == SASS_CALL) changed |= (*inst)->callee->barrier_mask;
+        if ((*inst)->op == SASS_CALL || (*inst)->op == SASS_DETOUR) changed |= (*inst)->callee->barrier_mask;
         if (sass_is_call(*inst) && may_spin(*inst)) convergence->last_spin = block->index;
     }
     function->barrier_mask |= changed;

@@ -165,6 +165,7 @@ static uint32_t step_back(SassInst *inst, SassValueSet *live, uint32_t *count) {
             --*count;
     }
     if (inst->op == SASS_PHI) return after;
+    after += (uint32_t)sass_scratch_registers(inst);
     if (sass_is_call(inst) && sass_clobbered_registers(inst) != SASS_RZ)
         after = MAX(after, *count + sass_clobbered_registers(inst) - 1);
     sass_for_each_source (source, inst) source->is_last = sass_has_value(source) && !sass_set_has(live, source->value);

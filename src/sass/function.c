@@ -83,6 +83,7 @@ void sass_compile_function(SassFunction *function) {
     sass_analyze_flow(function);
     sass_remove_dead_code(function);
     if (!debug->plain_code) sass_combine(function);
+    function->is_pure = !function->source->is_kernel && sass_is_pure(function);
     sass_converge(function);
     sass_demote_predicates(function);
     sass_find_live_values(function);
@@ -104,6 +105,7 @@ void sass_compile_function(SassFunction *function) {
     if (debug->check) sass_check_allocation(function);
     if (function->context->options->explain) sass_explain_spills(function);
 
+    sass_open_detours(function, goal);
     sass_lower(function);
     SassBlockArray order = sass_lay_out(function);
     sass_set_scoreboards(function);

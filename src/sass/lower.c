@@ -71,12 +71,12 @@ static void lower_reduction(Lowering *lowering, const SassInst *inst) {
     SassOperand result = sass_fixed(SASS_UNIFORM, SASS_REDUCE_REGISTER);
     const SassOperand *mask = sass_operand(inst, SASS_SLOT_B);
     if (mask) {
-        add_barrier(lowering, SASS_BSSY, SASS_REDUCE_BARRIER);
+        add_barrier(lowering, SASS_BSSY, SASS_BRIEF_BARRIER);
         ADD(lowering, SASS_WARPSYNC, SASS_BIT(85), .a = physical(*mask));
     }
     ADD(lowering, SASS_REDUX, inst->bits, .d = result, .a = physical(inst->operands[1]));
     ADD(lowering, SASS_MOV, .d = physical(inst->operands[0]), .b = result);
-    if (mask) add_barrier(lowering, SASS_BSYNC, SASS_REDUCE_BARRIER);
+    if (mask) add_barrier(lowering, SASS_BSYNC, SASS_BRIEF_BARRIER);
 }
 
 static void lower_call(Lowering *lowering, const SassInst *inst) {

@@ -7,6 +7,8 @@
 //  - ENTRY, first in a called function: defines the arguments in their fixed registers.
 //  - MOVE, added by allocation: copies what one place holds, or an immediate or constant, to another, of any kinds.
 //  - SWAP, likewise: exchanges what the registers of its two results hold.
+//  - DETOUR: a rare call of a pure function, with a guard and a result to keep. Its arguments may be anywhere, and
+//    modifiers on one apply to its top bit. See detour.c.
 // The allocator may also repeat an instruction that has no register sources, which then defines the same value again.
 #pragma once
 #include "ir/ir.h"
@@ -74,7 +76,7 @@ typedef struct {
     union {
         int32_t offset;       // added to the address in A
         SassBlock *target;    // BRA, BSSY
-        SassFunction *callee; // CALL
+        SassFunction *callee; // CALL, DETOUR
     };
     SourceLocation location;
     uint8_t stall, wait_mask, write_scoreboard, read_scoreboard;
@@ -129,6 +131,22 @@ typedef struct {
     uint64_t low, high;
 } SassWord;
 
+typedef struct {
+    uint64_t words[4];
+} SassRegisterSet;
+
+static inline bool sass_holds(const SassRegisterSet *set, unsigned reg) { return set->words[reg / 64] >> reg % 64 & 1; }
+static inline void sass_include(SassRegisterSet *set, unsigned reg) { set->words[reg / 64] |= (uint64_t)1 << reg % 64; }
+static inline void sass_exclude(SassRegisterSet *set, unsigned reg) {
+    set->words[reg / 64] &= ~((uint64_t)1 << reg % 64);
+}
+
+// What is live across a detour, apart from its results.
+typedef struct {
+    SassRegisterSet registers;
+    bool has_predicates;
+} SassLiveRegisters;
+
 typedef struct SassModule SassModule;
 
 struct SassFunction {
@@ -140,6 +158,7 @@ struct SassFunction {
     Arena *arena;
     SassBlockArray blocks; // the entry is first
     Array(SassValueInfo) values;
+    Array(SassLiveRegisters) detours; // after allocation, by their `bits`
 
     uint32_t register_limit; // R0 up to this may be used
     // What a call of it may change, callees included: the registers below this, all predicates and uniform registers,
@@ -148,6 +167,7 @@ struct SassFunction {
     uint16_t barrier_mask;
     bool is_reentrant; // recursive or address-taken, or called from such a function
     bool is_compiled;
+    bool is_pure;     // it calls nothing, and only computes its results
     bool keeps_whole; // lanes that enter together return together
     bool may_spin;    // reads memory that other threads may be about to change
 
@@ -185,6 +205,11 @@ static inline bool sass_is_call(const SassInst *inst) {
 // How many registers, from R0, a call may change. R1 never changes.
 static inline uint32_t sass_clobbered_registers(const SassInst *call) {
     return call->op == SASS_CALL && call->callee->is_compiled ? call->callee->register_count : SASS_RZ;
+}
+
+// How many free registers an instruction would like, beside its results.
+static inline int32_t sass_scratch_registers(const SassInst *inst) {
+    return inst->op == SASS_DETOUR ? (int32_t)inst->callee->register_count - inst->result_count : 0;
 }
 
 static inline unsigned sass_field(uint64_t bits, unsigned position, unsigned width) {

@@ -32,6 +32,10 @@ void sass_raise_moves(SassFunction *function);
 // For --explain, before and after allocation.
 void sass_explain_pressure(SassFunction *function);
 void sass_explain_spills(SassFunction *function);
+// Whether a function, just after selection, can be called by a detour.
+bool sass_is_pure(const SassFunction *function);
+// Turns detours into branches to calls. They take registers up to `goal` before they take stack.
+void sass_open_detours(SassFunction *function, uint32_t goal);
 // Replaces the stand-ins by real instructions, and sets up the frame.
 void sass_lower(SassFunction *function);
 // Gives the blocks that are still needed, in their final order, with their final branches.
@@ -41,8 +45,8 @@ void sass_set_stalls(SassFunction *function);
 void sass_encode(SassFunction *function, const SassBlockArray *order);
 
 // The convergence barriers. Reentrant code and the system's use only the first few; the last two are for single calls
-// through the table, and single reductions.
-enum { SASS_SCRATCH_BARRIERS = 6, SASS_CALL_BARRIER = 14, SASS_REDUCE_BARRIER = 15 };
+// through the table, and for single reductions and detours.
+enum { SASS_SCRATCH_BARRIERS = 6, SASS_CALL_BARRIER = 14, SASS_BRIEF_BARRIER = 15 };
 
 // REDUX gives its result in this uniform register, and allocation uses those above it.
 enum { SASS_REDUCE_REGISTER = 4 };

@@ -3,21 +3,22 @@
 // that are ready, the one with the first deadline goes next. So loads rise, and what need not move keeps the source's
 // order.
 //
-// Pressure is bounded as follows. The first unscheduled instruction, the frontier, may always go. A value defined ahead
-// of its turn is charged for until the frontier passes it, unless it takes the place of one that dies; and an
-// instruction may go early only if the highest original pressure up to its place, plus the charges, stays within the
-// budget.
+// Pressure is bounded by a profile: what it would be after each remaining instruction, if they all kept their order.
+// The first of them, the frontier, may always go. Another may go only if the profile up to its place then stays within
+// the budget. So a block that fitted the budget still does, whatever was started early.
 #include "sass/passes.h"
 #include "sass/sm90/timing.h"
 
 enum {
     WINDOW = 256,
-    CHUNK = 8,         // instructions whose highest pressure is kept as one number
-    HORIZON = 24,      // how much later than the frontier's a deadline may be, to be worth a register
-    ALIAS_QUERIES = 6, // how many stores an access may pass
+    HORIZON = 48,      // how much later than the frontier's a deadline may be, to be worth a register
+    NEAR_RESERVE = 3,  // registers that loads from nearby memory leave for the arithmetic between them
+    ALIAS_QUERIES = 8, // how many stores an access may pass
     SPILL_SLACK = 4,   // registers to schedule with where values are spilled anyway
     PREDICATE_BUDGET = 7,
     FILES = 3,
+    URGENT = INT32_MIN / 2,
+    HIGHEST_LEVEL = INT16_MAX / 2, // of the profile; an instruction that has gone is at its negative
 };
 
 typedef struct {
@@ -27,15 +28,21 @@ typedef struct {
 typedef struct {
     SassInst *inst;
     uint32_t edges, blockers;
+    uint32_t tracked; // a mask of its sources that count towards pressure, each value once
     int32_t deadline, earliest;
     bool is_done, is_refused;
 } Node;
 
 typedef struct {
-    uint32_t node; // its definition, as a number in the whole function
-    uint32_t uses_left;
-    SassValue heir; // the value that will want its register
-    bool dies, is_charged;
+    uint32_t node, previous;
+} Use;
+
+typedef struct {
+    uint32_t node;      // its definition, as a number in the whole function
+    uint32_t uses_left; // instructions
+    uint32_t last_use;  // of those, as an index into `uses`
+    SassValue heir;     // the value that will want its register
+    bool dies;
 } Tracked;
 
 typedef Array(uint64_t) Heap; // of a key in the high half and a node in the low
@@ -50,18 +57,19 @@ enum { SPACE_GLOBAL, SPACE_SHARED, SPACE_LOCAL, SPACES };
 typedef struct {
     SassFunction *function;
     Arena *arena;
-    int32_t budget[FILES], live[FILES], charges[FILES];
+    int32_t budget[FILES], live[FILES];
     Tracked *values;
     uint32_t base; // the number of this stretch's first node
     Array(Node) nodes;
     Array(Edge) edges;
-    Array(int32_t) peaks; // for each chunk and file
+    Array(Use) uses;
+    Array(int16_t) profiles[FILES]; // by node
     Accesses accesses[SPACES];
     IndexArray convergent;
     uint32_t last_ordered; // plus one
     Heap ready, waiting, refused;
     uint32_t frontier;
-    int32_t time;
+    int32_t time, pipe_free_at[SASS_UNIT_COUNT];
 } Scheduler;
 
 static void heap_push(Arena *arena, Heap *heap, int32_t key, uint32_t node) {
@@ -148,14 +156,15 @@ static void order_effects(Scheduler *scheduler, uint32_t node) {
 }
 
 // Follows the pressure through an instruction in its original place.
-static void track_pressure(Scheduler *scheduler, const SassInst *inst) {
+static void track_pressure(Scheduler *scheduler, const SassInst *inst, int32_t *live) {
     sass_for_each_source (source, inst) {
-        if (!source->is_last || inst->op == SASS_PHI || scheduler->values[source->value].dies) continue;
+        if (!source->is_last || !sass_has_value(source) || inst->op == SASS_PHI || scheduler->values[source->value].dies)
+            continue;
         scheduler->values[source->value].dies = true;
-        scheduler->live[source->kind - SASS_REGISTER]--;
+        live[source->kind - SASS_REGISTER]--;
     }
     sass_for_each_result (result, inst)
-        if (sass_has_value(result) && !result->is_last) scheduler->live[result->kind - SASS_REGISTER]++;
+        if (sass_has_value(result) && !result->is_last) live[result->kind - SASS_REGISTER]++;
 }
 
 static void add_dependences(Scheduler *scheduler, uint32_t node) {
@@ -164,7 +173,12 @@ static void add_dependences(Scheduler *scheduler, uint32_t node) {
     sass_for_each_source (source, inst) {
         if (!sass_has_value(source)) continue;
         Tracked *value = &scheduler->values[source->value];
-        value->uses_left++;
+        if (!value->uses_left || scheduler->uses.items[value->last_use].node != node) {
+            array_push(scheduler->arena, &scheduler->uses, {node, value->last_use});
+            value->last_use = scheduler->uses.count - 1;
+            value->uses_left++;
+            scheduler->nodes.items[node].tracked |= 1U << (source - inst->operands);
+        }
         if (value->node >= scheduler->base) {
             uint32_t definition = value->node - scheduler->base;
             add_edge(scheduler, definition, node,
@@ -193,14 +207,14 @@ static void set_deadlines(Scheduler *scheduler, const SassInst *pinned) {
 }
 
 static void build_graph(Scheduler *scheduler, SassInst **insts, uint32_t count) {
-    scheduler->nodes.count = scheduler->edges.count = scheduler->peaks.count = 0;
+    scheduler->nodes.count = scheduler->edges.count = scheduler->uses.count = 0;
     scheduler->convergent.count = scheduler->last_ordered = 0;
     for (unsigned space = 0; space < SPACES; space++)
         scheduler->accesses[space].reads.count = scheduler->accesses[space].writes.count = 0;
     array_reserve(scheduler->arena, &scheduler->nodes, count);
     array_reserve(scheduler->arena, &scheduler->edges, 2 * count);
     array_extend(scheduler->arena, &scheduler->edges, 1);
-    array_extend(scheduler->arena, &scheduler->peaks, (size_t)(count / CHUNK + 1) * FILES);
+    for (unsigned file = 0; file < FILES; file++) array_reserve(scheduler->arena, &scheduler->profiles[file], count);
     for (uint32_t i = 0; i < count; i++) {
         array_push(scheduler->arena, &scheduler->nodes, {insts[i], .deadline = (int32_t)i});
         sass_for_each_result (result, insts[i])
@@ -209,61 +223,88 @@ static void build_graph(Scheduler *scheduler, SassInst **insts, uint32_t count) 
         if (insts[i]->result_count && last->slot == SASS_SLOT_KEEP && last->is_last)
             scheduler->values[last->value].heir = insts[i]->operands[0].value;
     }
+    int32_t live[FILES] = {scheduler->live[0], scheduler->live[1], scheduler->live[2]};
     for (uint32_t i = 0; i < count; i++) {
         add_dependences(scheduler, i);
-        int32_t *peaks = &scheduler->peaks.items[(size_t)i / CHUNK * FILES];
-        for (unsigned file = 0; file < FILES && i % CHUNK == 0; file++) peaks[file] = scheduler->live[file];
-        track_pressure(scheduler, insts[i]);
-        for (unsigned file = 0; file < FILES; file++) peaks[file] = MAX(peaks[file], scheduler->live[file]);
+        track_pressure(scheduler, insts[i], live);
+        for (unsigned file = 0; file < FILES; file++)
+            scheduler->profiles[file].items[i] =
+                (int16_t)MIN(live[file] + (file ? 0 : sass_scratch_registers(insts[i])), HIGHEST_LEVEL);
     }
     set_deadlines(scheduler, insts[count]);
+}
+
+// By how many registers of each file the instruction would raise the pressure now.
+static void find_growth(const Scheduler *scheduler, const Node *node, int32_t *growth) {
+    sass_for_each_result (result, node->inst)
+        if (sass_has_value(result)) growth[result->kind - SASS_REGISTER]++;
+    for (uint32_t mask = node->tracked; mask; mask &= mask - 1) {
+        const SassOperand *source = &node->inst->operands[bits_trailing_zeros(mask)];
+        const Tracked *value = &scheduler->values[source->value];
+        if (value->dies && value->uses_left == 1) growth[source->kind - SASS_REGISTER]--;
+    }
+}
+
+static bool is_spilling(const Scheduler *scheduler) {
+    return scheduler->live[0] > scheduler->budget[0] + SPILL_SLACK;
 }
 
 static bool fits(const Scheduler *scheduler, uint32_t index) {
     if (index == scheduler->frontier) return true;
     const Node *node = &scheduler->nodes.items[index];
-    int32_t growth[FILES] = {0}, unused[FILES] = {0};
-    sass_for_each_result (result, node->inst)
-        if (sass_has_value(result)) (result->is_last ? unused : growth)[result->kind - SASS_REGISTER]++;
-    sass_for_each_source (source, node->inst)
-        if (sass_has_value(source) && scheduler->values[source->value].dies &&
-            scheduler->values[source->value].uses_left == 1)
-            growth[source->kind - SASS_REGISTER]--;
+    int32_t growth[FILES] = {0}, scratch = sass_scratch_registers(node->inst);
+    find_growth(scheduler, node, growth);
+    if (scratch && scheduler->live[0] + scratch > scheduler->budget[0]) return false;
     for (unsigned file = 0; file < FILES; file++) {
-        int32_t need = growth[file] + unused[file];
-        if (need <= 0) continue;
+        if (growth[file] <= 0) continue;
         if (node->deadline > scheduler->nodes.items[scheduler->frontier].deadline + HORIZON) return false;
-        int32_t room = scheduler->budget[file] - scheduler->charges[file] - need;
-        int32_t current = scheduler->peaks.items[(size_t)scheduler->frontier / CHUNK * FILES + file];
-        if (!file && current > scheduler->budget[file] + SPILL_SLACK)
-            return scheduler->charges[file] + need <= SPILL_SLACK;
-        for (size_t chunk = scheduler->frontier / CHUNK; chunk <= index / CHUNK; chunk++)
-            if (scheduler->peaks.items[chunk * FILES + file] > room) return false;
+        if (!file && is_spilling(scheduler)) {
+            if (index > scheduler->frontier + 2 * SPILL_SLACK) return false;
+            continue;
+        }
+        bool is_near = !file && sass_ops[node->inst->op].unit == SASS_UNIT_NEAR;
+        int32_t room = scheduler->budget[file] - growth[file] - (is_near ? NEAR_RESERVE : 0);
+        if (scheduler->live[file] > room) return false;
+        for (uint32_t i = scheduler->frontier; i < index; i++)
+            if (scheduler->profiles[file].items[i] > room) return false;
     }
     return true;
 }
 
-static void discharge(Scheduler *scheduler, const SassOperand *operand) {
-    Tracked *value = &scheduler->values[operand->value];
-    scheduler->charges[operand->kind - SASS_REGISTER] -= value->is_charged;
-    value->is_charged = false;
+static void shift_profile(Scheduler *scheduler, unsigned file, uint32_t first, uint32_t end, int32_t change) {
+    int16_t *levels = scheduler->profiles[file].items;
+    end = MIN(end, scheduler->frontier + WINDOW);
+    for (uint32_t i = first; i < end && change; i++) levels[i] = (int16_t)(levels[i] + change);
 }
 
-static void account(Scheduler *scheduler, const SassInst *inst) {
-    int32_t vacated[FILES] = {0};
-    sass_for_each_source (source, inst) {
-        if (!sass_has_value(source)) continue;
+// The results now live from here, and a source that this was the last to use lives only until its other users.
+static void account(Scheduler *scheduler, uint32_t index) {
+    const Node *nodes = scheduler->nodes.items;
+    const SassInst *inst = nodes[index].inst;
+    int32_t growth[FILES] = {0};
+    for (uint32_t mask = nodes[index].tracked; mask; mask &= mask - 1) {
+        const SassOperand *source = &inst->operands[bits_trailing_zeros(mask)];
         Tracked *value = &scheduler->values[source->value];
-        source->is_last = !--value->uses_left && value->dies;
-        if (!source->is_last) continue;
-        vacated[source->kind - SASS_REGISTER] += !value->is_charged;
-        discharge(scheduler, source);
-        value->dies = false;
+        const Use *uses = scheduler->uses.items;
+        if (!--value->uses_left) {
+            if (value->dies) growth[source->kind - SASS_REGISTER]--;
+        } else if (value->dies && uses[value->last_use].node == index) {
+            while (nodes[uses[value->last_use].node].is_done) value->last_use = uses[value->last_use].previous;
+            uint32_t first = MAX(uses[value->last_use].node, scheduler->frontier);
+            shift_profile(scheduler, source->kind - SASS_REGISTER, first, index, -1);
+        }
     }
-    sass_for_each_result (result, inst) {
-        if (!sass_has_value(result) || result->is_last || vacated[result->kind - SASS_REGISTER]-- > 0) continue;
-        scheduler->values[result->value].is_charged = true;
-        scheduler->charges[result->kind - SASS_REGISTER]++;
+    sass_for_each_source (source, inst)
+        source->is_last = sass_has_value(source) && scheduler->values[source->value].dies &&
+                          !scheduler->values[source->value].uses_left;
+    sass_for_each_source (source, inst)
+        if (source->is_last) scheduler->values[source->value].dies = false;
+    sass_for_each_result (result, inst)
+        if (sass_has_value(result) && !result->is_last) growth[result->kind - SASS_REGISTER]++;
+    for (unsigned file = 0; file < FILES; file++) {
+        scheduler->live[file] += growth[file];
+        shift_profile(scheduler, file, scheduler->frontier, index, growth[file]);
+        scheduler->profiles[file].items[index] = -HIGHEST_LEVEL;
     }
 }
 
@@ -275,12 +316,32 @@ static void release(Scheduler *scheduler, uint32_t index) {
         heap_push(scheduler->arena, &scheduler->waiting, node->earliest, index);
 }
 
+// Where values are being spilled, an instruction that frees registers goes as soon as it can, from however far.
+static void hasten(Scheduler *scheduler, uint32_t index) {
+    Node *node = &scheduler->nodes.items[index];
+    if (node->blockers || node->is_done || node->deadline == URGENT) return;
+    int32_t growth[FILES] = {0};
+    find_growth(scheduler, node, growth);
+    if (growth[0] >= 0 || growth[1] > 0) return;
+    node->deadline = URGENT;
+    release(scheduler, index);
+}
+
+static void hasten_neighbours(Scheduler *scheduler, const Node *node) {
+    sass_for_each_source (source, node->inst) {
+        if (!sass_has_value(source)) continue;
+        const Tracked *value = &scheduler->values[source->value];
+        if (value->dies && value->uses_left == 1) hasten(scheduler, scheduler->uses.items[value->last_use].node);
+    }
+    for (const Edge *edge = &scheduler->edges.items[node->edges]; edge->latency;
+         edge = &scheduler->edges.items[edge->next])
+        hasten(scheduler, edge->to);
+}
+
 static void advance_frontier(Scheduler *scheduler) {
     Node *nodes = scheduler->nodes.items;
     uint32_t count = scheduler->nodes.count;
     for (; scheduler->frontier < count && nodes[scheduler->frontier].is_done; scheduler->frontier++) {
-        sass_for_each_result (result, nodes[scheduler->frontier].inst)
-            if (sass_has_value(result)) discharge(scheduler, result);
         uint32_t entering = scheduler->frontier + WINDOW;
         if (entering < count && !nodes[entering].blockers) release(scheduler, entering);
     }
@@ -291,15 +352,20 @@ static void advance_frontier(Scheduler *scheduler) {
 
 static void issue(Scheduler *scheduler, uint32_t index) {
     Node *nodes = scheduler->nodes.items;
-    int32_t time = scheduler->time++;
+    const SassTiming *timing = &sass_timings[sass_ops[nodes[index].inst->op].unit];
+    int32_t time = MAX(scheduler->time, scheduler->pipe_free_at[timing->pipe]);
+    scheduler->time = time + 1;
+    scheduler->pipe_free_at[timing->pipe] = time + timing->interval;
     nodes[index].is_done = true;
-    account(scheduler, nodes[index].inst);
+    nodes[index].is_refused = false;
+    account(scheduler, index);
     for (const Edge *edge = &scheduler->edges.items[nodes[index].edges]; edge->latency;
          edge = &scheduler->edges.items[edge->next]) {
         Node *next = &nodes[edge->to];
         next->earliest = MAX(next->earliest, time + (int32_t)edge->latency);
         if (!--next->blockers && edge->to < scheduler->frontier + WINDOW) release(scheduler, edge->to);
     }
+    if (is_spilling(scheduler)) hasten_neighbours(scheduler, &nodes[index]);
     advance_frontier(scheduler);
 }
 
@@ -320,6 +386,7 @@ static uint32_t pick(Scheduler *scheduler) {
         while (scheduler->waiting.count && heap_top(scheduler, &scheduler->waiting)->earliest <= scheduler->time)
             release(scheduler, heap_pop(&scheduler->waiting));
         uint32_t index = heap_pop(&scheduler->ready);
+        if (scheduler->nodes.items[index].is_done) continue; // it was hastened
         if (fits(scheduler, index)) return index;
         scheduler->nodes.items[index].is_refused = true;
         heap_push(scheduler->arena, &scheduler->refused, scheduler->nodes.items[index].deadline, index);
@@ -328,8 +395,7 @@ static uint32_t pick(Scheduler *scheduler) {
 
 static void schedule_stretch(Scheduler *scheduler, SassInst **insts, uint32_t count) {
     build_graph(scheduler, insts, count);
-    scheduler->frontier = scheduler->refused.count = 0;
-    scheduler->time = 0;
+    scheduler->frontier = scheduler->refused.count = scheduler->ready.count = scheduler->waiting.count = 0;
     for (uint32_t i = 0; i < MIN(count, WINDOW); i++)
         if (!scheduler->nodes.items[i].blockers) release(scheduler, i);
     for (uint32_t i = 0; i < count; i++) {
@@ -349,7 +415,7 @@ static void schedule_block(Scheduler *scheduler, SassBlock *block) {
         SassInst *pinned = insts[end];
         if (!sass_is(pinned, SASS_PINNED)) continue;
         if (end > first) schedule_stretch(scheduler, insts + first, end - first);
-        track_pressure(scheduler, pinned);
+        track_pressure(scheduler, pinned, scheduler->live);
         sass_for_each_source (source, pinned)
             if (source->is_last) scheduler->values[source->value].dies = false;
         if (pinned->op == SASS_PHI && sass_is_loop_header(block) && sass_has_value(&pinned->operands[2]))

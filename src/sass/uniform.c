@@ -86,9 +86,15 @@ static const SassBlock *most_crowded(const SassFunction *function) {
     return crowded;
 }
 
+static bool has_calls(const SassFunction *function) {
+    for (uint32_t i = 0; function->callees.count && i < function->blocks.count; i++)
+        array_for_each (inst, &function->blocks.items[i]->insts)
+            if (sass_is_call(*inst)) return true;
+    return function->calls_table || function->calls_system;
+}
+
 bool sass_use_uniform_registers(SassFunction *function, uint32_t wanted, bool takes_fewer) {
-    if (!function->source->is_kernel || function->callees.count || function->calls_table || function->calls_system)
-        return false;
+    if (!function->source->is_kernel || has_calls(function)) return false;
     const SassBlock *crowded = most_crowded(function);
     uint32_t count = function->values.count, found = 0;
     Choice *choices = NULL;

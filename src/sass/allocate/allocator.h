@@ -4,16 +4,6 @@
 
 enum { SASS_NOWHERE = 255, SASS_FILES = 3 };
 
-typedef struct {
-    uint64_t words[4];
-} SassRegisterSet;
-
-static inline bool sass_holds(const SassRegisterSet *set, unsigned reg) { return set->words[reg / 64] >> reg % 64 & 1; }
-static inline void sass_include(SassRegisterSet *set, unsigned reg) { set->words[reg / 64] |= (uint64_t)1 << reg % 64; }
-static inline void sass_exclude(SassRegisterSet *set, unsigned reg) {
-    set->words[reg / 64] &= ~((uint64_t)1 << reg % 64);
-}
-
 // Values that are best kept in one register: a phi and its sources, and the chains of instructions that update them.
 // Its wishes are kept with one of them.
 typedef struct {
@@ -47,9 +37,10 @@ typedef struct {
     uint32_t first_use, next_use, use_end; // its range of `use_positions`
     const SassBlock *stored_in;
     uint64_t store_weight; // of all its stores so far
-    SassValue heir;        // the phi that it goes to over a back edge
-    SassValue slot_owner;  // that phi, if it is stored straight into its slot
-    bool is_in_memory;     // from its definition on: a phi that got no register
+    SassValue heir;        // the phi of a loop that it ends in
+    uint32_t heir_position;
+    SassValue slot_owner; // that phi, if it is stored straight into its slot
+    bool is_in_memory;    // from its definition on: a phi that got no register
 } SassSpill;
 
 typedef struct {

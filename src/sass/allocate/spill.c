@@ -21,12 +21,13 @@ static void for_each_use(SassAllocator *allocator, bool records) {
             sass_for_each_source (source, insts->items[i]) note_use(allocator, source, position, records);
         }
         if (block->successors.count != 1) continue;
-        bool is_latch = block->successors.items[0]->index <= index;
         for (SassInst **phi = allocator->originals[block->successors.items[0]->index].items; (*phi)->op == SASS_PHI;
              phi++) {
             const SassOperand *source = &(*phi)->operands[1 + block->phi_index];
             note_use(allocator, source, allocator->block_starts[index + 1] - 1, records);
-            if (is_latch && source->is_last) allocator->spills[source->value].heir = (*phi)->operands->value;
+            if (!source->is_last || !sass_is_loop_header(block->successors.items[0])) continue;
+            allocator->spills[source->value].heir = (*phi)->operands->value;
+            allocator->spills[source->value].heir_position = allocator->block_starts[index + 1] - 1;
         }
     }
 }
@@ -75,8 +76,12 @@ uint32_t sass_distance(SassAllocator *allocator, SassValue value) {
     while (spill->next_use < spill->use_end && uses[spill->next_use] < allocator->position) spill->next_use++;
     uint32_t next = spill->next_use < spill->use_end ? uses[spill->next_use] : UINT32_MAX / 4;
     uint32_t home = allocator->function->values.items[value].block, detour = 0;
-    if (spill->heir && spill->next_use + 1 == spill->use_end && allocator->spills[spill->heir].is_in_memory)
-        next = UINT32_MAX / 4;
+    if (spill->heir && next <= spill->heir_position && next + 2 >= spill->heir_position) {
+        const SassSpill *heir = &allocator->spills[spill->heir]; // it is really needed when the phi is
+        if (heir->is_in_memory || heir->first_use == heir->use_end) return UINT32_MAX / 4;
+        return next - allocator->position + uses[heir->first_use] -
+               starts[allocator->function->values.items[spill->heir].block];
+    }
     for (const SassLoop *loop = allocator->block->loop; loop && next >= starts[loop->last + 1]; loop = loop->parent) {
         uint32_t start = starts[loop->first], length = starts[loop->last + 1] - start;
         uint32_t earlier = first_use_from(allocator, spill->first_use, spill->next_use, start);
@@ -144,7 +149,7 @@ typedef struct {
 static bool overwrites(const SassInst *inst, unsigned reg) {
     sass_for_each_result (result, inst)
         if (result->kind == SASS_REGISTER && result->reg == reg) return true;
-    return sass_is(inst, SASS_PINNED) && inst->op != SASS_PHI;
+    return (sass_is(inst, SASS_PINNED) && inst->op != SASS_PHI) || inst->op == SASS_DETOUR;
 }
 
 static void move_stores(SassAllocator *allocator, SassBlock *block) {

@@ -132,6 +132,15 @@ static void place_fixed_sources(SassAllocator *allocator, SassInst *inst) {
     sass_add_parallel_copy(allocator, &copies, busy, 0);
 }
 
+static void note_live_registers(SassAllocator *allocator, SassInst *detour) {
+    SassLiveRegisters live = {0};
+    for (unsigned reg = 0; reg < allocator->files->end; reg++)
+        if (allocator->files->holders[reg]) sass_include(&live.registers, reg);
+    for (unsigned reg = 0; reg < SASS_PT; reg++) live.has_predicates |= sass_file(allocator, SASS_PREDICATE)->holders[reg];
+    detour->bits = allocator->function->detours.count;
+    array_push(allocator->arena, &allocator->function->detours, live);
+}
+
 static void allocate_inst(SassAllocator *allocator, SassInst *inst) {
     SassOperand *sources = inst->operands + inst->result_count, *end = inst->operands + inst->operand_count;
     allocator->location = inst->location;
@@ -141,6 +150,7 @@ static void allocate_inst(SassAllocator *allocator, SassInst *inst) {
     } else {
         if (!pin_sources(allocator, inst)) place_sources(allocator, inst);
         free_dying(allocator, sources, end);
+        if (inst->op == SASS_DETOUR) note_live_registers(allocator, inst);
         place_results(allocator, inst);
     }
     array_push(allocator->arena, &allocator->written, inst);

@@ -81,7 +81,8 @@ SassWord sass_encode_inst(const SassInst *inst) {
         case SASS_SLOT_C: c = operand; break;
         case SASS_SLOT_P:
         case SASS_SLOT_Q: replace(&word, predicate_fields[operand->slot], 3, operand->reg); break;
-        case SASS_SLOT_KEEP: break;
+        case SASS_SLOT_KEEP:
+        case SASS_SLOT_FREE: break;
         default: replace(&word, predicate_fields[operand->slot], 4, operand->reg | operand->negate << 3);
         }
     }
@@ -89,6 +90,7 @@ SassWord sass_encode_inst(const SassInst *inst) {
     if (c) replace(&word, 64, 8, 0);
     word |= encode_sources(inst, b, c);
     if (inst->op == SASS_TRAP) word |= at(34, 1); // its code
+    if (inst->op == SASS_P2R || inst->op == SASS_R2P) word |= at(32, bits_mask(SASS_PT));
     if (info->properties & SASS_EARLY_OFFSET) return to_word(word | at(38, (uint16_t)inst->offset));
     if (info->unit == SASS_UNIT_CONTROL) return to_word(word);
     if (info->properties & SASS_LONG_OFFSET)

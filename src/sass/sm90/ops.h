@@ -85,6 +85,7 @@ typedef enum {
     X(ENTRY,    0, CONTROL, SASS_PINNED, 0, "ENTRY d") \
     X(MOVE,     0, ALU,     0, 0, "MOVE d, f") \
     X(SWAP,     0, ALU,     0, 0, "SWAP d") \
+    X(DETOUR,   0, DISPATCH, 0, 0, "DETOUR d, f") \
     X(FALL,     0, CONTROL, SASS_PINNED, 0, "FALL") /* into the next block */ \
     X(SHARED,   0x802, ALU, 0, SASS_AT(72, 15), "MOV d, 0x0") /* linking gives the address of variable `offset` */ \
     X(REDUCE,   0, NEAR,    SASS_CONVERGENT, 0, "REDUCE d, a, b") /* REDUX, with its bits, of A; B is a partial mask */ \
@@ -147,6 +148,8 @@ typedef enum {
     /* Special registers, numbered at bit 72. */ \
     X(S2R,      0x919, SPECIAL,  0, 0, "S2R d, s") \
     X(CS2R,     0x805, DISPATCH, SASS_PINNED, 0, "CS2R{80:.32|} d, s") \
+    X(P2R,      0x803, DISPATCH, 0, 0, "P2R d, PR, a, 0x7f") /* all the predicates, as bits of a register */ \
+    X(R2P,      0x804, DISPATCH, 0, 0, "R2P PR, a, 0x7f") \
     /* Memory. */ \
     X(LDC,      0xb82, NEAR,  SASS_EARLY_OFFSET, 0, "LDC" SASS_TEXT_SIZE " d, c[{54#5}][ao]") \
     X(LDS,      0x984, NEAR,  SASS_READS, 0, "LDS" SASS_TEXT_SIZE " d, [ao]") \
