@@ -16,7 +16,7 @@ typedef struct {
     size_t bytes;
 } ExplainPhase;
 
-// The totals for one kernel, from whichever assembler ran.
+// The totals for one kernel, from a native back end.
 typedef struct {
     IrFunctionId function;
     uint32_t registers, spill_bytes, shared_bytes;
@@ -29,6 +29,7 @@ typedef struct {
     Array(ExplainPressure) pressures;
     Array(ExplainResources) resources;
     Array(ExplainPhase) phases;
+    const void *cubin; // gives the totals of kernels that another assembler built
 } ExplainInput;
 
 void explain_write(const ExplainInput *input, ExplainFormat format, Text *text);

@@ -1,9 +1,16 @@
 // Calls a function on special and random arguments, and prints one hash of all the results. Two compilers agree bit for
-// bit if they print the same. NaNs count as one value, since C++ and CUDA leave their bits open.
+// bit if they print the same. NaNs count as one value, since C++ and CUDA leave their bits open. With -DFOLDED the
+// arguments are constants, so that the compiler works out what it can, and the hashes must stay the same.
 #pragma once
 
 #ifndef SAMPLES
 #define SAMPLES 48
+#endif
+
+#ifdef FOLDED
+#define DRAWN __forceinline__
+#else
+#define DRAWN __noinline__
 #endif
 
 __device__ inline unsigned long long mix(unsigned long long bits) {
@@ -24,18 +31,18 @@ __device__ const unsigned long long special_doubles[] = {0, 1, 0x000ffffffffffff
 struct Arguments {
     unsigned long long state;
     __device__ unsigned long long next() { return mix(state += 0x9e3779b97f4a7c15); }
-    __device__ __noinline__ unsigned long long integer() {
+    __device__ DRAWN unsigned long long integer() {
         unsigned long long bits = next();
         return bits % 4 == 0 ? special_integers[(bits >> 8) % 14] : bits % 4 == 1 ? next() >> (bits >> 58) : next();
     }
-    __device__ __noinline__ float single() {
+    __device__ DRAWN float single() {
         unsigned long long bits = next();
         unsigned word = bits >> 32, sign = word & 0x80000000;
         if (bits % 4 == 0) word = sign | special_floats[word % 16];
         if (bits % 4 >= 2) word = sign | (120 + (bits >> 8) % 14) << 23 | (word & 0x7fffff);
         return __uint_as_float(word);
     }
-    __device__ __noinline__ double real() {
+    __device__ DRAWN double real() {
         unsigned long long bits = next(), word = next(), sign = word & 1ull << 63;
         if (bits % 4 == 0) word = sign | special_doubles[word % 16];
         if (bits % 4 >= 2) word = sign | (1016 + (bits >> 8) % 14) << 52 | word >> 12;
@@ -57,29 +64,78 @@ struct Sample {
     int n; // small
 };
 
-__device__ __noinline__ void digest(const char *name, unsigned long long (*function)(const Sample &)) {
+__device__ __forceinline__ Sample draw(unsigned index) {
+    Arguments from = {mix(index)};
+    return {from.single(),  from.single(),  from.single(), from.real(), from.real(), from.real(),
+            from.integer(), from.integer(), (unsigned)from.integer(), (unsigned)from.integer(),
+            (unsigned)from.integer(), (int)(from.next() % 24) - 6};
+}
+
+struct Record {
+    unsigned long long result;
+    Sample sample;
+};
+
+struct Request {
+    unsigned samples, line; // if there are records, they are for this line of the output
+    Record *records;
+};
+
+__device__ Request request = {SAMPLES};
+
+__device__ __noinline__ void digest(const char *name, unsigned long long (*function)(const Sample &, unsigned)) {
     __shared__ unsigned long long total;
     if (threadIdx.x == 0) total = 0;
     __syncthreads();
+    bool is_wanted = !request.records || !request.line;
     unsigned long long sum = 0;
-    for (unsigned index = threadIdx.x; index < SAMPLES; index += blockDim.x) {
-        Arguments from = {mix(index)};
-        Sample sample = {from.single(),  from.single(),  from.single(), from.real(), from.real(), from.real(),
-                         from.integer(), from.integer(), (unsigned)from.integer(), (unsigned)from.integer(),
-                         (unsigned)from.integer(), (int)(from.next() % 24) - 6};
-        sum += mix(function(sample) + mix(index));
+    for (unsigned index = threadIdx.x; is_wanted && index < request.samples; index += blockDim.x) {
+        Record record = {0, draw(index)};
+        record.result = function(record.sample, index);
+        if (request.records) request.records[index] = record;
+        sum += mix(record.result + mix(index));
     }
     atomicAdd(&total, sum);
     __syncthreads();
-    if (threadIdx.x == 0) printf("%s %016llx\n", name, total);
+    if (threadIdx.x) return;
+    request.line--;
+    if (!request.records) printf("%s %016llx\n", name, total);
 }
 
-#define DIGEST(...) digest(#__VA_ARGS__, [](const Sample &s) { return bits_of(__VA_ARGS__); });
+#ifdef FOLDED
+template <unsigned Index> __device__ __forceinline__ Sample constant() { return draw(Index); }
+
+template <unsigned Index, class Function> __device__ __forceinline__ unsigned long long fold(Function function, unsigned index) {
+    if constexpr (Index == SAMPLES) return 0;
+    else return index == Index ? function(constant<Index>()) : fold<Index + 1>(function, index);
+}
+
+#define DIGEST(...) \
+    digest(#__VA_ARGS__, [](const Sample &, unsigned index) { \
+        return fold<0>([](const Sample &s) { return bits_of(__VA_ARGS__); }, index); \
+    });
+#else
+#define DIGEST(...) digest(#__VA_ARGS__, [](const Sample &s, unsigned) { return bits_of(__VA_ARGS__); });
+#endif
 
 #ifndef __CUDACC_RTC__
+#include <cstdio>
+#include <cstdlib>
+
 __global__ void test();
-int main() {
+
+// `program SAMPLES` prints the hashes, and `program SAMPLES LINE` writes the records behind one of them.
+int main(int count, char **arguments) {
+    Request asked = {(unsigned)atoi(arguments[1])};
+    if (count > 2) {
+        asked.line = atoi(arguments[2]);
+        cudaMallocManaged(&asked.records, asked.samples * sizeof(Record));
+    }
+    cudaMemcpyToSymbol(request, &asked, sizeof asked);
     test<<<1, 256>>>();
-    return cudaDeviceSynchronize();
+    cudaError_t status = cudaDeviceSynchronize();
+    if (status) fprintf(stderr, "%s\n", cudaGetErrorString(status));
+    else if (asked.records) fwrite(asked.records, sizeof(Record), asked.samples, stdout);
+    return status;
 }
 #endif

@@ -42,8 +42,15 @@ __device__ void approximations() {
 }
 
 __device__ void operators() {
-    DIGEST(s.f + s.g) DIGEST(s.f * s.g) DIGEST(s.f / s.g) DIGEST(1 / s.f) DIGEST(s.f * s.g + s.h) DIGEST(-s.f) DIGEST(s.f < s.g)
-    DIGEST(s.x / s.y) DIGEST(s.x * s.y - s.z) DIGEST((float)s.x) DIGEST((double)s.f) DIGEST((int)s.f) DIGEST((float)s.l)
+    DIGEST(s.f + s.g) DIGEST(s.f * s.g) DIGEST(s.f / s.g) DIGEST(1 / s.f) DIGEST(-s.f) DIGEST(s.f < s.g)
+    DIGEST(s.x / s.y) DIGEST((float)s.x) DIGEST((double)s.f) DIGEST((int)s.f) DIGEST((float)s.l)
+    DIGEST(s.f / 3) DIGEST(s.f / 4) DIGEST(s.x / 3) DIGEST(1 / s.x) DIGEST(1 / sqrtf(s.f)) DIGEST(s.f / sqrtf(s.g))
+    DIGEST(s.f + 0) DIGEST(s.f * 1) DIGEST(s.f * -1) DIGEST(0 - s.f) DIGEST(s.f * 2) DIGEST(s.f - s.f) DIGEST((bool)s.f)
+    DIGEST((unsigned)s.f) DIGEST((long long)s.x) DIGEST((unsigned long long)s.f) DIGEST((double)s.l) DIGEST((float)s.a)
+    DIGEST(powf(s.f, 2)) DIGEST(powf(2, s.f)) DIGEST(pow(s.x, 2)) DIGEST(pow(s.x, 0.5)) DIGEST(pow(s.f, 3))
+#ifndef FOLDED // a compiler may fuse these or not, and neither compiler fuses constants
+    DIGEST(s.f * s.g + s.h) DIGEST(s.x * s.y - s.z) DIGEST(s.h - s.f * s.g)
+#endif
 }
 
 __global__ void test() {
