@@ -6,7 +6,7 @@ static void add(const ExplainReport *report, ExplainFunction *function, ExplainF
 }
 
 static uint64_t object_key(IrFunctionId function, SourceLocation location, Name name) {
-    return hash_combine(map_pair_key(function, location), name) | 1;
+    return explain_key(function, location, name, 0);
 }
 
 static void add_refusal(ExplainReport *report, const Remark *remark) {
@@ -75,8 +75,8 @@ static void add_spills(const ExplainReport *report, ExplainFunction *function) {
             reason = arena_format(arena, "up to %s are wanted at once",
                                   explain_count(report, function->live_registers, "register"));
         ExplainFinding finding = {EXPLAIN_SPILL, cost->line, peak->line, cost->spilled_values, .reason = reason};
-        finding.summary = arena_format(arena, "%s from this line spilled to the stack",
-                                       explain_count(report, cost->spilled_values, "value"));
+        finding.summary =
+            arena_format(arena, "%s spilled to the stack", explain_count(report, cost->spilled_values, "value"));
         finding.advice = is_capped
                              ? "allow more registers (-maxrregcount, __launch_bounds__), or keep fewer values alive"
                              : "keep fewer values alive: unroll less, or work on a smaller tile in each thread";

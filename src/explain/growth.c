@@ -5,7 +5,7 @@
 #include "opt/optimizer.h"
 
 // A call or loop gets advice if it makes a quarter of a function that overflows the instruction cache.
-enum { ADVISED_SHARE = 4 };
+enum { ADVISED_SHARE = 4, WORTH_A_CALL = 32 };
 
 typedef struct {
     ExplainReport *report;
@@ -16,8 +16,8 @@ typedef struct {
 } Tally;
 
 static uint32_t find_node(Tally *tally, ExplainNode node) {
-    uint64_t key = hash_combine(map_pair_key(node.parent, node.line), map_pair_key(node.kind, node.callee));
-    uint64_t *known = map_slot(tally->scratch, &tally->nodes_by_content, key | 1);
+    uint64_t key = explain_key(node.parent, node.line, node.kind, node.callee);
+    uint64_t *known = map_slot(tally->scratch, &tally->nodes_by_content, key);
     if (!*known) {
         *known = tally->function->nodes.count;
         array_push(tally->arena, &tally->function->nodes, node);
@@ -38,9 +38,10 @@ static uint32_t node_of_site(Tally *tally, IrSiteId id) {
     while (tally->chain.count) {
         id = array_pop(&tally->chain);
         IrSite site = sites[id];
+        if (!site.callee && site.copies < 2) continue;
         node = find_node(tally, (ExplainNode){site.callee ? EXPLAIN_CALL : EXPLAIN_LOOP, node,
                                               line_within(tally, node, site.location), site.callee});
-        uint32_t *count = &tally->function->nodes.items[node].count;
+        uint64_t *count = &tally->function->nodes.items[node].count;
         *count = site.callee ? *count + 1 : MAX(*count, site.copies);
         map_put(tally->scratch, &tally->nodes_by_site, id, node);
     }
@@ -79,6 +80,18 @@ static void build_tree(Tally *tally, const uint32_t *live) {
     function->size = nodes->size;
 }
 
+// A call within an unrolled loop is copied with the loop's body.
+static void multiply_calls(const Tally *tally) {
+    ExplainNode *nodes = tally->function->nodes.items;
+    uint64_t *copies = arena_new_array(tally->scratch, uint64_t, tally->function->nodes.count);
+    copies[0] = 1;
+    for (uint32_t i = 1; i < tally->function->nodes.count; i++) {
+        uint64_t around = copies[nodes[i].parent];
+        copies[i] = nodes[i].kind == EXPLAIN_LOOP ? opt_saturating_product(around, nodes[i].count) : around;
+        if (nodes[i].kind == EXPLAIN_CALL) nodes[i].count = opt_saturating_product(around, nodes[i].count);
+    }
+}
+
 // The instances of a template are one origin: they share the place of their definition.
 static ExplainGrowth *growth_of(Tally *tally, const ExplainNode *node) {
     const IrFunction *callee = tally->report->input->module->functions.items[node->callee];
@@ -86,7 +99,7 @@ static ExplainGrowth *growth_of(Tally *tally, const ExplainNode *node) {
     uint64_t *number = map_slot(tally->scratch, &tally->growth_by_origin, map_pair_key(origin, node->line + 1));
     if (!*number) {
         ExplainNode empty = {node->kind, .line = node->line, .callee = node->callee};
-        array_push(tally->arena, &tally->function->growth, (ExplainGrowth){empty});
+        array_push(tally->arena, &tally->function->growth, (ExplainGrowth){empty, tally->function->growth.count});
         *number = tally->function->growth.count;
     }
     return &tally->function->growth.items[*number - 1];
@@ -137,19 +150,26 @@ static void add_up(Tally *tally) {
     }
 }
 
-// Only code that is repeated can be saved.
-static const char *advise(const Tally *tally, const ExplainNode *total) {
-    uint64_t size = tally->function->size;
-    if (size <= OPT_CACHE_SIZE || total->size * ADVISED_SHARE < size) return NULL;
-    if (total->kind == EXPLAIN_LOOP)
-        return total->count > 1 ? "unroll it less, with #pragma unroll 1 or a small factor" : NULL;
-    return total->count > 1 ? "mark the function __noinline__, so that its calls share one copy" : NULL;
+// Of the loops, and of the calls, the outermost whose one copy would fit the cache is the place to act.
+static void advise(ExplainFunction *function) {
+    bool is_advised[EXPLAIN_LINE] = {0};
+    if (function->size <= OPT_CACHE_SIZE) return;
+    array_for_each (growth, &function->growth) {
+        const ExplainNode *total = &growth->total;
+        if (total->size * ADVISED_SHARE < function->size) break;
+        if (is_advised[total->kind] || total->count < 2 || total->size / total->count > OPT_CACHE_SIZE / 2) continue;
+        if (total->kind == EXPLAIN_LOOP)
+            growth->advice = "unroll it less, with #pragma unroll 1 or a small factor";
+        else if (total->size / total->count >= WORTH_A_CALL)
+            growth->advice = "mark the function __noinline__, so that its calls share one copy";
+        is_advised[total->kind] = growth->advice;
+    }
 }
 
 static int compare_growth(const void *left, const void *right) {
-    const ExplainNode *a = left, *b = right;
-    if (a->size != b->size) return explain_largest_first(a->size, b->size);
-    return explain_smallest_first(a->parent, b->parent);
+    const ExplainGrowth *a = left, *b = right;
+    if (a->total.size != b->total.size) return explain_largest_first(a->total.size, b->total.size);
+    return explain_smallest_first(a->order, b->order);
 }
 
 static int compare_costs(const void *left, const void *right) {
@@ -160,11 +180,9 @@ static int compare_costs(const void *left, const void *right) {
 void explain_measure_growth(ExplainReport *report, ExplainFunction *function, const uint32_t *live) {
     Tally tally = {report, function, &report->context->arena, &report->context->scratch};
     build_tree(&tally, live);
+    multiply_calls(&tally);
     add_up(&tally);
-    array_for_each (growth, &function->growth) {
-        growth->advice = advise(&tally, &growth->total);
-        growth->total.parent = (uint32_t)(growth - function->growth.items); // of equal sizes, the outer comes first
-    }
     explain_sort(&function->growth, compare_growth);
     explain_sort(&function->costs, compare_costs);
+    advise(function);
 }

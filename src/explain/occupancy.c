@@ -61,7 +61,9 @@ static const char *advise(const ExplainReport *report, const Chip *chip, const E
         return arena_format(arena, "with at most %s of shared memory, one more block would fit",
                             explain_count(report, bytes, "byte"));
     }
-    if (usual.limit != EXPLAIN_BY_REGISTERS || !kernel->is_assembled) return NULL;
+    if (usual.limit != EXPLAIN_BY_REGISTERS || !kernel->is_assembled || kernel->spill_bytes ||
+        kernel->function->source->bounds.min_blocks)
+        return NULL;
     for (uint32_t registers = kernel->registers; registers >= FEWEST_USEFUL_REGISTERS; registers--) {
         ExplainOccupancy better = fit(chip, usual.threads, registers, kernel->shared_bytes);
         if (better.blocks > usual.blocks)
@@ -72,6 +74,16 @@ static const char *advise(const ExplainReport *report, const Chip *chip, const E
     return NULL;
 }
 
+// An assembler keeps to the limits that the kernel or the options set, so an estimate must too.
+static void limit_estimate(const Options *options, const Chip *chip, ExplainKernel *kernel, uint32_t threads) {
+    const IrLaunchBounds *bounds = &kernel->function->source->bounds;
+    uint32_t most = bounds->max_registers || threads ? bounds->max_registers : options->max_registers;
+    if (most) kernel->registers = MIN(kernel->registers, most);
+    while (threads && kernel->registers > FEWEST_USEFUL_REGISTERS &&
+           fit(chip, threads, kernel->registers, 0).blocks < MAX(bounds->min_blocks, 1))
+        kernel->registers--;
+}
+
 static uint32_t product(const uint32_t *sizes) { return sizes[0] * MAX(sizes[1], 1) * MAX(sizes[2], 1); }
 
 void explain_find_occupancy(const ExplainReport *report, ExplainKernel *kernel) {
@@ -79,6 +91,7 @@ void explain_find_occupancy(const ExplainReport *report, ExplainKernel *kernel) 
     if (!chip) return;
     const IrLaunchBounds *bounds = &kernel->function->source->bounds;
     uint32_t bound = MIN(MAX(product(bounds->max_threads), product(bounds->required_threads)), MOST_THREADS);
+    if (!kernel->is_assembled) limit_estimate(report->context->options, chip, kernel, bound);
     for (uint32_t threads = WARP; threads < (bound ? bound : MOST_THREADS) + WARP; threads += WARP)
         array_push(&report->context->arena, &kernel->occupancy,
                    fit(chip, bound ? MIN(threads, bound) : threads, kernel->registers, kernel->shared_bytes));

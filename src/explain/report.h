@@ -20,13 +20,14 @@ typedef struct {
     uint32_t parent; // an earlier node; the first is the function itself
     ExplainLineId line;
     IrFunctionId callee;
-    uint32_t count; // of calls, or of copies of a loop's body
+    uint64_t count; // of copies of the callee, or of the loop's body
     uint64_t size;
 } ExplainNode;
 
 // One call or loop of the source, over all the places in the tree where it appears.
 typedef struct {
     ExplainNode total;
+    uint32_t order;        // outer ones come first
     bool has_many_callees; // instances of one template
     const char *advice;    // null if it does no harm
 } ExplainGrowth;
@@ -119,6 +120,11 @@ extern const char *const explain_limit_names[];
 // text.c and json.c. Only the page's JSON holds source text.
 void explain_write_text(const ExplainReport *report, Text *text);
 void explain_write_json(ExplainReport *report, bool has_source, Text *text);
+
+// A key of a map for four numbers. It is a hash, wide enough that no two are expected to meet.
+static inline uint64_t explain_key(uint32_t a, uint32_t b, uint32_t c, uint32_t d) {
+    return hash_combine(hash_combine(0, map_pair_key(a, b)), map_pair_key(c, d)) | 1;
+}
 
 // Orders for qsort. No two items compare equal, so that the result is the same with every C library.
 static inline int explain_largest_first(uint64_t a, uint64_t b) { return (a < b) - (a > b); }

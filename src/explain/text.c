@@ -68,19 +68,30 @@ static void write_share(const Writer *self, uint64_t size) {
 
 static void write_growth(const Writer *self, const ExplainFunction *function, const ExplainGrowth *growth) {
     const ExplainReport *report = self->report;
+    const char *times = growth->total.count == 1 ? "once" : explain_count(report, growth->total.count, "time");
     write_share(self, growth->total.size);
     write_place(self, "", growth->total.line, ": ");
     if (growth->total.kind == EXPLAIN_LOOP)
-        text_format(self->text, "loop, unrolled %s", explain_count(report, growth->total.count, "time"));
+        text_format(self->text, "loop, unrolled %s", times);
     else
-        text_format(self->text, "%s of '%s'%s", explain_count(report, growth->total.count, "inlined call"),
-                    explain_function_name(report, growth->total.callee),
-                    growth->has_many_callees ? " and other instances" : "");
+        text_format(self->text, "'%s'%s, inlined %s", explain_function_name(report, growth->total.callee),
+                    growth->has_many_callees ? " with other instances" : "", times);
     write_host(self, function);
     if (growth->advice) text_format(self->text, "%20schange: %s\n", "", growth->advice);
 }
 
-// What happens inside a system header is counted at the call that leads there.
+// What happens inside a system header is counted at the call that leads there, and a chain of calls on one line that
+// each hold all of the next at its first link.
+static bool is_worth_a_line(const Writer *self, const ExplainFunction *function, const ExplainGrowth *growth) {
+    const ExplainNode *total = &growth->total;
+    if (total->size * SMALLEST_SHARE < self->kernel->size || !total->line ||
+        source_is_system(self->report->context, self->report->lines.items[total->line].location))
+        return false;
+    if (growth->advice || growth == function->growth.items) return true;
+    const ExplainNode *before = &growth[-1].total;
+    return before->line != total->line || before->size != total->size || before->kind != total->kind;
+}
+
 static void write_sizes(const Writer *self) {
     const ExplainReport *report = self->report;
     const ExplainKernel *kernel = self->kernel;
@@ -89,8 +100,7 @@ static void write_sizes(const Writer *self) {
         const ExplainFunction *function = part_of(kernel, i);
         if (i) add_entry(self, &called, (Entry){function, .weight = function->size});
         array_for_each (each, &function->growth)
-            if (each->total.size * SMALLEST_SHARE >= kernel->size && each->total.line &&
-                !source_is_system(report->context, report->lines.items[each->total.line].location))
+            if (is_worth_a_line(self, function, each))
                 add_entry(self, &growth, (Entry){function, each, each->total.size});
     }
     for (uint32_t i = 0, count = begin_list(self, "Instructions added by calls and loops:", &growth); i < count; i++)

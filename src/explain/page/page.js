@@ -31,7 +31,7 @@ const occupied = (occupancy) => occupancy.warps / occupancy.most_warps;
 function make(kind, ...children) {
   const [tag, ...classes] = kind.split(".");
   const element = document.createElement(tag);
-  element.classList.add(...classes);
+  for (const name of classes) element.classList.add(name);
   for (const child of children.flat()) if (child) element.append(child);
   return element;
 }
