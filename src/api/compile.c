@@ -141,6 +141,7 @@ static void assemble(Compile *compile) {
 static void explain(Compile *compile) {
     Text text = {.arena = &compile->context->arena};
     phase_enter(&compile->clock, NULL);
+    compile->report.cubin = compile->output->cubin.data;
     explain_write(&compile->report, compile->context->options->explain, &text);
     compile->output->explanation = bytes_of(&text);
 }
