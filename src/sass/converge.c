@@ -5,6 +5,10 @@
 // so no shape of control flow can deadlock; a loop that may be waiting for another lane has a YIELD, which lets the
 // waiters go on.
 //
+// A barrier belongs to the whole warp. While some lanes wait inside a region for the others, at a shuffle say, those
+// may pass through other regions, which must then not have the same barrier. So regions in which lanes may wait take
+// turns with the upper barriers, and the rest share the lower ones.
+//
 // The regions also show where a warp is whole, and there WARPSYNC is dropped. Linear, since at most 14 regions overlap.
 #include "sass/passes.h"
 
@@ -30,7 +34,8 @@ typedef struct {
     IndexArray open_splits; // blocks whose lanes are not known to have met again
     Array(Edge) edges;      // forward edges that may pass over the current block
     uint32_t busy_until[SASS_CALL_BARRIER];
-    int64_t last_spin;
+    int64_t last_spin, last_wait; // blocks
+    unsigned upper_turn;
 } Convergence;
 
 static bool is_unknown_call(const SassInst *inst) { return sass_clobbered_registers(inst) == SASS_RZ; }
@@ -40,6 +45,11 @@ static bool may_spin(const SassInst *inst) {
         return inst->is_ordered && sass_is(inst, SASS_READS) && inst->space != IR_SPACE_LOCAL && inst->result_count &&
                inst->operands[0].value;
     return inst->op == SASS_CALL ? !inst->callee->is_compiled || inst->callee->may_spin : inst->op == SASS_CALL_TABLE;
+}
+
+static bool may_wait(const SassInst *inst) {
+    if (inst->op == SASS_CALL) return !inst->callee->is_compiled || inst->callee->may_wait;
+    return inst->op == SASS_CALL_TABLE || inst->op == SASS_WARPSYNC || inst->op == SASS_WARPSYNC_ALL;
 }
 
 static bool never_returns(const Convergence *convergence, const SassBlock *block) {
@@ -116,6 +126,17 @@ static void add_region(Convergence *convergence, SassBlock *start, SassBlock *en
     function->barrier_mask |= 1 << barrier;
 }
 
+// SASS_CALL_BARRIER if none is free.
+static unsigned choose_barrier(Convergence *convergence, const SassBlock *start) {
+    unsigned end = convergence->function->is_reentrant ? SASS_SCRATCH_BARRIERS : SASS_CALL_BARRIER, half = end / 2;
+    bool waits = convergence->last_wait > start->index;
+    for (unsigned i = 0; i < half; i++) {
+        unsigned barrier = waits ? half + convergence->upper_turn++ % half : i;
+        if (convergence->busy_until[barrier] <= start->index) return barrier;
+    }
+    return SASS_CALL_BARRIER;
+}
+
 static void consider_region(Convergence *convergence, SassBlock *block) {
     SassFunction *function = convergence->function;
     SassBlock *start = region_start(function, block);
@@ -126,14 +147,19 @@ static void consider_region(Convergence *convergence, SassBlock *block) {
         convergence->edges.count--;
     bool has_leavers = convergence->edges.count && array_last(&convergence->edges).from->index >= start->index;
     if (has_leavers && !is_worth_breaking_for(convergence, block)) return;
-    unsigned barrier = 0, limit = function->is_reentrant ? SASS_SCRATCH_BARRIERS : SASS_CALL_BARRIER;
-    while (barrier < limit && convergence->busy_until[barrier] > start->index) barrier++;
-    if (barrier == limit) return;
+    unsigned barrier = choose_barrier(convergence, start);
+    if (barrier == SASS_CALL_BARRIER) return;
     add_region(convergence, start, block, barrier);
     if (has_leavers) return;
     while (convergence->open_splits.count && array_last(&convergence->open_splits) >= start->index)
         convergence->open_splits.count--;
     if (convergence->last_spin <= start->index) convergence->facts[block->index].start = start;
+}
+
+bool sass_rejoins_after(const SassFunction *function, const SassInst *inst) {
+    if (function->is_reentrant || (inst->op != SASS_CALL && inst->op != SASS_CALL_TABLE)) return false;
+    return inst->op == SASS_CALL_TABLE ||
+           (!inst->callee->keeps_whole && !(inst->callee->barrier_mask >> SASS_CALL_BARRIER & 1));
 }
 
 static void note_calls_and_spins(Convergence *convergence, SassBlock *block) {
@@ -142,6 +168,8 @@ static void note_calls_and_spins(Convergence *convergence, SassBlock *block) {
     bool spins = false;
     array_for_each (inst, &block->insts) {
         spins |= may_spin(*inst);
+        if (may_wait(*inst)) convergence->last_wait = block->index;
+        if (sass_rejoins_after(function, *inst)) changed |= 1 << SASS_CALL_BARRIER;
         if (sass_is_call(*inst)) changed |= is_unknown_call(*inst) ? bits_mask(SASS_SCRATCH_BARRIERS) : 0;
         if ((*inst)->op == SASS_CALL || (*inst)->op == SASS_DETOUR) changed |= (*inst)->callee->barrier_mask;
         if (sass_is_call(*inst) && may_spin(*inst)) convergence->last_spin = block->index;
@@ -201,7 +229,7 @@ static void drop_needless_syncs(SassFunction *function, SassBlock *block) {
 
 void sass_converge(SassFunction *function) {
     Convergence convergence = {function, arena_new_array(function->arena, BlockFacts, function->blocks.count),
-                               .last_spin = -1};
+                               .last_spin = -1, .last_wait = -1};
     gather_facts(&convergence);
     array_for_each (each, &function->blocks) {
         SassBlock *block = *each;
@@ -225,5 +253,6 @@ void sass_converge(SassFunction *function) {
         returns++;
         returns_whole &= convergence.facts[(*block)->index].ends_whole;
     }
+    function->may_wait = convergence.last_wait >= 0;
     function->keeps_whole = returns_whole || !returns;
 }

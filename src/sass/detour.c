@@ -91,11 +91,12 @@ static void pass_arguments(Detour *detour, const SassInst *inst) {
 // P2R and R2P list the predicates, which they do not encode, for the sake of their timing.
 static void move_predicates(Detour *detour, SassOp op, unsigned reg) {
     SassInst *inst = sass_new_inst(detour->function, op, op == SASS_P2R ? 1 : SASS_PT, SASS_PT + 2);
-    SassOperand *predicates = inst->operands + (op == SASS_P2R), *word = op == SASS_P2R ? inst->operands : predicates + SASS_PT;
+    SassOperand *predicates = inst->operands + (op == SASS_P2R),
+                *word = op == SASS_P2R ? inst->operands : predicates + SASS_PT;
     for (unsigned i = 0; i < SASS_PT; i++) predicates[i] = (SassOperand){0, SASS_PREDICATE, SASS_SLOT_FREE, i, 1};
     *word = (SassOperand){0, SASS_REGISTER, op == SASS_P2R ? SASS_SLOT_D : SASS_SLOT_A, reg, 1};
-    inst->operands[SASS_PT + 1] = op == SASS_P2R ? (SassOperand){0, SASS_REGISTER, SASS_SLOT_A, SASS_RZ, 1}
-                                                 : (SassOperand){0};
+    inst->operands[SASS_PT + 1] =
+        op == SASS_P2R ? (SassOperand){0, SASS_REGISTER, SASS_SLOT_A, SASS_RZ, 1} : (SassOperand){0};
     inst->operand_count -= op == SASS_R2P;
     inst->location = detour->location;
     array_push(detour->function->arena, &detour->block->insts, inst);
@@ -106,8 +107,7 @@ static void write_cold_block(Detour *detour, const SassInst *inst) {
     SassLiveRegisters live = detour->function->detours.items[inst->bits];
     uint32_t clobbered = inst->callee->register_count;
     detour->taken = live.registers;
-    sass_for_each_operand (operand, inst)
-        if (operand->kind == SASS_REGISTER) sass_include(&detour->taken, operand->reg);
+    sass_for_each_operand(operand, inst) if (operand->kind == SASS_REGISTER) sass_include(&detour->taken, operand->reg);
     detour->next_refuge = clobbered;
     detour->stack_end = detour->stack_start;
     memset(detour->refuges, 0, clobbered * sizeof(SassOperand));

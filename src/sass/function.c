@@ -87,7 +87,6 @@ void sass_compile_function(SassFunction *function) {
     sass_converge(function);
     sass_demote_predicates(function);
     sass_find_live_values(function);
-    show(function, "selection", false);
 
     uint32_t pressure = sass_measure_pressure(function);
     uint32_t relief = debug->plain_code ? 0 : wanted_relief(function, pressure);
@@ -95,6 +94,7 @@ void sass_compile_function(SassFunction *function) {
         sass_find_live_values(function);
         pressure = sass_measure_pressure(function);
     }
+    show(function, "selection", false);
     if (function->context->options->explain) sass_explain_pressure(function);
     uint32_t goal = choose_goal(function, pressure);
     if (!debug->keep_order) sass_schedule(function, goal - 1 - goal / 16); // the rest is for gaps between groups

@@ -81,7 +81,7 @@ static void lower_reduction(Lowering *lowering, const SassInst *inst) {
 
 static void lower_call(Lowering *lowering, const SassInst *inst) {
     const SassOperand *address = sass_operand(inst, SASS_SLOT_A);
-    bool rejoins = inst->op == SASS_CALL_TABLE && !lowering->function->is_reentrant;
+    bool rejoins = sass_rejoins_after(lowering->function, inst);
     if (rejoins) add_barrier(lowering, SASS_BSSY, SASS_CALL_BARRIER);
     ADD(lowering, SASS_LEPC,
         .d = register_pair(inst->op == SASS_CALL_SYSTEM ? SASS_SYSTEM_RETURN_ADDRESS : SASS_RETURN_ADDRESS));

@@ -169,6 +169,7 @@ struct SassFunction {
     bool is_compiled;
     bool is_pure;     // it calls nothing, and only computes its results
     bool keeps_whole; // lanes that enter together return together
+    bool may_wait;    // for other lanes of the warp
     bool may_spin;    // reads memory that other threads may be about to change
 
     Array(SassFunction *) callees; // those called directly

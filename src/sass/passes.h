@@ -15,6 +15,8 @@ void sass_remove_dead_code(SassFunction *function);
 void sass_combine(SassFunction *function);
 // Makes diverged lanes meet again, and drops the warp synchronizations that this makes needless.
 void sass_converge(SassFunction *function);
+// Whether this is a call that may scatter the lanes, and has a barrier of its own around it.
+bool sass_rejoins_after(const SassFunction *function, const SassInst *inst);
 // Keeps in general registers the predicates that do not fit in their own file.
 void sass_demote_predicates(SassFunction *function);
 // Fills in live_in.
@@ -44,8 +46,8 @@ void sass_set_scoreboards(SassFunction *function);
 void sass_set_stalls(SassFunction *function);
 void sass_encode(SassFunction *function, const SassBlockArray *order);
 
-// The convergence barriers. Reentrant code and the system's use only the first few; the last two are for single calls
-// through the table, and for single reductions and detours.
+// The convergence barriers. Reentrant code and the system's use only the first few; the last two are for single calls,
+// and for single reductions and detours.
 enum { SASS_SCRATCH_BARRIERS = 6, SASS_CALL_BARRIER = 14, SASS_BRIEF_BARRIER = 15 };
 
 // REDUX gives its result in this uniform register, and allocation uses those above it.

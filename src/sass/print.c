@@ -53,7 +53,7 @@ static void print_slot(const Printer *printer, SassSlot slot) {
     const SassOperand *b = sass_operand(printer->inst, SASS_SLOT_B);
     if (slot == SASS_SLOT_C && b && sass_is(printer->inst, SASS_SPLIT_B) && printer->is_allocated)
         print_operand(printer, b + b->width / 2);
-    sass_for_each_operand (operand, printer->inst) {
+    sass_for_each_operand(operand, printer->inst) {
         if (operand->slot != slot || !operand->width) continue;
         text_add(printer->text, separator);
         print_operand(printer, operand);
@@ -142,8 +142,8 @@ void sass_print_inst(const SassInst *inst, bool is_allocated, Text *text) {
 void sass_print_function(const SassFunction *function, bool is_allocated, Text *text) {
     text_format(text, "%s:\n", name_text(function->context, function->source->name));
     array_for_each (block, &function->blocks) {
-        text_format(text, "block%u:%s%s", (*block)->index, (*block)->is_whole ? " whole" : "",
-                    (*block)->is_cold ? " cold" : "");
+        text_format(text, "block%u: pressure %u%s%s", (*block)->index, (*block)->pressure,
+                    (*block)->is_whole ? " whole" : "", (*block)->is_cold ? " cold" : "");
         array_for_each (successor, &(*block)->successors) text_format(text, " -> block%u", (*successor)->index);
         array_for_each (inst, &(*block)->insts) {
             text_add(text, "\n    ");
