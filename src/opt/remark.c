@@ -3,8 +3,8 @@
 
 bool opt_remark(Optimizer *optimizer, Remark remark) {
     Arena *arena = &optimizer->context->arena;
-    uint64_t key =
-        hash_combine(map_pair_key(remark.function, remark.location), map_pair_key(remark.kind, remark.subject));
+    uint64_t key = hash_combine(hash_combine(0, map_pair_key(remark.function, remark.location)),
+                                map_pair_key(remark.kind, remark.subject));
     uint64_t *is_made = map_slot(arena, &optimizer->remarks_made, key | 1);
     if (*is_made) return false;
     *is_made = true;

@@ -51,7 +51,8 @@ static bool can_join(const Vectorizer *self, const Group *group, const IrInst *i
 static uint32_t join_group(Vectorizer *self, IrValue value, Access access) {
     const IrInst *inst = ir_inst(self->function, value);
     unsigned at = (unsigned)(access.offset & (WINDOW - 1)), bytes = (unsigned)bits_mask((unsigned)access.size) << at;
-    uint64_t key = hash_combine(map_pair_key(access.base, inst->op), (uint64_t)(access.offset & -WINDOW)) | 1;
+    uint64_t key =
+        hash_combine(hash_combine(0, map_pair_key(access.base, inst->op)), (uint64_t)(access.offset & -WINDOW)) | 1;
     uint64_t *latest = map_slot(self->arena, &self->latest, key);
     if (!can_join(self, &self->groups.items[*latest], inst, access, bytes)) {
         *latest = self->groups.count;
