@@ -70,6 +70,8 @@ static IrValue fold_against_constant(IrBuilder *builder, unsigned condition, IrV
     if (!bits && is_object_address(builder, &left)) return truth(builder, condition == IR_NOT_EQUAL);
     if (!bits && (left.op == IR_SUB || left.op == IR_XOR))
         return ir_compare(builder, condition, left.operands[0], left.operands[1]);
+    if (!bits && fold_match(builder, value, IR_SREM, &inner, &inner_bits) && bits_is_power_of_two(inner_bits))
+        return ir_compare(builder, condition, ir_binary_constant(builder, IR_AND, inner, inner_bits - 1), constant);
     if (fold_match(builder, value, IR_XOR, &inner, &inner_bits))
         return ir_compare(builder, condition, inner, ir_constant(builder, (IrType)left.type, bits ^ inner_bits));
     return 0;

@@ -62,6 +62,12 @@ static IrValue fold_extend(IrBuilder *builder, const IrInst *inst) {
         return ir_resize(builder, type, value, false);
     if (source.op == IR_ZERO_EXTEND || (source.op == IR_SIGN_EXTEND && inst->op == IR_SIGN_EXTEND))
         return ir_convert(builder, (IrOp)source.op, type, source.operands[0]);
+    if (source.op == IR_SELECT && ir_is_constant(builder, source.operands[1]) &&
+        ir_is_constant(builder, source.operands[2]) && type == IR_I32) {
+        IrValue if_true = ir_convert(builder, (IrOp)inst->op, type, source.operands[1]);
+        return ir_select(builder, source.operands[0], if_true,
+                         ir_convert(builder, (IrOp)inst->op, type, source.operands[2]));
+    }
     if (inst->op != IR_ZERO_EXTEND || source.op != IR_TRUNCATE) return 0;
     IrValue whole = source.operands[0];
     uint64_t kept = bits_mask(ir_type_bits(source.type));

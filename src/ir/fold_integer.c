@@ -60,6 +60,16 @@ static IrValue fold_add(IrBuilder *builder, IrInst *inst) {
     return fold_funnel(builder, inst);
 }
 
+// Whether `flipped - sign` is (x ^ s) - s, where s is x's sign in every bit.
+static bool is_absolute(const IrBuilder *builder, const IrInst *flipped, IrValue sign) {
+    IrValue value;
+    uint64_t amount;
+    if (flipped->op != IR_XOR || !fold_match(builder, sign, IR_ASHR, &value, &amount)) return false;
+    unsigned side = flipped->operands[0] == sign;
+    return amount + 1 == ir_type_bits(flipped->type) && flipped->operands[side] == value &&
+           flipped->operands[!side] == sign;
+}
+
 static IrValue fold_subtract(IrBuilder *builder, IrInst *inst) {
     IrValue a = inst->operands[0], b = inst->operands[1];
     IrInst left = fold_definition(builder, a), right = fold_definition(builder, b);
@@ -71,6 +81,7 @@ static IrValue fold_subtract(IrBuilder *builder, IrInst *inst) {
     }
     if (is_negation(builder, &right)) return ir_binary(builder, IR_ADD, a, right.operands[1]);
     if (right.op == IR_SUB && right.operands[0] == a) return right.operands[1];
+    if (is_absolute(builder, &left, b)) return ir_unary(builder, IR_ABS, right.operands[0]);
     if (left.op == IR_TO_GENERIC && right.op == IR_TO_GENERIC && left.space == right.space)
         return ir_resize(builder, IR_I64, ir_binary(builder, IR_SUB, left.operands[0], right.operands[0]), true);
     bool left_is_sum = left.op == IR_ADD || left.op == IR_OFFSET,
@@ -232,6 +243,8 @@ static IrValue fold_shift_right(IrBuilder *builder, const IrInst *inst, uint64_t
         if (left.flags & IR_NO_SIGNED_WRAP) return inner;
     }
     if (inst->op == IR_ASHR) return 0;
+    if (left.op == IR_ASHR && amount + 1 == width)
+        return ir_binary_constant(builder, IR_LSHR, left.operands[0], amount);
     if (left.op == IR_PACK && amount >= 32)
         return ir_resize(builder, IR_I64, ir_binary_constant(builder, IR_LSHR, left.operands[1], amount - 32), false);
     if (left.op == IR_ZERO_EXTEND && ir_type_of(builder, left.operands[0]) == IR_I32)

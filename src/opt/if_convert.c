@@ -1,13 +1,16 @@
 // If-conversion. From a branch, a region grows over the blocks that are cheap and safe to run on every path, until all
-// its edges lead to one block, or to two. The region is then copied as straight code that tracks each edge's condition,
-// with selects for phis and at most one branch. That also joins the tests of && and ||. Regions are of bounded size.
+// its edges lead to one block, or to two. The region is then copied as straight code, with selects for phis and at most
+// one branch. That also joins the tests of && and ||. Regions are of bounded size.
+//
+// While it is copied, the region's edges form a list in which the first whose guard holds is the one taken. So an
+// else-if chain needs only its own tests as guards, and no conjunctions of them.
 #include "opt/alias.h"
 
 enum { MOST_BLOCKS = 20, MOST_COST = 12, MOST_SELECTS = 12 };
 
 typedef struct {
     IrBlockId from, to;
-    IrValue condition;
+    IrValue guard;
 } RegionEdge;
 
 typedef struct {
@@ -24,10 +27,10 @@ static unsigned count_edges_to(const Region *region, IrBlockId target) {
     return count;
 }
 
-static void add_edges(Region *region, IrBlockId block, IrValue condition) {
+static void add_edges(Region *region, IrBlockId block) {
     IrList successors = ir_successors(region->source, block);
     for (uint32_t i = 0; i < successors.count; i++)
-        region->edges[region->edge_count++] = (RegionEdge){block, successors.items[i], condition};
+        region->edges[region->edge_count++] = (RegionEdge){block, successors.items[i]};
 }
 
 static void remove_edges_to(Region *region, IrBlockId target) {
@@ -107,7 +110,7 @@ static unsigned grow_region(Region *region) {
         branches += ir_terminator(region->source, next)->op == IR_BRANCH;
         region->blocks[region->block_count++] = next;
         remove_edges_to(region, next);
-        add_edges(region, next, 0);
+        add_edges(region, next);
         unsigned count = find_targets(region, targets);
         if (count == 3 ||
             count_selects(region, targets[0]) + (count == 2 ? count_selects(region, targets[1]) : 0) > MOST_SELECTS)
@@ -128,33 +131,69 @@ static IrValue select_operand(const Region *region, IrBlockId target, IrValue ph
         if (edge->to != target) continue;
         IrValue operand =
             ir_copy_value(region->copier, operands.items[ir_predecessor_index(region->source, target, edge->from)]);
-        value = value ? ir_select(region->copier->builder, edge->condition, operand, value) : operand;
+        value = value ? ir_select(region->copier->builder, edge->guard, operand, value) : operand;
     }
     return value;
 }
 
+// Whether the edge taken leads to `target`.
 static IrValue condition_of(const Region *region, IrBlockId target) {
     IrBuilder *builder = region->copier->builder;
-    if (count_edges_to(region, target) == region->edge_count) return ir_constant(builder, IR_I1, 1);
-    IrValue any = ir_constant(builder, IR_I1, 0);
-    for (unsigned i = 0; i < region->edge_count; i++)
-        if (region->edges[i].to == target) any = ir_binary(builder, IR_OR, any, region->edges[i].condition);
-    return any;
+    IrValue condition = ir_constant(builder, IR_I1, region->edges[region->edge_count - 1].to == target);
+    for (unsigned i = region->edge_count - 1; i--;)
+        condition = ir_select(builder, region->edges[i].guard,
+                              ir_constant(builder, IR_I1, region->edges[i].to == target), condition);
+    return condition;
 }
 
-static void leave_block(Region *region, IrBlockId block, IrValue condition) {
+static bool contains(const Region *region, IrBlockId block) {
+    for (unsigned i = 1; i < region->block_count; i++)
+        if (region->blocks[i] == block) return true;
+    return false;
+}
+
+// Whether the way through `block` goes on within the region, rather than just leaving it.
+static bool leads_on(const Region *region, IrBlockId block) {
+    while (contains(region, block) && ir_terminator(region->source, block)->op == IR_JUMP)
+        block = ir_successors(region->source, block).items[0];
+    return contains(region, block);
+}
+
+// Puts the edges out of `block` at `place` in the list. The one that leads on goes second, where it needs no test.
+static void leave_block(Region *region, IrBlockId block, IrValue guard, unsigned place) {
     IrBuilder *builder = region->copier->builder;
-    const IrInst *terminator = ir_terminator(region->source, block);
-    add_edges(region, block, condition);
-    if (terminator->op != IR_BRANCH) return;
-    IrValue test = ir_copy_value(region->copier, terminator->operands[0]);
-    region->edges[region->edge_count - 2].condition = ir_binary(builder, IR_AND, condition, test);
-    region->edges[region->edge_count - 1].condition = ir_binary(builder, IR_AND, condition, ir_not(builder, test));
+    IrList successors = ir_successors(region->source, block);
+    RegionEdge *edges = region->edges + place;
+    memmove(edges + successors.count, edges, (region->edge_count - place) * sizeof(RegionEdge));
+    region->edge_count += successors.count;
+    unsigned first = successors.count == 2 && leads_on(region, successors.items[0]);
+    edges[0] = (RegionEdge){block, successors.items[first], guard};
+    if (successors.count == 1) return;
+    IrValue test = ir_copy_value(region->copier, ir_terminator(region->source, block)->operands[0]);
+    edges[0].guard = ir_binary(builder, IR_AND, guard, first ? ir_not(builder, test) : test);
+    edges[1] = (RegionEdge){block, successors.items[!first], guard};
+}
+
+// Neighbouring edges to the block give up their place to it. Otherwise it goes first, under its exact condition.
+static IrValue enter_block(const Region *region, IrBlockId block, unsigned *place) {
+    IrBuilder *builder = region->copier->builder;
+    IrValue guard = ir_constant(builder, IR_I1, 0);
+    for (*place = 0; region->edges[*place].to != block;) ++*place;
+    for (unsigned i = *place, end = i + count_edges_to(region, block); i < end; i++) {
+        if (region->edges[i].to != block) {
+            *place = 0;
+            return condition_of(region, block);
+        }
+        guard = i + 1 == region->edge_count ? ir_constant(builder, IR_I1, 1)
+                                            : ir_binary(builder, IR_OR, guard, region->edges[i].guard);
+    }
+    return guard;
 }
 
 static void copy_speculated(Region *region, IrBlockId block) {
     const IrBlock *range = ir_block(region->source, block);
-    IrValue condition = condition_of(region, block);
+    unsigned place;
+    IrValue guard = enter_block(region, block, &place);
     for (IrValue value = range->first; value + 1 < range->end; value++) {
         if (ir_inst(region->source, value)->op == IR_PHI)
             ir_copy_define(region->copier, value, select_operand(region, block, value));
@@ -162,7 +201,7 @@ static void copy_speculated(Region *region, IrBlockId block) {
             ir_copy_inst(region->copier, value);
     }
     remove_edges_to(region, block);
-    leave_block(region, block, condition);
+    leave_block(region, block, guard, place);
 }
 
 static void leave_region(const Region *region, IrBlockId target) {
@@ -193,12 +232,13 @@ bool opt_convert_branches(IrCopier *copier, IrBlockId block) {
     if (branch->op != IR_BRANCH || draft_outcome(copier->builder, ir_copy_value(copier, branch->operands[0])) >= 0)
         return false;
     Region region = {copier, copier->source, {block}, .block_count = 1};
-    add_edges(&region, block, 0);
+    add_edges(&region, block);
     unsigned count = grow_region(&region);
     if (!count) return false;
 
     region.edge_count = 0;
-    leave_block(&region, block, ir_constant(copier->builder, IR_I1, 1));
+    region.block_count = count;
+    leave_block(&region, block, ir_constant(copier->builder, IR_I1, 1), 0);
     for (unsigned i = 1; i < count; i++) copy_speculated(&region, region.blocks[i]);
     IrBlockId targets[2];
     ir_copy_locate(copier, branch);

@@ -48,6 +48,7 @@ void opt_mark_kernel_accesses(Optimizer *optimizer, IrFunction *kernel);
 
 // The passes, a file each. A root is a function that will exist in the output.
 void opt_simplify(Optimizer *optimizer, IrFunction *function, bool is_root);
+bool opt_narrow(Optimizer *optimizer, IrFunction *function);
 bool opt_thread_jumps(Optimizer *optimizer, IrFunction *function);
 bool opt_rotate_loops(Optimizer *optimizer, IrFunction *function);
 bool opt_hoist(Optimizer *optimizer, IrFunction *function);

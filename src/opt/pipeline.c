@@ -28,6 +28,7 @@ static void optimize_root(Optimizer *optimizer, IrFunction *function) {
         return;
     }
     if (function->is_kernel) opt_mark_kernel_accesses(optimizer, function);
+    run(optimizer, function, opt_narrow, "narrow");
     run(optimizer, function, opt_thread_jumps, "thread jumps");
     if (function->loops.count > 1) {
         run(optimizer, function, opt_rotate_loops, "rotate");

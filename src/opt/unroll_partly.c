@@ -5,7 +5,7 @@
 #include "opt/counter.h"
 
 enum {
-    AUTOMATIC_SIZE = 128,       // of a main loop that also needs a remainder
+    AUTOMATIC_SIZE = 192,       // of a main loop that also needs a remainder
     AUTOMATIC_EXACT_SIZE = 512, // and of one that does not
     AUTOMATIC_FACTOR = 4,
     AUTOMATIC_EXACT_FACTOR = 16,
