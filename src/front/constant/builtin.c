@@ -74,6 +74,15 @@ static bool evaluate_hint(Evaluator *evaluator, const Expr *call, const char *na
     return true;
 }
 
+static bool evaluate_copy(Evaluator *evaluator, const Expr *call, const char *name, Value *result) {
+    if (strcmp(name, "memcpy") != 0 && strcmp(name, "memmove") != 0) return false;
+    *result = argument(evaluator, call, 0);
+    Address source = argument(evaluator, call, 1).address;
+    WideInteger size = argument(evaluator, call, 2).integer;
+    memory_copy(evaluator, result->address, source, (uint64_t)MIN(size, CONSTANT_SIZE_LIMIT), true, call->location);
+    return true;
+}
+
 static bool is_placement_new(const Decl *function) {
     const Type *type = function->type;
     return function->function.operator_token == TOKEN_NEW && !decl_is_member(function) && type->parameter_count == 2 &&
@@ -91,5 +100,6 @@ bool evaluate_builtin(Evaluator *evaluator, Expr *call, Decl *function, Value *r
     if (strncmp(name, prefix, sizeof prefix - 1) != 0) return false;
     name += sizeof prefix - 1;
     return evaluate_hint(evaluator, call, name, result) || evaluate_special_number(name, call->type, result) ||
-           evaluate_bit_count(evaluator, call, name, result) || evaluate_floating(evaluator, call, name, result);
+           evaluate_bit_count(evaluator, call, name, result) || evaluate_floating(evaluator, call, name, result) ||
+           evaluate_copy(evaluator, call, name, result);
 }

@@ -227,7 +227,7 @@ static void bind_arguments(Evaluator *evaluator, Frame *frame, ExprList argument
         Expr *argument = arguments.items[i];
         Type *type = i < parameters.count ? parameters.items[i]->type : argument->type;
         Constant *object;
-        if (argument->kind == EXPR_TEMPORARY && !type_is_reference(type)) {
+        if (expr_is_glvalue(argument) && !type_is_reference(type)) {
             object = evaluate(evaluator, argument).address.object;
         } else {
             object = object_new_automatic(evaluator, type);

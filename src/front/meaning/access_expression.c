@@ -22,14 +22,8 @@ static Expr *bound_function(Front *front, Expr *object, const NameReference *nam
     return expr;
 }
 
-static WalkStep find_effect(Front *front, Expr *expr, void *state) {
-    (void)front, (void)state;
-    bool acts = (expr->kind >= EXPR_ASSIGN && expr->kind <= EXPR_DESTROY) || expr->kind == EXPR_STATEMENTS;
-    return acts ? WALK_FOUND : WALK_DESCEND;
-}
-
 Expr *evaluate_object_first(Front *front, Expr *object, Expr *member) {
-    if (expr_is_error(member) || front->unevaluated || !expr_find(front, object, find_effect, NULL)) return member;
+    if (expr_is_error(member) || front->unevaluated || !expr_has_effect(front, object)) return member;
     Expr *both = node_binary(front, EXPR_COMMA, member->location, OPERATOR_COMMA, member->type,
                              convert_to_void(front, object), member);
     both->category = member->category;

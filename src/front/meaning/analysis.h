@@ -88,7 +88,8 @@ ExprChildren expr_children(const Expr *expr); // but for the parts of an EXPR_AG
 typedef enum { WALK_DESCEND, WALK_SKIP, WALK_FOUND } WalkStep;
 // Whether `visit` finds something. It does not enter statements, and it does not recurse.
 bool expr_find(Front *front, Expr *expr, WalkStep (*visit)(Front *front, Expr *expr, void *state), void *state);
-Decl *expr_bit_field(const Expr *expr); // the bit-field that a glvalue designates, or null
+bool expr_has_effect(Front *front, Expr *expr); // it assigns or calls
+Decl *expr_bit_field(const Expr *expr);         // the bit-field that a glvalue designates, or null
 bool expr_is_null_constant(const Expr *expr);
 Name operator_function_name(Front *front, Operator op);
 

@@ -22,6 +22,13 @@ static Expr *as_value(const Cast *cast, CastKind kind, Expr *value) {
     return node_cast(cast->front, kind, cast->type->unqualified, VALUE_PRVALUE, value);
 }
 
+// A bit-field that is cast to its own type no longer promotes by its width.
+static Expr *as_number(const Cast *cast, Expr *value) {
+    value = convert_arithmetic(cast->front, value, cast->type);
+    if (value->kind != EXPR_LOAD || !expr_bit_field(value->operand)) return value;
+    return node_cast(cast->front, CAST_NO_OP, value->type, VALUE_PRVALUE, value);
+}
+
 static bool keeps_qualifiers(const Cast *cast, Type *from, Type *to) {
     if (cast->is_c_style) return true;
     for (;; from = from->base, to = to->base) {
@@ -100,7 +107,7 @@ static Expr *try_static_cast(const Cast *cast) {
     Type *source = type_decay(front, operand->type);
     if ((type_is_arithmetic(type) || type->kind == TYPE_ENUM) &&
         (type_is_arithmetic(source) || source->kind == TYPE_ENUM))
-        return convert_arithmetic(front, convert_to_prvalue(front, operand), type);
+        return as_number(cast, convert_to_prvalue(front, operand));
     if (type->kind == source->kind && (type->kind == TYPE_POINTER || type->kind == TYPE_MEMBER_POINTER)) {
         Expr *value = convert_to_prvalue(front, operand);
         if (!expr_is_error(value)) value = try_static_pointer(cast, value);

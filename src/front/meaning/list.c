@@ -255,6 +255,7 @@ static Expr *construct_from_list(Front *front, Type *type, Expr *braces, unsigne
     if (type->decl->record.is_abstract && !(flags & INITIALIZE_BASE))
         return initialize_by_value(front, location, type, flags);
     Overloads set = {.front = front, .location = location};
+    if ((flags & INITIALIZE_DIRECT) && braces->list.count == 1) set.first_flags = CONVERT_EXPLICIT;
     Decl *constructor = choose_list_constructor(&set, type, &braces) ? set.best->function : NULL;
     if (!constructor) overloads_report(&set, "constructor of", type->decl->name);
     overloads_end(&set);

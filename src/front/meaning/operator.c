@@ -281,9 +281,10 @@ static Expr *address_of(Front *front, SourceLocation location, Expr *operand) {
 }
 
 static Expr *step(Front *front, SourceLocation location, Operator op, Expr *operand) {
-    if (operand->type->kind == TYPE_BOOL)
-        return expr_fail(front, location, "'%s' cannot take an operand of type 'bool'", operator_spelling(op));
     bool adds = op == OPERATOR_PRE_INCREMENT || op == OPERATOR_POST_INCREMENT;
+    if (operand->type->kind == TYPE_BOOL && (!adds || front->trap))
+        return expr_fail(front, location, "'%s' cannot take an operand of type 'bool'", operator_spelling(op));
+    if (operand->type->kind == TYPE_BOOL) front_warning(front, location, "incrementing a 'bool' is deprecated");
     Expr *expr = update(front, location, op, adds ? OPERATOR_ADD : OPERATOR_SUBTRACT, operand,
                         expr_integer(front, location, front->types[TYPE_INT], 1));
     if (expr_is_error(expr) || op < OPERATOR_POST_INCREMENT) return expr;

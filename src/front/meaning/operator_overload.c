@@ -270,6 +270,28 @@ static void add_rewritten(OperatorSearch *search, Operator op, DeclList visible,
     }
 }
 
+// Whether it is the same object whatever is evaluated before it.
+static bool is_fixed_place(const Expr *place) {
+    while (place->kind == EXPR_MEMBER || place->kind == EXPR_CAST || place->kind == EXPR_DEREFERENCE)
+        place = place->operand;
+    return place->kind == EXPR_VARIABLE || place->kind == EXPR_THIS;
+}
+
+// An overloaded assignment evaluates its right operand first, as a built-in one does.
+static Expr *evaluate_right_first(Front *front, Expr *call) {
+    if (call->kind != EXPR_CALL || front->unevaluated || call->call.callee->decl->is_builtin) return call;
+    Expr **right = &call->call.arguments.items[call->call.arguments.count - 1];
+    Expr *left = call->call.object ? call->call.object : call->call.arguments.items[0];
+    if (is_fixed_place(left) || !(expr_has_effect(front, left) || expr_has_effect(front, *right))) return call;
+    stmt_begin_block(front, call->location);
+    Expr *held = hold_value(front, *right);
+    *right = expr_is_glvalue(*right) ? held : node_unary(front, EXPR_LOAD, held->type, VALUE_PRVALUE, held);
+    if (!expr_is_glvalue(call)) return block_close_with_result(front, call);
+    Expr *result = node_dereference(front, block_close_with_result(front, node_address(front, call)));
+    result->category = call->category;
+    return result;
+}
+
 static Expr *call_operator(OperatorSearch *search, const Candidate *best) {
     Front *front = search->set.front;
     SourceLocation location = search->set.location;
@@ -282,6 +304,7 @@ static Expr *call_operator(OperatorSearch *search, const Candidate *best) {
         call = call_function(front, location, best->function, operands[0], (ExprList){operands + 1, count - 1}, false);
     else
         return expr_error(front);
+    if (search->op == OPERATOR_ASSIGN || operator_is_compound(search->op)) return evaluate_right_first(front, call);
     if (!best->is_rewritten || search->op == OPERATOR_EQUAL || expr_is_error(call)) return call;
     if (search->op == OPERATOR_NOT_EQUAL) return builtin_unary(front, location, OPERATOR_NOT, call);
     Expr *zero = expr_integer(front, location, front->types[TYPE_INT], 0);

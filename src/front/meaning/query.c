@@ -148,6 +148,14 @@ static WalkStep find_throw(Front *front, Expr *expr, void *state) {
 
 bool expr_may_throw(Front *front, Expr *expr) { return expr_find(front, expr, find_throw, NULL); }
 
+static WalkStep find_effect(Front *front, Expr *expr, void *state) {
+    (void)front, (void)state;
+    bool acts = (expr->kind >= EXPR_ASSIGN && expr->kind <= EXPR_DESTROY) || expr->kind == EXPR_STATEMENTS;
+    return acts ? WALK_FOUND : WALK_DESCEND;
+}
+
+bool expr_has_effect(Front *front, Expr *expr) { return expr_find(front, expr, find_effect, NULL); }
+
 static WalkStep find_call(Front *front, Expr *expr, void *state) {
     (void)front, (void)state;
     return expr->kind == EXPR_CALL || expr->kind == EXPR_CONSTRUCT || expr->kind == EXPR_DESTROY ? WALK_FOUND

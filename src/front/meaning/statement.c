@@ -188,8 +188,10 @@ static Expr *returned_value(Front *front, SourceLocation location, Expr *value) 
     Type *type = function->type->base;
     if (type_is_error(type) || (value && expr_is_error(value))) return expr_error(front);
     if (type->kind != TYPE_VOID) {
-        if (!value) return expr_fail(front, location, "%D must return a value of type %T", function, type);
-        return expr_finish(front, initialize_result(front, type, value));
+        if (value) return expr_finish(front, initialize_result(front, type, value));
+        bool is_error = !type_is_scalar(type) || function->is_constexpr; // nvcc lets the others pass
+        (is_error ? front_error : front_warning)(front, location, "%D must return a value of type %T", function, type);
+        return is_error ? expr_error(front) : initialize_by_default(front, location, type, 0);
     }
     if (value && value->type->kind != TYPE_VOID)
         return expr_fail(front, value->location, "%D returns 'void', so it cannot return a value", function);

@@ -2,6 +2,13 @@
 #include "front/constant/constant.h"
 #include "front/meaning/overload.h"
 
+// Whether it stands for its first operand, or for a part of that.
+static bool designates_operand(const Expr *expr) {
+    if (expr->kind == EXPR_MEMBER) return !type_is_reference(expr->member.decl->type);
+    if (expr->kind != EXPR_DEREFERENCE) return true;
+    return expr->category == VALUE_XVALUE && expr->operand->kind == EXPR_POINTER_ADD; // an element of an array rvalue
+}
+
 // Copies the path to each temporary that it marks, since trees are shared.
 Expr *extend_temporaries(Front *front, Expr *expr, bool is_reference) {
     context_check_stack(front->context, expr->location);
@@ -14,8 +21,11 @@ Expr *extend_temporaries(Front *front, Expr *expr, bool is_reference) {
         copy->operand = extend_temporaries(front, expr->operand, false);
         return copy;
     case EXPR_MEMBER:
+    case EXPR_MEMBER_AT:
     case EXPR_CAST:
-        if (!is_reference || (expr->kind == EXPR_MEMBER && type_is_reference(expr->member.decl->type))) return expr;
+    case EXPR_DEREFERENCE:
+    case EXPR_POINTER_ADD:
+        if (!is_reference || !designates_operand(expr)) return expr;
         copy = node_copy(front, expr);
         copy->operand = extend_temporaries(front, expr->operand, true);
         return copy;
@@ -87,7 +97,9 @@ static Expr *initialize_without_initializer(Front *front, Decl *variable) {
         return expr_fail(front, location, "the reference %N needs an initializer", variable->name);
     if (!type_require_complete(front, type, location, "the variable")) return expr_error(front);
     bool is_filled_by_host = variable->variable.memory == MEMORY_CONSTANT && !variable->is_constexpr;
-    if (type_is_const(element) && !type_is_class(element) && !is_filled_by_host)
+    bool sets_nothing =
+        !type_is_class(element) || (!element->decl->record.is_empty && class_plainness(front, element->decl));
+    if (type_is_const(element) && sets_nothing && !is_filled_by_host)
         return expr_fail(front, location, "the constant %N needs an initializer", variable->name);
     Expr *value = initialize_by_default(front, location, type, 0);
     if (variable->is_constexpr && value->kind == EXPR_UNINITIALIZED) value->kind = EXPR_ZERO;

@@ -2,6 +2,18 @@
 // another if the other's parameters can be deduced from it.
 #include "front/templates/deduce.h"
 
+// An alias that ignores its arguments, as void_t does, counts as what it stands for.
+static bool same_arguments(Front *front, const TemplateArguments *a, const TemplateArguments *b) {
+    if (a->count != b->count) return false;
+    for (uint32_t i = 0; i < a->count; i++) {
+        TemplateArgument x = a->items[i], y = b->items[i];
+        if (x.kind == ARGUMENT_TYPE) x.type = type_expand_alias(front, x.type);
+        if (y.kind == ARGUMENT_TYPE) y.type = type_expand_alias(front, y.type);
+        if (!argument_equivalent(front, &x, &y)) return false;
+    }
+    return true;
+}
+
 // Whether the partial specialization's arguments, with what was deduced, give `actual` again.
 static bool reproduces(Deduction *deduction, TemplateArguments *actual) {
     Front *front = deduction->front;
@@ -12,7 +24,7 @@ static bool reproduces(Deduction *deduction, TemplateArguments *actual) {
         substitute_arguments(front, deduction_substitution(deduction), partial->generic.entity->arguments);
     if (again && again != actual) again = convert_template_arguments(front, partial->primary, again, partial->location);
     activity_end(front, &activity);
-    return again && (again == actual || arguments_equivalent(front, again, actual));
+    return again && (again == actual || same_arguments(front, again, actual));
 }
 
 static bool match_partial(Front *front, Decl *partial, TemplateArguments *actual, TemplateArguments **deduced,
