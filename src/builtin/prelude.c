@@ -17,9 +17,23 @@
     "#define __NV_SILENCE_DEPRECATION_END\n" \
     "#define __builtin_va_arg(list, ...) __next_argument<__VA_ARGS__>(list)\n"
 
+#define SPECIAL_FUNCTIONS(file) "#define _GLIBCXX_TR1_" #file "_TCC 1\n"
+#define WITHOUT(type) "#undef __HAVE_" #type "\n#define __HAVE_" #type " 0\n"
+
+// A third of the tokens of <math.h> serve only the bodies of host functions, which are never parsed: the workings of
+// libstdc++'s special functions, and glibc's copies of each function for the types _FloatN.
+#define HOST_ONLY_MATH \
+    SPECIAL_FUNCTIONS(BESSEL_FUNCTION) SPECIAL_FUNCTIONS(BETA_FUNCTION) SPECIAL_FUNCTIONS(ELL_INTEGRAL) \
+    SPECIAL_FUNCTIONS(EXP_INTEGRAL) SPECIAL_FUNCTIONS(GAMMA) SPECIAL_FUNCTIONS(HYPERGEOMETRIC) \
+    SPECIAL_FUNCTIONS(LEGENDRE_FUNCTION) SPECIAL_FUNCTIONS(MODIFIED_BESSEL_FUNC) SPECIAL_FUNCTIONS(POLY_HERMITE) \
+    SPECIAL_FUNCTIONS(POLY_LAGUERRE) SPECIAL_FUNCTIONS(RIEMANN_ZETA) \
+    "#if __has_include(<bits/floatn.h>)\n#include <features.h>\n#include <bits/floatn.h>\n#endif\n" \
+    WITHOUT(FLOAT32) WITHOUT(FLOAT64) WITHOUT(FLOAT128) WITHOUT(DISTINCT_FLOAT128) WITHOUT(FLOAT32X) WITHOUT(FLOAT64X)
+
 // The library's headers are those that a program gets under nvcc without asking.
 static const char hosted_prelude[] =
     COMMON_MACROS
+    HOST_ONLY_MATH
     "#include <cuda_runtime.h>\n"
     "#include <assert.h>\n"
     "#include <math.h>\n"

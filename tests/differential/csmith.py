@@ -1,26 +1,44 @@
 """Runs Csmith's random programs as kernels, and compares their checksums with those of the host compiler's build.
 
 Each program is compiled at -O0 and -O3, to PTX and to machine code, and run on the emulator, or with --gpu on the GPU.
-A program that differs is kept in the output folder, and with --reduce is made small by C-Vise.
+Many share one file, to save the cost of starting compilers. A program that differs is kept by itself in the output
+folder, and with --reduce is made small by C-Vise. Programs with next to no code, those that the host compiler refuses
+and those that loop for long are skipped.
 """
 
 import argparse
+import gzip
+import json
 import os
 import re
 import shlex
-import shutil
 import subprocess
 import sys
 import tempfile
+import zlib
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-INCLUDES = [f"-I{HERE / 'Inputs'}", "-I/usr/include/csmith"]
 # The address of a packed field is misaligned, which a GPU does not forgive.
-CSMITH = ["csmith", "--lang-cpp", "--no-argc", "--no-packed-struct", "--concise"]
-SANITIZED = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-Werror=return-type", "-Werror=uninitialized"]
-SKIPPED = "skipped"
+CSMITH = "csmith --lang-cpp --no-argc --no-packed-struct --concise"
+SMALL = "--max-funcs 4 --max-block-depth 4 --max-array-dim 2 --max-array-len-per-dim 6"
+# A program's seed chooses among these.
+SHAPES = [
+    SMALL,
+    f"{SMALL} --no-volatiles",
+    f"{SMALL} --no-volatiles --no-pointers",
+    f"{SMALL} --no-volatiles --max-expr-complexity 4 --max-block-size 5 --max-block-depth 3",
+    f"{SMALL} --no-volatiles --no-bitfields --max-expr-complexity 3 --max-funcs 8",
+    f"{SMALL} --no-structs --no-unions --max-expr-complexity 3 --max-block-depth 6",
+    f"{SMALL} --no-volatiles --no-global-variables --max-funcs 3",
+    "--max-funcs 6 --max-array-len-per-dim 5 --max-expr-complexity 6",
+]
+VARIANTS = [f"{level}{backend}" for level in ("-O0", "-O3") for backend in ("", " --backend=native")]
+SANITIZED = "-O1 -fsanitize=address,undefined -fno-sanitize-recover=all -Werror=return-type -Werror=uninitialized"
+FEWEST_LINES = 100
+WRONG = "a wrong checksum"
 
 
 def run(command: list[str | Path], folder: Path, seconds: float) -> subprocess.CompletedProcess[str]:
@@ -30,75 +48,148 @@ def run(command: list[str | Path], folder: Path, seconds: float) -> subprocess.C
         return subprocess.CompletedProcess(command, 1, "", "timed out")
 
 
-def generate(seed: int, folder: Path) -> Path:
-    text = run([*CSMITH, "--seed", str(seed)], folder, 60).stdout
+def generate(seed: int, folder: Path) -> str:
+    text = run([*CSMITH.split(), *SHAPES[seed % len(SHAPES)].split(), "--seed", str(seed)], folder, 60).stdout
     text = re.sub(r"^(?=static |.*operator ?=)", "__device__ ", text, flags=re.MULTILINE)
-    source = folder / f"csmith_{seed}.cu"
-    source.write_text(text.replace("int main (void)", "__device__ int program()"))
-    return source
+    text = re.sub(r'^(#include "csmith.h"|.*if \(print_hash_value\).*| *)\n', "", text, flags=re.MULTILINE)
+    text = text.replace("int main (void)", "__device__ int program()")
+    return f"BEGIN_PROGRAM({seed})\n{text}END_PROGRAM({seed})\n"
 
 
-def difference(source: Path, options: argparse.Namespace, host_flags: list[str]) -> str | None:
-    """What Brisk did wrong; None if nothing, and SKIPPED if the host's build fails or runs for too long."""
-    folder = source.parent
-    if run(["c++", "-Wno-narrowing", *host_flags, *INCLUDES, "-x", "c++", source, "-o", "host"], folder, 60).returncode:
-        return SKIPPED
-    expected = run(["./host"], folder, 0.2)
-    if expected.returncode:
-        return SKIPPED
-    runner = ["briskcc", "-run"] if options.gpu else ["tools/brisk-run"]
-    for flags in options.flags or [f"{level} {backend}" for level in ("-O0", "-O3") for backend in ("", "--backend=native")]:
-        command = [options.build / runner[0], *runner[1:], "-arch=sm_90", "-w", *flags.split(), *INCLUDES, source]
-        found = run(command, folder, 120)
-        if found.stdout != expected.stdout:
-            return f"with {flags.strip()}: {(found.stderr or found.stdout).strip()[:500]}"
-    return None
+def write(programs: dict[int, str], path: Path) -> Path:
+    """In a batch, each program is named after its seed, so that an error tells whose it is."""
+    marked = (f'#line 1 "seed{seed}"\n' * (len(programs) > 1) + text for seed, text in programs.items())
+    path.write_text('#include "csmith.h"\n' + "".join(marked))
+    return path
 
 
-def reduce(source: Path) -> None:
+def checksums(output: str) -> dict[int, str]:
+    return {int(seed): checksum for seed, checksum in re.findall(r"^(\d+) (\w+)$", output, re.MULTILINE)}
+
+
+def includes(options: argparse.Namespace) -> list[str]:
+    return [f"-I{HERE / 'Inputs'}", f"-I{options.headers}"]
+
+
+def on_host(source: Path, flags: str, options: argparse.Namespace) -> subprocess.CompletedProcess[str]:
+    command = ["c++", "-Wno-narrowing", *flags.split(), *includes(options), "-x", "c++", source, "-o", "host"]
+    built = run(command, source.parent, 300)
+    return built if built.returncode else run(["./host"], source.parent, 20)
+
+
+def on_device(source: Path, seeds: list[int], flags: str, options: argparse.Namespace) -> dict[int, str] | str:
+    """The checksums, or else the first message."""
+    mode = ["--gpu", "--stack=65536"] if options.gpu else ["--verify-ir"]
+    kernels = [f"--kernel=test_{seed}" for seed in seeds]
+    command = [options.build / "tools/brisk-run", *mode, "-arch=sm_90", "-w", *flags.split(), *includes(options)]
+    result = run([*command, *kernels, source], source.parent, 20 + len(seeds))
+    if not result.returncode:
+        return checksums(result.stdout)
+    return result.stderr.strip().partition("\n")[0] or f"status {result.returncode}"
+
+
+def expectations(programs: dict[int, str], folder: Path, options: argparse.Namespace) -> dict[int, str]:
+    result = on_host(write(programs, folder / "host.cu"), "-w", options)
+    refused = set(map(int, re.findall(r"^seed(\d+):.*error", result.stderr, re.MULTILINE)))
+    if refused:
+        return expectations({seed: text for seed, text in programs.items() if seed not in refused}, folder, options)
+    return checksums(result.stdout)
+
+
+def faults(programs: dict[int, str], expected: dict[int, str], flags: str, folder: Path, options) -> dict[int, str]:
+    """What went wrong with each program that differs. A batch that fails as a whole is halved."""
+    found = on_device(write(programs, folder / "device.cu"), list(programs), flags, options)
+    if not isinstance(found, str):
+        return {seed: WRONG for seed in programs if found.get(seed) != expected[seed]}
+    if len(programs) == 1:
+        return dict.fromkeys(programs, found)
+    items = list(programs.items())
+    first, second = (faults(dict(half), expected, flags, folder, options) for half in (items[::2], items[1::2]))
+    return first | second
+
+
+def kind_of(fault: str) -> str:
+    return re.sub(r"^\S+: |'[^']*'|\w*\d\w*", "", fault)
+
+
+def is_interesting(source: Path, seed: int, kind: str, options: argparse.Namespace) -> bool:
+    """For C-Vise: whether the program still has its kind of fault, and is still well defined."""
+    found = on_device(source, [seed], options.flags[0], options)
+    if kind_of(found if isinstance(found, str) else WRONG) != kind:
+        return False
+    result = on_host(source, SANITIZED, options)
+    return not result.returncode and checksums(result.stdout) not in ({}, found)
+
+
+def reduce(source: Path, seed: int, flags: str, fault: str, options: argparse.Namespace) -> None:
+    command = [sys.executable, __file__, f"--build={options.build}", f"--headers={options.headers}", f"--flags={flags}"]
+    command += ["--gpu"] * options.gpu + ["--interesting", source.name, str(seed), kind_of(fault)]
     script = source.with_suffix(".sh")
-    script.write_text(f"#!/bin/sh\nexec {shlex.join([sys.executable, __file__, *sys.argv[1:], '--differs', source.name])}\n")
+    script.write_text(f"#!/bin/sh\nexec {shlex.join(command)}\n")
     script.chmod(0o755)
-    subprocess.run(["cvise", script, source.name], cwd=source.parent, check=True)
+    subprocess.run(["cvise", f"--n={options.jobs}", "--tidy", script, source.name], cwd=source.parent, check=True)
 
 
-def check(seed: int, options: argparse.Namespace) -> str | None:
-    with tempfile.TemporaryDirectory() as folder:
-        source = generate(seed, Path(folder))
-        outcome = difference(source, options, ["-w"])
-        if outcome and outcome != SKIPPED:
-            options.output.mkdir(parents=True, exist_ok=True)
-            kept = Path(shutil.copy(source, options.output))
-            print(f"{kept} differs {outcome}", flush=True)
-            if options.reduce:
-                reduce(kept)
-        return outcome
+def prepare(seeds: range, folder: Path, options: argparse.Namespace) -> tuple[dict[int, str], dict[int, str]]:
+    """The programs and their checksums. These take nine tenths of the time, so a later run finds them kept."""
+    kept = options.output / f"batch_{zlib.crc32(repr((seeds, CSMITH, SHAPES)).encode()):08x}.json.gz"
+    if not kept.exists():
+        programs = {seed: text for seed in seeds if (text := generate(seed, folder)).count("\n") >= FEWEST_LINES}
+        rows = [(seed, programs[seed], value) for seed, value in expectations(programs, folder, options).items()]
+        kept.write_bytes(gzip.compress(json.dumps(rows).encode(), compresslevel=1))
+    rows = json.loads(gzip.decompress(kept.read_bytes()))
+    return {seed: text for seed, text, _ in rows}, {seed: value for seed, _, value in rows}
 
 
-def absolute(text: str) -> Path:
+def check(seeds: range, options: argparse.Namespace) -> Counter[str]:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        programs, expected = prepare(seeds, folder, options)
+        differing = {}
+        for flags in (options.flags or VARIANTS) if programs else []:
+            for seed, fault in faults(programs, expected, flags, folder, options).items():
+                print(f"seed {seed} with {flags}: {fault}", flush=True)
+                differing.setdefault(seed, (flags, fault))
+    for seed, (flags, fault) in differing.items():
+        kept = write({seed: programs[seed]}, options.output / f"csmith_{seed}.cu")
+        if options.reduce:
+            reduce(kept, seed, flags, fault, options)
+    return Counter(agreed=len(programs) - len(differing), differed=len(differing), skipped=len(seeds) - len(programs))
+
+
+def from_root(text: str) -> Path:
     return HERE.parent.parent / text
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--build", type=absolute, default="build", help="the build folder, from the repository's root")
-    parser.add_argument("--output", type=absolute, default="build/csmith", help="where to keep programs that differ")
+    parser.add_argument("--build", type=from_root, default="build", help="the build folder, from the repository's root")
+    parser.add_argument(
+        "--output", type=from_root, default="build/csmith", help="for batches and for programs that differ"
+    )
+    parser.add_argument("--headers", type=Path, default="/usr/include/csmith", help="the folder of safe_math.h")
     parser.add_argument("--first", type=int, default=1, help="the first seed")
-    parser.add_argument("--count", type=int, default=100)
+    parser.add_argument("--count", type=int, default=1000, help="of seeds")
+    parser.add_argument("--batch", type=int, default=100, help="seeds for one file")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     parser.add_argument("--flags", action="append", help="compile only with these flags; may be repeated")
     parser.add_argument("--gpu", action="store_true")
     parser.add_argument("--reduce", action="store_true")
-    parser.add_argument("--differs", type=Path, help="succeed if this program is well defined and differs (for C-Vise)")
+    parser.add_argument("--interesting", nargs=3, help=argparse.SUPPRESS)
     options = parser.parse_args()
-    if options.differs:
-        return difference(options.differs.resolve(), options, ["-O1", *SANITIZED]) in (None, SKIPPED)
+    if options.interesting:
+        source, seed, kind = options.interesting
+        return not is_interesting(Path(source).resolve(), int(seed), kind, options)
 
+    options.output.mkdir(parents=True, exist_ok=True)
+    seeds, totals = range(options.first, options.first + options.count), Counter()
+    batches = [seeds[start : start + options.batch] for start in range(0, len(seeds), options.batch)]
     with ThreadPoolExecutor(options.jobs) as pool:
-        outcomes = list(pool.map(lambda seed: check(seed, options), range(options.first, options.first + options.count)))
-    agreed, skipped = outcomes.count(None), outcomes.count(SKIPPED)
-    print(f"{agreed} agreed, {len(outcomes) - agreed - skipped} differed, {skipped} skipped")
-    return agreed + skipped < len(outcomes)
+        for batch, counts in zip(batches, pool.map(lambda batch: check(batch, options), batches)):
+            totals += counts
+            outcomes = ", ".join(f"{totals[outcome]} {outcome}" for outcome in ("agreed", "differed", "skipped"))
+            print(f"seeds {options.first} to {batch[-1]}: {outcomes}", flush=True)
+    return totals["differed"] > 0 or not totals["agreed"]
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
-// Stands in for Csmith's own header, so that its programs build both for the host and as a kernel.
+// Stands in for Csmith's own header, so that many of its programs build as one file, both for the host and as kernels.
+// Each stands between BEGIN_PROGRAM and END_PROGRAM, and prints its seed and its checksum.
 #pragma once
 
-#ifdef __CUDACC_RTC__
 typedef signed char int8_t;
 typedef short int16_t;
 typedef int int32_t;
@@ -24,24 +24,35 @@ typedef unsigned long uint64_t;
 #define UINT16_MAX 65535
 #define UINT32_MAX 4294967295U
 #define UINT64_MAX 18446744073709551615UL
-#else
-#include <assert.h>
-#include <float.h>
-#include <limits.h>
-#include <math.h>
-#include <stdint.h>
-#include <stdio.h>
-#include <string.h>
-#endif
-
-#ifndef __CUDACC__
-#define __device__
-#define __global__
-#endif
 
 // Programs use NULL where only a real pointer will do, as after a comma.
 #undef NULL
 #define NULL nullptr
+
+#ifdef __CUDACC__
+#define END_PROGRAM(number) extern "C" __global__ void test_##number() { program(); } }
+#else
+// The host gives up on a program after so many trips of its loops, and prints nothing for it. Some never end.
+#define __device__
+#define END_PROGRAM(number) static int has_run = run(program); }
+#define for(...) for (__VA_ARGS__) if (take_trip())
+#define goto if (take_trip()) goto
+#define memcpy __builtin_memcpy
+
+extern "C" int printf(const char *, ...);
+static int trips_left;
+
+static bool take_trip() { return --trips_left > 0 ? true : throw 0; }
+
+static int run(int (*program)()) try {
+    trips_left = 20000;
+    return program();
+} catch (int) {
+    return 1;
+}
+
+int main() {}
+#endif
 
 #define STATIC __device__ static inline
 #define FUNC_NAME(name) safe_##name
@@ -51,24 +62,10 @@ typedef unsigned long uint64_t;
 #define UNSAFE_FLOAT
 #include <safe_math.h>
 
-__device__ uint64_t crc32_context;
-
-__device__ inline void transparent_crc(uint64_t value, const char *, int) {
-    crc32_context = (crc32_context ^ value ^ value >> 32) * 0x100000001b3 + 1;
-}
-
+#define BEGIN_PROGRAM(number) namespace program_##number { enum { SEED = number }; __device__ uint64_t crc32_context;
+#define transparent_crc(value, name, is_printed) (crc32_context = fold_into(crc32_context, value))
 #define platform_main_begin()
 #define crc32_gentab()
-#define platform_main_end(checksum, verbose) printf("%lx\n", checksum)
+#define platform_main_end(checksum, is_printed) printf("%d %lx\n", SEED, checksum)
 
-__device__ int program();
-__global__ void test() { program(); }
-
-#if !defined(__CUDACC__)
-int main() { test(); }
-#elif !defined(__CUDACC_RTC__)
-int main() {
-    test<<<1, 1>>>();
-    return cudaDeviceSynchronize();
-}
-#endif
+__device__ inline uint64_t fold_into(uint64_t sum, uint64_t value) { return (sum ^ value ^ value >> 32) * 0x100000001b3 + 1; }

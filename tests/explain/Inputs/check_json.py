@@ -1,4 +1,4 @@
-"""Reads the JSON report of particles.cu, and checks that its sums agree and that its figures are those of -Xptxas -v."""
+"""Checks that the sums in the JSON report of particles.cu agree, and that its figures are those of -Xptxas -v."""
 
 import json
 import re
