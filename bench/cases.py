@@ -21,7 +21,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-SETS = ("everyday", "huge", "reported")
+SETS = ("everyday", "huge", "reported", "further", "filled")
 NVRTC_MODES = {"NVRTC": [], "-Ofc=min": ["-Ofc=min"], "-Ofc=max": ["-Ofc=max"]}
 
 

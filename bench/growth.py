@@ -51,8 +51,9 @@ def early_exits(size: int) -> str:
 
 
 def live_values(size: int) -> str:
-    values = size // 4
-    body = "".join(statement(i, values) for i in range(2 * values))
+    """Far more than there are registers at either size, since spilling has a cost of its own."""
+    values = size
+    body = "".join(statement(i, values) for i in range(values))
     return kernel(f"#pragma unroll 1\nfor (int i = 0; i < n; i++) {{\n{body}}}\n", values=values)
 
 
