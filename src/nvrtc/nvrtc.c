@@ -30,6 +30,7 @@ BRISK_API const char *nvrtcGetErrorString(NvrtcResult result) {
         NAMED(NVRTC_ERROR_PCH_CREATE),
         NAMED(NVRTC_ERROR_CANCELLED),
         NAMED(NVRTC_ERROR_TIME_TRACE_FILE_WRITE_FAILED),
+        NAMED(NVRTC_ERROR_BUSY),
     };
     return (size_t)result < COUNT_OF(names) ? names[result] : "NVRTC_ERROR unknown";
 }
@@ -166,6 +167,21 @@ GETTERS(nvrtcGetLTOIR, BRISK_OUTPUT_COUNT)
 GETTERS(nvrtcGetOptiXIR, BRISK_OUTPUT_COUNT)
 #if NVRTC_MAJOR == 12
 GETTERS(nvrtcGetNVVM, BRISK_OUTPUT_COUNT)
+#else
+GETTERS(nvrtcGetTileIR, BRISK_OUTPUT_COUNT)
+
+// Later releases of NVRTC 13 carry the toolkit's headers.
+BRISK_API NvrtcResult nvrtcGetBundledHeadersInfo(void *information, const char **log) {
+    return ORIGINAL(nvrtcGetBundledHeadersInfo, information, log);
+}
+
+BRISK_API NvrtcResult nvrtcInstallBundledHeaders(const char *folder, unsigned flags, const char **log) {
+    return ORIGINAL(nvrtcInstallBundledHeaders, folder, flags, log);
+}
+
+BRISK_API NvrtcResult nvrtcRemoveBundledHeaders(const char *folder, const char **log) {
+    return ORIGINAL(nvrtcRemoveBundledHeaders, folder, log);
+}
 #endif
 
 // Brisk makes no precompiled headers, so the size of their heap is only remembered.

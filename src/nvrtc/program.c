@@ -68,11 +68,16 @@ static bool is_switched_on(const char *variable) {
     return value && *value && strcmp(value, "0") != 0;
 }
 
-static bool wants_nvidia_ir(const BriskRequest *request) {
-    static const char *const names[] = {"dlto", "dlink-time-opt", "gen-opt-lto", "optix-ir"};
-    for (size_t i = 0; i < request->option_count; i++)
+// These options ask for NVIDIA's own forms of IR, or for the headers inside its library.
+static bool needs_original(const BriskRequest *request) {
+    static const char *const names[] = {"dlto",        "dlink-time-opt", "gen-opt-lto",        "optix-ir",
+                                        "enable-tile", "tile-only",      "use-bundled-headers"};
+    for (size_t i = 0; i < request->option_count; i++) {
+        const char *option = request->options[i] + strspn(request->options[i], " -");
+        size_t length = strcspn(option, " =");
         for (size_t k = 0; k < COUNT_OF(names); k++)
-            if (!strcmp(request->options[i] + strspn(request->options[i], " -"), names[k])) return true;
+            if (strlen(names[k]) == length && !memcmp(option, names[k], length)) return true;
+    }
     return false;
 }
 
@@ -155,7 +160,7 @@ static void tell_of_fallback(const Program *program) {
 
 static NvrtcResult compile_with_either(Program *program) {
     const char *fallback = getenv("BRISK_FALLBACK");
-    bool is_for_nvidia = wants_nvidia_ir(&program->request) || (fallback && !strcmp(fallback, "always"));
+    bool is_for_nvidia = needs_original(&program->request) || (fallback && !strcmp(fallback, "always"));
     if (is_for_nvidia && original_is_available()) return compile_with_original(program);
     NvrtcResult result = compile_with_brisk(program);
     if (!result || !is_switched_on("BRISK_FALLBACK") || !original_is_available()) return result;

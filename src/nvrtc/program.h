@@ -22,6 +22,7 @@ typedef enum {
     NVRTC_ERROR_PCH_CREATE,
     NVRTC_ERROR_CANCELLED,
     NVRTC_ERROR_TIME_TRACE_FILE_WRITE_FAILED,
+    NVRTC_ERROR_BUSY,
 } NvrtcResult;
 
 typedef int FlowCallback(void *payload, void *reserved);
