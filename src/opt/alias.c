@@ -61,6 +61,10 @@ bool opt_may_alias(const IrModule *module, const IrFunction *function, const IrS
     return !are_different_objects(module, signature, find_root(function, a.base), find_root(function, b.base));
 }
 
+bool opt_is_in_slot(const IrFunction *function, const IrInst *access) {
+    return find_root(function, ir_operands(function, access).items[0])->op == IR_SLOT;
+}
+
 bool opt_reads_known_bytes(const IrModule *module, const IrFunction *function, const IrInst *load) {
     const IrInst *root = find_root(function, load->operands[0]);
     return root->op == IR_GLOBAL && module->globals.items[root->detail]->is_read_only;

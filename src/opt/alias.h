@@ -19,6 +19,7 @@ static inline unsigned opt_spaces_of(unsigned space) {
 Access opt_access(const IrFunction *function, const IrInst *inst);
 bool opt_may_alias(const IrModule *module, const IrFunction *function, const IrSignature *signature, Access a,
                    Access b);
+bool opt_is_in_slot(const IrFunction *function, const IrInst *access);
 bool opt_reads_known_bytes(const IrModule *module, const IrFunction *function, const IrInst *load);
 bool opt_never_changes(const IrModule *module, const IrFunction *function, const IrInst *load);
 // Whether a load can be done even where the program would not have done it.

@@ -68,7 +68,7 @@ uint64_t opt_expanded_size(const Optimizer *optimizer, const IrFunction *functio
 static unsigned outward_effects(const IrModule *module, const IrFunction *function, const IrInst *inst) {
     unsigned effects = ir_effects(module, inst);
     if (inst->op != IR_LOAD && inst->op != IR_STORE) return effects;
-    if (inst->space == IR_SPACE_LOCAL || (inst->op == IR_LOAD && opt_never_changes(module, function, inst)))
+    if (opt_is_in_slot(function, inst) || (inst->op == IR_LOAD && opt_never_changes(module, function, inst)))
         return effects & IR_EFFECT_OTHER;
     return effects;
 }

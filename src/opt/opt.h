@@ -7,5 +7,5 @@
 // ends need this to have run, at any level: it also turns copies and fills of memory into loads and stores.
 Remarks *opt_module(IrModule *module);
 
-// The light clean-up for a back end that has expanded operations in one function.
-void opt_clean_function(IrModule *module, IrFunction *function);
+// For a back end that has expanded operations: moves their parts that do not change out of loops.
+void opt_hoist_expansions(IrModule *module, IrFunction *function);

@@ -93,4 +93,7 @@ Remarks *opt_module(IrModule *module) {
     return optimizer.remarks;
 }
 
-void opt_clean_function(IrModule *module, IrFunction *function) { ir_copy_function(module, function, NULL, NULL); }
+void opt_hoist_expansions(IrModule *module, IrFunction *function) {
+    Optimizer optimizer = {module->context, module, module->context->options->optimization_level};
+    if (optimizer.level) run(&optimizer, function, opt_hoist, "hoist");
+}
