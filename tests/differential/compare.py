@@ -49,7 +49,6 @@ BUILDS = {
 }
 EMULATED_BUILDS = "O0,O3,native,native-32"
 GPU_BUILDS = "gpu-nvcc,gpu-native,gpu-native-32"
-COPIES = 1585  # of a program's blocks on a GPU, which is enough to fill it; odd, so that their sum loses nothing
 THREADS = programs.BLOCKS * programs.BLOCK
 WORD = 2**64
 
@@ -79,7 +78,7 @@ def execute(command: list[str], seconds: float) -> str:
 def run_together(arguments: argparse.Namespace, name: str, kernels: Kernels) -> tuple[list[Outcome], str]:
     """Returns the outcomes of the kernels that ran to their end, and what stopped the next one."""
     on_gpu, build = name.startswith("gpu-"), BUILDS[name.removeprefix("gpu-")]
-    copies, seconds = COPIES if on_gpu else 1, arguments.timeout * (4 + len(kernels))
+    copies, seconds = programs.COPIES if on_gpu else 1, arguments.timeout * (4 + len(kernels))
     with tempfile.TemporaryDirectory() as folder:
         source, inputs, record = (Path(folder, name) for name in ("programs.cu", "inputs", "record"))
         source.write_text(programs.PRELUDE + "".join(kernels.values()))
@@ -92,6 +91,7 @@ def run_together(arguments: argparse.Namespace, name: str, kernels: Kernels) -> 
         command = ["brisk-run", str(source), *build.options.split(), *["-fmad=false"] * (not build.steps)]
         command += [f"--grid={programs.BLOCKS * copies}", f"--block={programs.BLOCK}", *["--gpu"] * on_gpu]
         command += [f"--in=u64:{programs.INPUTS}:@{inputs}", f"--out=u64:{THREADS}", f"--record={record}"]
+        command += [f"--arg={argument}" for argument in programs.ARGUMENTS]
         command += ["--stack=4096", f"--seconds={arguments.timeout}", *(f"--kernel={name}" for name in kernels)]
         problem = execute(command, seconds)
         results = struct.iter_unpack(f"<{THREADS}Q", record.read_bytes())

@@ -12,10 +12,14 @@ from dataclasses import dataclass, field, replace
 
 BLOCK = 96  # three warps
 BLOCKS = 2  # further blocks repeat the work of these, and add their results to the same words
+COPIES = 1585  # of those blocks, at most: enough to fill a GPU, and odd, so that their sum loses nothing
 INPUTS = 256
+ARGUMENTS = ["u32:0", "u32:5", "u64:0x123456789abcdef", "f32:1.75"]
+PARAMETERS = "u zero, u count, w big, f scale"
 MAX_REPEATS = 48  # of one statement, by the loops and calls around it
 
 PRELUDE = f"""typedef unsigned u; typedef unsigned long long w; typedef float f; typedef double d; typedef bool b;
+typedef short h; typedef unsigned __int128 huge;
 struct Mixed {{ u a; unsigned char c; short h; w l; f x; u v[3]; }};
 __constant__ u table[8] = {{3, 0x80000000u, 77, 0xffffffffu, 65536, 0, 12345, 255}};
 __device__ const w wide_table[4] = {{1, 0x8000000000000000ull, 0xfedcba9876543210ull, 1ull << 32}};
@@ -31,7 +35,20 @@ __device__ __noinline__ u descend(u n, u x) {{ return n < 2 ? x + n : descend(n 
 __device__ __noinline__ u first(u x, f y) {{ return x + bits(y); }}
 __device__ __noinline__ u second(u x, f y) {{ return y > 1 ? x * x : x >> 3; }}
 __device__ __noinline__ void update(u *p, u x) {{ *p = *p * 3 + x; }}
+__device__ __noinline__ Mixed remake(Mixed m, signed char c, d y, h z, b t, w v) {{
+    m.v[m.a % 3] += c; m.l ^= v + bits(y); m.h = t ? z : m.c; return m; }}
+struct Shape {{ u side; __device__ virtual u area(u x) const {{ return side + x; }} }};
+struct Square : Shape {{ __device__ u area(u x) const override {{ return x & 4 ? side * side : x; }} }};
+__device__ inline w fold(huge x) {{ return w(x >> 64) * 3 + w(x); }}
+__device__ inline u halves(u x, u y) {{
+    asm("fma.rn.f16x2 %0, %0, %1, %0; max.f16x2 %0, %0, %1;" : "+r"(x) : "r"(y & 0xbfffbfff)); return x; }}
+__device__ inline f via_half(f x) {{
+    asm("{{ .reg .b16 t; cvt.rn.f16.f32 t, %0; cvt.f32.f16 %0, t; }}" : "+f"(x)); return x; }}
+__device__ uint4 arena[{BLOCKS * COPIES * BLOCK}][4];
+#define NEAR ((u *)arena[blockIdx.x * {BLOCK} + threadIdx.x])
+#define FAR (NEAR + zero)
 #define SHARED __shared__ __align__(16) u
+#define AT(p) u(__cvta_generic_to_shared(p))
 #define LANE (threadIdx.x & 31)
 #define WORDS ((const u *)in)
 #define OWN own[threadIdx.x]
@@ -70,6 +87,15 @@ EXPRESSIONS = {
         f"WORDS[$u % {INPUTS}]",
         "u(((const `signed char|unsigned short` *)in)[$u & 255])",
         "chain<#>($u, $u)",
+        "u($h)",
+        "u(($h `+|-|*` $h) `/|%|>>|+` #)",
+        "u(abs($h) `-|*` (signed char)$h)",
+        "(($u >> #) & `1|7|255|0xffff`)",
+        "(($u & `0xff00ff|0xffff|~15u`) ^ ($u << `8|16|24`))",
+        "`__dp4a|__sad|__vimax3_u32`($u, $u, $u)",
+        "`__vadd4|__vabsdiffu4|__vmaxs2|halves`($u, $u)",
+        "`NEAR|FAR`[`#|$u % 16`]",
+        "__ldg(WORDS + `LANE + #|128 + (signed char)$h`)",
         "twice([=](u x) { return x * # + $u; }, $u)",
     ],
     "w": [
@@ -86,6 +112,8 @@ EXPRESSIONS = {
         "bits($d)",
         "w(`__float2ll_rz|__float2ull_rn`(number($f)))",
         "wide_table[$u & 3]",
+        "fold((huge($w) << `64|#|($u & 127)` ^ $w) `+|-|*` $w)",
+        "w((long long)($h + #) * `$h|4|-24`)",
         f"in[$u % {INPUTS}]",
     ],
     "f": [
@@ -99,6 +127,8 @@ EXPRESSIONS = {
         "($b ? $f : $f)",
         "f(`$u|int($u)|short($u)|$w|$d`)",
         "(f($u & 1023) * 0.125f)",
+        "via_half($f)",
+        "(`1.0f / $f|$f / 3.0f|$f * 0.5f|-fabsf($f)`)",
     ],
     "d": [
         *["($d `+|-|*` $d)"] * 2,
@@ -109,7 +139,9 @@ EXPRESSIONS = {
         "($b ? $d : $d)",
         "d(`$u|int($u)|(long long)$w|$f`)",
     ],
+    "h": ["h($h `+|-|*|^` $h)", "h($u)", "h((`signed|unsigned` char)$h)", "($b ? $h : $h)", "h($h >> #)"],
     "b": [
+        "($h `<|==|>=` `$h|#|-#`)",
         *["($u `<|>=|==|!=` $u)", "(($u & `1|2|3|8|32`) != 0)", "($u % # == 1)"] * 2,
         "(int($u) `<|>|<=` int($u))",
         "($w `<|==|>=` $w)",
@@ -128,6 +160,7 @@ LITERALS = {
     "w": "0ull 1ull 9ull 0xffffffffull 0x100000000ull 0x8000000000000000ull ~0ull 0x9e3779b97f4a7c15ull".split(),
     "f": "0.0f 1.0f (-1.0f) 0.5f 2.0f 3.25f 0.1f 1e-40f 1e30f (-0.0f)".split(),
     "d": "0.0 1.0 (-2.0) 0.1 1e-310 1e200 4096.5".split(),
+    "h": "h(0) h(1) h(-1) h(127) h(-128) h(32767) h(-32768)".split(),
     "b": ["true", "false"],
 }
 
@@ -137,6 +170,22 @@ STATEMENTS = [
     *["@w `=|+=|^=` $w;", "@f `=|+=|*=` $f;"] * 3,
     "@d `=|+=` $d;",
     "@b = $b;",
+    "@h `=|+=` $h;",
+    *["`NEAR|FAR`[`#|$u % 16`] `=|+=` $u;", "@u += `NEAR|FAR`[`#|$u % 16`];"] * 2,
+    "((unsigned char *)`NEAR|FAR|array`)[`#|$u % 24`] `=|+=` $u;",
+    "((uint4 *)`NEAR|FAR`)[`1|$u & 3`] = make_uint4($u, $u, $u, $u);",
+    "{ u *p = `NEAR|FAR` + `0|4|#`; p[0] = $u; p[1] `=|+=` $u; p[2] = p[`0|3`]; p[3] = $u; }",
+    "{ w t; memcpy(&t, (char *)`NEAR|FAR|array` + #, 8); @w += t; memcpy(`NEAR|FAR|array` + `0|3`, &t, `8|7|3`); }",
+    "@u += `atomicAdd|atomicMin|atomicExch|atomicInc`(`FAR + #|&OWN|$b ? &OWN : FAR`, $u);",
+    "for (int k = `0|1|$u % 4`, n = `7|count|$u % 8`; k `<|<=` n; k += `1|1|2|3`)"
+    " `NEAR|FAR`[`k|2 * k + 1|7 - k`] `=|+=` `NEAR[k + 1]|FAR[3]|WORDS[k * # + LANE]|$u` * #;",
+    "for (const u *p = `NEAR|WORDS + LANE`, *end = p + `count|$u % 16`; p != end; p++) @u = @u * 3 + *p;",
+    "for (`int|long long|h` k = `40|count * 8|$u % 50`; k >= `0|-3`; k--) @u += WORDS[k * `1|2|3` + 20] ^ k;",
+    "{ u t[20] = {}; for (int k = 0; k < 20; k++) t[k] = t[k / 2] + $u; @u += t[`#|$u % 20`]; }",
+    "mixed = remake(mixed, $h, $d, $h, $b, $w);",
+    "{ Shape s; Square t; s.side = $u; t.side = $u; @u += ($b ? &s : &t)->area($u); }",
+    '{ u t = $u, v = $u; asm("add.cc.u32 %0, %0, %2; madc.hi.u32 %1, %1, %2, %1;" : "+r"(t), "+r"(v) : "r"($u));'
+    " @u += t ^ v; }",
     "{ u t = @u; @u = @u; @u = t; }",
     "array[`$u|#` % 6] `=|+=` $u;",
     "@u += array[`$u|#` % 6];",
@@ -163,6 +212,14 @@ COLLECTIVES = [
     " @u += common[$u % 8]; __syncthreads();",
     "common[threadIdx.x] = $u; __syncwarp(); @u ^= common[threadIdx.x ^ #]; __syncthreads();",
     "@u += `__shfl_sync|__shfl_xor_sync|__shfl_up_sync|__shfl_down_sync`(~0u, $u, `#|($u & 31)`, `32|32|8`);",
+    "{ u t[4] = {$u, $u, $u, $u};"
+    ' asm volatile("mma.sync.aligned.m16n8k16.row.col.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"'
+    ' : "+r"(t[0]), "+r"(t[1]), "+r"(t[2]), "+r"(t[3]) : "r"($u), "r"($u), "r"($u)); @u += t[0] ^ t[3]; @u -= t[1] * t[2]; }',
+    '{ u t, v; asm volatile("cp.async.ca.shared.global [%0], [%1], 4; cp.async.wait_all;"'
+    ' :: "r"(AT(common + threadIdx.x)), "l"(WORDS + $u % 99) : "memory"); __syncthreads();'
+    ' asm volatile("ldmatrix.sync.aligned.m8n8.x2`|.trans`.shared.b16 {%0, %1}, [%2];"'
+    ' : "=r"(t), "=r"(v) : "r"(AT(common + $u % 24 * 4)) : "memory"); @u += t - v; __syncthreads(); }',
+    "{ u m = LANE & 8 ? 0xff00ff00 : 0x00ff00ff; @u += `__reduce_xor_sync|__match_any_sync|__ballot_sync`(m, $u % 3); }",
     "@w ^= __shfl_xor_sync(~0u, $w, #);",
     "@f += __shfl_down_sync(~0u, $f, #);",
     "@u += `__ballot_sync|!!__any_sync|!!__all_sync`(~0u, $b);",
@@ -223,7 +280,7 @@ class Generator:
     def fill(self, kind: str, template: str, scope: Scope, depth: int) -> Node:
         text = re.sub(r"`(.*?)`", lambda match: self.rng.choice(match[1].split("|")), template)
         parts: list[str | Node] = []
-        for piece in re.split(r"([$@][uwfdb]|#)", text):
+        for piece in re.split(r"([$@][uwfdbh]|#)", text):
             if piece == "#":
                 parts.append(str(self.rng.randint(1, 9)))
             elif len(piece) == 2 and piece[0] == "@":
@@ -330,20 +387,30 @@ class Generator:
     def body(self, seed: str, size: int, statements: int, converged: bool, finish: str) -> Node:
         """Declares variables, works on them, and hands their hash to `finish`, so that they are live throughout."""
         counts = {"u": size, "w": 1 + size // 4, "f": 1 + size // 3, "d": 1 + size // 8, "b": 1 + size // 3}
+        counts["h"] = 1 + size // 8
         variables = {kind: [self.fresh(kind) for _ in range(count)] for kind, count in counts.items()}
-        starts = {"u": "u({})", "w": "{}", "f": "short({}) / 64.0f", "d": "int({}) / 1024.0", "b": "{} & 16"}
+        starts = {
+            "u": "u({})",
+            "w": "{}",
+            "f": "short({}) / 64.0f",
+            "d": "int({}) / 1024.0",
+            "b": "{} & 16",
+            "h": "h({})",
+        }
         parts: list[str | Node] = [
             f"u array[6] = {{{seed}, 1, 2}}; Mixed mixed = {{{seed}, 2, -3, 4, 5}}; w hash = 0;\n"
         ]
-        hashes = [f"array[{i}]" for i in range(6)] + [f"mixed.{name}" for name in "a c h l v[0] v[1] v[2]".split()]
+        hashes = [f"array[{i}]" for i in range(6)] + [f"NEAR[{i}]" for i in range(16)]
+        hashes += [f"mixed.{name}" for name in "a c h l v[0] v[1] v[2]".split()]
         for kind, names in variables.items():
             for name in names:
                 loaded = starts[kind].format(f"in[({seed} + {self.rng.randrange(INPUTS)}) % {INPUTS}]")
                 start = Node(kind, [loaded if self.rng.random() < 0.8 else self.rng.choice(LITERALS[kind])])
                 parts.append(Node("s", [f"{kind} {name} = ", start, ";\n"]))
                 hashes.append(f"bits({name})" if kind in "fd" else name)
-        uniform = [f"(blockIdx.x % {BLOCKS})", *(f"WORDS[{self.rng.randrange(INPUTS)}]" for _ in range(3))]
-        readable = variables | {"u": [*variables["u"], "threadIdx.x", *uniform[:2]]}
+        uniform = [f"(blockIdx.x % {BLOCKS})", "count", *(f"WORDS[{self.rng.randrange(INPUTS)}]" for _ in range(3))]
+        readable = variables | {"u": [*variables["u"], "threadIdx.x", *uniform[:3]]}
+        readable |= {"w": [*variables["w"], "big"], "f": [*variables["f"], "scale"]}
         scope = Scope(variables, readable, uniform, converged, [] if converged else ["goto done;"])
         parts += [self.statement(scope) for _ in range(statements)]
         leave = f"{finish.format(self.rng.choice(variables['u']))}; return{'' if 'FINISH' in finish else ' 0'};"
@@ -355,18 +422,21 @@ class Generator:
         name, converged = self.fresh(f"{self.name}_"), self.rng.random() < 0.3
         inlining = self.rng.choice(["", "__noinline__", "__forceinline__"])
         header = (
-            f"template <int N> __device__ {inlining} w {name}(const w *in, u *own, u *common, u x, u &y, Mixed m) {{\n"
+            f"template <int N> __device__ {inlining} w {name}(const w *in, {PARAMETERS}, u *own, u *common, u x, u &y,"
+            " Mixed m) {\n"
         )
         body = self.body("(x + N + m.v[1])", self.rng.choice([2, 3, 12]), self.rng.randint(1, 4), converged, "y += {}")
-        call = f"{{ u y = $u; w t = {name}<`1|2`>(in, own, common, $u, y, mixed); @w += t; @u += y; }}"
+        call = f"{{ u y = $u; w t = {name}<`1|2`>(in, zero, count, big, scale, own, common, $u, y, mixed);"
+        call += " @w += t; @u += y; }"
         self.functions.append((call, converged))
         return Node("", [header, Node("s", [body]), "return m.l + y;\n}\n"])
 
     def program(self) -> Node:
         functions = [self.function() for _ in range(self.rng.choice([0, 0, 1, 2]))]
         bounds = self.rng.choice(["", "", f"__launch_bounds__({BLOCK}, 16)"])
-        header = f'extern "C" __global__ void {bounds} {self.name}(const w *__restrict__ in, w *out) {{\n'
+        header = f'extern "C" __global__ void {bounds} {self.name}(const w *__restrict__ in, w *out, {PARAMETERS}) {{\n'
         shared = f"SHARED own[{BLOCK}], common[{BLOCK}]; OWN = threadIdx.x;\n"
+        shared += "for (int k = 0; k < 4; k++) ((uint4 *)NEAR)[k] = make_uint4(k, LANE, count, 7);\n"
         size = self.rng.choice([2, 3, 4, 6, 10, 24, 60, 110])
         body = self.body(
             f"(threadIdx.x + blockIdx.x % {BLOCKS})", size, self.rng.randint(3, 12), True, "FINISH({} * 3ull + OWN)"
