@@ -36,6 +36,8 @@ def _point_at_wheels() -> None:
     """What the client came with goes before a toolkit, which may be of another version."""
     if libdevice := _in_wheels("cu13/nvvm/libdevice/libdevice.10.bc"):
         os.environ.setdefault("BRISK_CUDA_PATH", str(libdevice.parents[2]))
+    if assembler := _in_wheels("nvjitlink/lib/libnvJitLink.so.12"):
+        ctypes.CDLL(str(assembler))  # CUDA 12's wheels have a folder each, where the library would not look
     for major in _MAJOR_VERSIONS:
         if original := _in_wheels(f"*/lib/libnvrtc.so.{major}"):
             os.environ.setdefault(f"BRISK_NVRTC_{major}", str(original))
