@@ -28,6 +28,10 @@ DeclList front_device_variables(Front *front);
 DeclList front_device_functions(Front *front); // with external linkage and not inline: for separate compilation
 // Whether it defines a template of kernels or of device variables, which host code may instantiate.
 bool front_has_host_templates(Front *front);
+// Finds those instances without the host compiler. Call the first before parsing and the second after it. That returns
+// NULL, or else adds nothing and says what it could not read.
+void front_watch_host_code(Front *front);
+const char *front_read_host_code(Front *front);
 void front_add_root(Front *front, Decl *decl);
 
 const char *front_mangled_name(Front *front, Decl *decl);

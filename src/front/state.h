@@ -88,6 +88,10 @@ struct Front {
     struct ExpressionState *expressions; // each of these three is NULL until its owner makes it
     struct ConstantState *constants;
     struct AbiState *abi;
+
+    // For host_code.c: the functions and variables that the user always defines or that code uses, with repeats.
+    bool watches_host_code;
+    DeclList watched;
 };
 
 void *front_allocate(Front *front, size_t size); // zeroed, and alive as long as the front end

@@ -103,6 +103,9 @@ void front_add_root(Front *front, Decl *decl) {
 }
 
 void note_definition(Front *front, Decl *decl) {
+    if (front->watches_host_code && !decl->is_in_system_header &&
+        (decl->kind == DECL_VARIABLE || !decl->is_inline || decl->is_instantiated_explicitly))
+        decl_list_add(front, &front->watched, decl);
     if (decl->is_templated && decl->kind == DECL_FUNCTION)
         front->tables->has_host_templates |= decl->function.space == SPACE_GLOBAL;
     else if (decl->is_templated)

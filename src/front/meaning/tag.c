@@ -52,9 +52,30 @@ static Decl *stand_in(Front *front, const DeclarationForm *form) {
     return class_declare(front, form->name->name, form->name->location);
 }
 
+// An explicit instantiation of a class is one of each member that is no template and is defined by now.
+static void instantiate_members(Front *front, Decl *record) {
+    DeclList written = record->pattern ? record->pattern->record.members : (DeclList){0};
+    for (uint32_t i = 0; i < written.count; i++) {
+        Name name = written.items[i]->name;
+        DeclList found = name ? lookup_own_members(front, record, name, LOOKUP_ORDINARY) : (DeclList){0};
+        for (Decl **member = found.items; member < found.items + found.count; member++) {
+            Decl *decl = *member;
+            if (decl->parent != record || decl->is_instantiated_explicitly || !decl->pattern) continue;
+            decl->is_instantiated_explicitly = true;
+            if (decl->kind == DECL_CLASS && class_complete(front, decl, decl->location))
+                instantiate_members(front, decl);
+            else if (decl->kind == DECL_VARIABLE || (decl->kind == DECL_FUNCTION && !decl->function.requires_clause &&
+                                                     function_has_definition(front, decl)))
+                note_definition(front, decl);
+        }
+    }
+}
+
 static Decl *specialize_explicitly(Front *front, Decl *record, const DeclarationForm *form) {
     if (form->is_instantiation) {
-        type_require_complete(front, record->type, form->name->location, "an explicit instantiation");
+        bool is_complete =
+            type_require_complete(front, record->type, form->name->location, "an explicit instantiation");
+        if (is_complete && !front->in_system_header) instantiate_members(front, record);
         return record;
     }
     if (!record->is_specialized && record->state != STATE_DECLARED) {
