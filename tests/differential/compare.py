@@ -44,11 +44,12 @@ BUILDS = {
     "native-waiting": Build(steps=(BRISK_PTX, (".cubin", "brisk-sass -wait-always"))),  # hides a missing stall
     "ptxas": Build("--backend=ptxas"),
     "nvcc": Build(steps=((".cubin", f"{NVCC} -cubin"),)),
+    "nvcc-quick": Build(steps=((".cubin", f"{NVCC} -Ofc=mid -cubin"),)),  # takes 40% of the time
     "nvcc-ptx": Build(steps=((".ptx", f"{NVCC} -ptx"),)),
     "nvcc-native": Build(NATIVE, steps=((".ptx", f"{NVCC} -ptx"),)),
 }
 EMULATED_BUILDS = "O0,O3,native,native-32"
-GPU_BUILDS = "gpu-nvcc,gpu-native,gpu-native-32"
+GPU_BUILDS = "gpu-nvcc-quick,gpu-native,gpu-native-32"
 THREADS = programs.BLOCKS * programs.BLOCK
 WORD = 2**64
 

@@ -42,10 +42,6 @@ static IrValue magnitude(IrBuilder *builder, IrOp op, IrValue value) {
     return is_signed(op) ? ir_unary(builder, IR_ABS, value) : value;
 }
 
-IrValue sass_integer_reciprocal(IrBuilder *builder, IrOp op, IrValue divisor) {
-    return reciprocal(builder, magnitude(builder, op, divisor));
-}
-
 static IrValue with_sign(IrBuilder *builder, IrOp op, Division division, IrValue dividend, IrValue divisor) {
     IrValue result = wants_quotient(op) ? division.quotient : division.remainder;
     if (!is_signed(op)) return result;

@@ -1,6 +1,7 @@
 // Copies each function that needs it, expanding instructions on the way, and then builds the routines that were called.
 // Whether an assembly is covered is found by expanding it into a function that is thrown away.
 #include "ir/copy.h"
+#include "opt/opt.h"
 #include "ptx/ptx.h"
 #include "sass/expand/expander.h"
 
@@ -240,40 +241,8 @@ static bool copy_instruction(IrCopier *copier, IrValue value) {
     return true;
 }
 
-// Before a loop, computes the reciprocals of a few divisors that do not change in it, for value numbering to find.
-static bool hoist_reciprocals(IrCopier *copier, IrLoopId id) {
-    enum { MOST_HOISTED = 6 };
-    const IrFunction *source = copier->source;
-    const IrLoop *loop = ir_loop(source, id);
-    IrValue first = ir_block(source, loop->header)->first, hoisted[MOST_HOISTED];
-    uint32_t count = 0;
-    for (IrBlockId block = loop->header; block < loop->end; block++) {
-        if (ir_block(source, block)->loop != id) {
-            block = ir_loop(source, ir_block(source, block)->loop)->end - 1;
-            continue;
-        }
-        ir_for_each_inst (value, source, block) {
-            const IrInst *inst = ir_inst(source, value);
-            bool is_real = inst->op == IR_FDIV && needs_expansion(inst);
-            if (!(is_real || (is_integer_division(inst) && inst->type == IR_I32)) || inst->operands[1] >= first)
-                continue;
-            uint32_t place = 0;
-            while (place < count && hoisted[place] != inst->operands[1]) place++;
-            if (place == MOST_HOISTED) return false;
-            hoisted[place] = inst->operands[1];
-            count = MAX(count, place + 1);
-            IrValue divisor = ir_copy_value(copier, inst->operands[1]);
-            if (is_real)
-                sass_real_reciprocal(copier->builder, divisor);
-            else
-                sass_integer_reciprocal(copier->builder, inst->op, divisor);
-        }
-    }
-    return false;
-}
-
 void sass_expand_module(IrModule *module) {
-    static const IrCopyHooks hooks = {.inst = copy_instruction, .loop = hoist_reciprocals};
+    static const IrCopyHooks hooks = {.inst = copy_instruction};
     Pass pass = start_pass(module, module);
     for (IrFunctionId id = 1, count = module->functions.count; id < count; id++) {
         IrFunction *function = module->functions.items[id];
@@ -283,6 +252,7 @@ void sass_expand_module(IrModule *module) {
         pass.expander.has_carry = false;
         pass.results.count = 0;
         ir_copy_function(module, function, &hooks, &pass);
+        if (function->loops.count > 1) opt_hoist_expansions(module, function);
     }
     array_for_each (key, &pass.expander.unbuilt) build_routine(&pass.expander, *key);
     sass_let_lanes_meet(module);

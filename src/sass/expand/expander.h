@@ -39,12 +39,9 @@ typedef struct {
 SassDetour sass_open_detour(IrBuilder *builder, IrValue condition, IrValue usual, unsigned likelihood);
 IrValue sass_close_detour(IrBuilder *builder, SassDetour detour, IrValue value);
 
-// IR operations: division.c, real.c and atomic.c. The `reciprocal` functions give the part of a division that depends
-// on the divisor alone.
-IrValue sass_integer_reciprocal(IrBuilder *builder, IrOp op, IrValue divisor);
+// IR operations: division.c, real.c and atomic.c.
 IrValue sass_expand_division(SassExpander *expander, IrOp op, IrValue dividend, IrValue divisor);
 void sass_build_long_division(IrBuilder *builder);
-IrValue sass_real_reciprocal(IrBuilder *builder, IrValue divisor);
 IrValue sass_expand_real(SassExpander *expander, IrInst inst, const IrValue *operands);
 void sass_build_real_routine(IrBuilder *builder, IrInst operation);
 bool sass_lacks_atomic(const IrInst *inst);

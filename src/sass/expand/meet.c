@@ -27,11 +27,14 @@ typedef struct {
     IndexArray results; // of the operations that had two
 } Pass;
 
+static bool is_shuffle(SassOp op) { return op >= SASS_SHFL && op <= SASS_SHFL_II; }
+
+// The matrix instructions are not among these: all lanes must reach the same one.
 static bool is_collective(const IrModule *module, const IrInst *inst) {
     if (inst->op != IR_ASSEMBLY) return inst->op >= IR_WARP_BARRIER && inst->op <= IR_VOTE;
     if (!(inst->flags & IR_CONVERGENT)) return false;
-    SassMachine machine = sass_decode_machine(module, inst);
-    return strchr(machine.layout, 'm') || machine.op == SASS_BAR;
+    SassOp op = sass_decode_machine(module, inst).op;
+    return is_shuffle(op) || op == SASS_MATCH || op == SASS_REDUCE || op == SASS_BAR;
 }
 
 static bool may_call_collective(const IrModule *module, const IrInst *inst) {
@@ -105,7 +108,7 @@ static Meeting meeting_of(IrCopier *copier, const IrInst *inst) {
     if (inst->op != IR_ASSEMBLY) return meeting;
     SassMachine machine = sass_decode_machine(builder->module, inst);
     if (machine.op == SASS_BAR) meeting.mask = sass_word_constant(builder, UINT32_MAX);
-    if (machine.op < SASS_SHFL || machine.op > SASS_SHFL_II) return meeting;
+    if (!is_shuffle(machine.op)) return meeting;
     inputs[3] = strchr(machine.layout, 'c') ? inputs[meeting.count - 1]
                                             : sass_word_constant(builder, sass_field(machine.bits, 40, 13));
     if (!strchr(machine.layout, 'b')) inputs[2] = sass_word_constant(builder, sass_field(machine.bits, 53, 5));

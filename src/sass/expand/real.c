@@ -46,7 +46,7 @@ static IrValue estimate(IrBuilder *builder, IrOp op, IrValue value) {
                    ((IrInst){.op = op, .type = ir_type_of(builder, value), .flags = IR_APPROXIMATE | IR_FLUSH}), value);
 }
 
-IrValue sass_real_reciprocal(IrBuilder *builder, IrValue divisor) {
+static IrValue refined_reciprocal(IrBuilder *builder, IrValue divisor) {
     IrType type = ir_type_of(builder, divisor);
     IrValue one = ir_float_constant(builder, type, 1), inverse = estimate(builder, IR_FRECIPROCAL, divisor);
     if (type == IR_F64) {
@@ -67,12 +67,12 @@ static IrValue redirect(IrBuilder *builder, IrRounding mode, IrValue nearest, Ir
 }
 
 static IrValue rounded_reciprocal(IrBuilder *builder, IrRounding mode, IrValue one, IrValue divisor) {
-    IrValue inverse = sass_real_reciprocal(builder, divisor);
+    IrValue inverse = refined_reciprocal(builder, divisor);
     return redirect(builder, mode, inverse, residual(builder, divisor, inverse, one), inverse);
 }
 
 static IrValue rounded_quotient(IrBuilder *builder, IrRounding mode, IrValue dividend, IrValue divisor) {
-    IrValue inverse = sass_real_reciprocal(builder, divisor), first = ir_binary(builder, IR_FMUL, dividend, inverse);
+    IrValue inverse = refined_reciprocal(builder, divisor), first = ir_binary(builder, IR_FMUL, dividend, inverse);
     IrValue nearest = fused(builder, inverse, residual(builder, divisor, first, dividend), first);
     return redirect(builder, mode, nearest, residual(builder, divisor, nearest, dividend), inverse);
 }
