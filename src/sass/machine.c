@@ -23,12 +23,12 @@ SassInst *sass_new_inst(SassFunction *function, SassOp op, unsigned result_count
     return inst;
 }
 
-static void note_definitions(SassFunction *function, SassInst *inst) {
-    sass_for_each_result (result, inst)
-        if (sass_has_value(result)) function->values.items[result->value].definition = inst;
+void sass_note_definitions(SassFunction *function, SassInst *inst) {
+    sass_for_each_result(result, inst) if (sass_has_value(result)) function->values.items[result->value].definition =
+        inst;
 }
 
-SassInst *sass_build(SassFunction *function, const SassForm *form, SourceLocation location) {
+static inline SassInst *build(SassFunction *function, const SassForm *form, SourceLocation location) {
     uint32_t count = 0, filled = 0;
 #pragma GCC unroll 16
     for (unsigned slot = 0; slot < SASS_SLOT_FREE; slot++)
@@ -49,14 +49,32 @@ SassInst *sass_build(SassFunction *function, const SassForm *form, SourceLocatio
         for (unsigned i = 1; i < first->width; i++)
             *next++ = (SassOperand){first->value ? first->value + i : 0, first->kind, slot, first->reg + i};
     }
-    note_definitions(function, inst);
     return inst;
+}
+
+SassInst *sass_build(SassFunction *function, const SassForm *form, SourceLocation location) {
+    SassInst *inst = build(function, form, location);
+    sass_note_definitions(function, inst);
+    return inst;
+}
+
+SassInst *sass_rebuild(SassFunction *function, const SassInst *model, const SassForm *form) {
+    SassInst *inst = build(function, form, model->location);
+    for (unsigned slot = SASS_SLOT_A; slot < SASS_SLOT_FREE; slot++) {
+        const SassOperand *first = &form->slots[slot];
+        for (unsigned i = 1; first->kind == SASS_REGISTER && i < first->width; i++)
+            sass_operand(inst, slot)[i].value = sass_operand(model, first->slot)[i].value;
+    }
+    return inst;
+}
+
+SassInst *sass_copy_inst(SassFunction *function, const SassInst *inst) {
+    return arena_copy(function->arena, inst, sizeof(SassInst) + inst->operand_count * sizeof(SassOperand));
 }
 
 SassForm sass_form_of(const SassInst *inst) {
     SassForm form = {inst->op, inst->bits, inst->offset};
-    sass_for_each_operand (operand, inst)
-        if (operand->width) form.slots[operand->slot] = *operand;
+    sass_for_each_operand(operand, inst) if (operand->width) form.slots[operand->slot] = *operand;
     return form;
 }
 
@@ -123,7 +141,7 @@ SassInst *sass_with_guard(SassFunction *function, const SassInst *inst, SassOper
     keep.slot = SASS_SLOT_KEEP;
     copy->operands[copy->operand_count++] = guard;
     if (keep.kind) copy->operands[copy->operand_count++] = keep;
-    note_definitions(function, copy);
+    sass_note_definitions(function, copy);
     return copy;
 }
 

@@ -115,8 +115,9 @@ typedef struct {
     SassInst *definition;
     uint32_t uses, block; // as of the last sass_remove_dead_code
     uint8_t kind;
-    bool is_uniform;       // the same in all lanes that run its definition together
-    uint32_t spill_offset; // after allocation, from R1. Values that are never spilled at the same time share slots.
+    uint8_t uniform_register; // for a value of that kind, chosen when it is made
+    bool is_uniform;          // the same in all lanes that run its definition together
+    uint32_t spill_offset;    // after allocation, from R1. Values that are never spilled at the same time share slots.
 } SassValueInfo;
 
 // A field that is filled in when a function's code is copied into a kernel's section.
@@ -311,6 +312,10 @@ SassInst *sass_build(SassFunction *function, const SassForm *form, SourceLocatio
 #define SASS_BUILD(function, location, ...) sass_build(function, &(SassForm){__VA_ARGS__}, location)
 // The reverse, for an instruction whose groups are of consecutive values or are already allocated.
 SassForm sass_form_of(const SassInst *inst);
+// From the form of `model`, whose groups may be of any values. Neither this nor a copy is noted as a definition.
+SassInst *sass_rebuild(SassFunction *function, const SassInst *model, const SassForm *form);
+SassInst *sass_copy_inst(SassFunction *function, const SassInst *inst);
+void sass_note_definitions(SassFunction *function, SassInst *inst);
 // Moves sources between slots until the form can be encoded, and says whether that succeeded.
 bool sass_arrange(SassForm *form);
 // A copy that runs only if `guard` holds, and otherwise gives `keep`, which may be absent. It had no guard before.

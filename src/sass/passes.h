@@ -2,8 +2,21 @@
 #pragma once
 #include "sass/module.h"
 
-// How many registers, from R0, a kernel may use.
+// A pressure to get down to, and by how much the work may grow for it.
+typedef struct {
+    uint32_t pressure, percent;
+    bool takes_less; // any relief is worth having
+} SassTarget;
+
+enum { SASS_MOST_TARGETS = 16 };
+
+// occupancy.c: how many registers, from R0, a kernel may use.
 uint32_t sass_register_limit(const Options *options, const IrLaunchBounds *bounds);
+// Lists the lower pressures that would be worth having, the best first, and gives their number.
+unsigned sass_find_targets(const SassFunction *function, uint32_t pressure, SassTarget *targets);
+// How many registers to schedule and allocate for. May lower the function's limit.
+uint32_t sass_choose_goal(SassFunction *function, uint32_t pressure);
+
 void sass_compile_function(SassFunction *function);
 
 // Builds the body from the IR, with short branches turned into guards.
@@ -23,8 +36,8 @@ void sass_demote_predicates(SassFunction *function);
 void sass_find_live_values(SassFunction *function);
 // Sets is_last on operands, and each block's pressure. Gives the highest pressure, counting what calls change.
 uint32_t sass_measure_pressure(SassFunction *function);
-// Moves `wanted` long-lived values to uniform registers, or with `takes_fewer` as many as it can. Says whether it did.
-bool sass_use_uniform_registers(SassFunction *function, uint32_t wanted, bool takes_fewer);
+// Brings the pressure down to the first of the targets that it can afford. Says whether it changed anything.
+bool sass_relieve(SassFunction *function, const SassTarget *targets, unsigned count);
 // Reorders each block, keeping its pressure within `budget` if it was so before. Keeps is_last right.
 void sass_schedule(SassFunction *function, uint32_t budget);
 // Stays below register `goal` if it can, and below the function's limit by spilling.

@@ -31,9 +31,7 @@ static bool is_repeated(const SassAllocator *allocator, SassOperand from) {
 void sass_add_move(SassAllocator *allocator, SassOperand to, SassOperand from) {
     SassInst *inst;
     if (is_repeated(allocator, from)) {
-        const SassInst *definition = allocator->function->values.items[from.value].definition;
-        inst = arena_copy(allocator->arena, definition,
-                          sizeof(SassInst) + definition->operand_count * sizeof(SassOperand));
+        inst = sass_copy_inst(allocator->function, allocator->function->values.items[from.value].definition);
         inst->operands[0].reg = to.reg;
     } else {
         inst = sass_new_move(allocator, to, from);

@@ -1,0 +1,89 @@
+// How many registers to aim for. Fewer let more warps be resident, but only in steps, and all the registers up to the
+// next step are free for scheduling to use.
+#include "sass/passes.h"
+
+// A quarter of a processor has 512 registers for each lane, and gives them to warps in eights. The chip takes two of
+// each warp's share.
+enum {
+    QUARTERS = 4,
+    LANE_REGISTERS = 512,
+    REGISTER_GRAIN = 8,
+    MOST_WARPS = 16, // in a quarter
+    UNUSABLE = 2,
+    MOST_REGISTERS = 255,
+    LEAST_REGISTERS = 24,
+    SLACK = 2,             // the stack pointer, and one to schedule with
+    SLACK_SHARE = 16,      // and this part of the pressure, for the gaps between groups
+    WORK_PER_WARPS = 8,    // so many percent more warps are worth one percent more instructions
+    LAUNCH_PERCENT = 12,   // what it is worth to keep a block size possible
+    SPILLABLE_SHARE = 8,   // and the part of the registers that may be spilled for it
+    FULL_BLOCK_SHARE = 64, // the most with which a block of 1024 threads can be launched
+};
+
+static uint32_t share_of(uint32_t warps) {
+    return MIN(LANE_REGISTERS / warps / REGISTER_GRAIN * REGISTER_GRAIN, MOST_REGISTERS);
+}
+
+// Zero if the kernel does not say.
+static uint64_t warps_in_block(const IrLaunchBounds *bounds) {
+    const uint32_t *size = bounds->required_threads[0] ? bounds->required_threads : bounds->max_threads;
+    return ((uint64_t)size[0] * MAX(size[1], 1) * MAX(size[2], 1) + 31) / 32;
+}
+
+uint32_t sass_register_limit(const Options *options, const IrLaunchBounds *bounds) {
+    uint64_t warps = warps_in_block(bounds) * MAX(bounds->min_blocks, 1);
+    uint32_t registers =
+        warps ? share_of((uint32_t)MIN((warps + QUARTERS - 1) / QUARTERS, MOST_WARPS)) : MOST_REGISTERS;
+    uint32_t asked = bounds->max_registers || warps ? bounds->max_registers : options->max_registers;
+    return MAX(MIN(registers, asked ? asked : MOST_REGISTERS), LEAST_REGISTERS) - UNUSABLE;
+}
+
+// On a whole processor, in whole blocks, if each warp may use so many registers.
+static uint32_t resident_warps(const SassFunction *function, uint32_t usable) {
+    uint32_t taken = (uint32_t)bits_align_up(MIN(usable + UNUSABLE, MOST_REGISTERS), REGISTER_GRAIN);
+    uint32_t warps = QUARTERS * MIN(LANE_REGISTERS / taken, MOST_WARPS);
+    uint64_t block = warps_in_block(&function->source->bounds);
+    return block && block <= warps ? warps - warps % (uint32_t)block : warps;
+}
+
+static uint32_t registers_for(uint32_t pressure) { return pressure + SLACK + pressure / SLACK_SHARE; }
+static uint32_t pressure_for(uint32_t usable) { return (usable - SLACK) * SLACK_SHARE / (SLACK_SHARE + 1); }
+
+static bool is_last_of_step(const SassFunction *function, uint32_t usable) {
+    return resident_warps(function, usable + 1) < resident_warps(function, usable);
+}
+
+// Whether a kernel with one register more could be launched only with blocks half the size.
+static bool is_launch_limit(const SassFunction *function, uint32_t usable) {
+    return !warps_in_block(&function->source->bounds) && usable + UNUSABLE >= FULL_BLOCK_SHARE &&
+           bits_is_power_of_two(usable + UNUSABLE);
+}
+
+unsigned sass_find_targets(const SassFunction *function, uint32_t pressure, SassTarget *targets) {
+    uint32_t needed = registers_for(pressure), limit = function->register_limit;
+    uint32_t warps = resident_warps(function, MIN(needed, limit));
+    unsigned count = 0;
+    for (uint32_t usable = share_of(MOST_WARPS) - UNUSABLE; usable < MIN(needed, limit); usable += REGISTER_GRAIN) {
+        if (!function->source->is_kernel || !is_last_of_step(function, usable) || 2 * usable < pressure) continue;
+        uint32_t percent = (resident_warps(function, usable) - warps) * 100 / warps / WORK_PER_WARPS;
+        targets[count++] = (SassTarget){pressure_for(usable),
+                                        is_launch_limit(function, usable) ? MAX(percent, LAUNCH_PERCENT) : percent};
+    }
+    if (needed > limit) targets[count++] = (SassTarget){pressure_for(limit), 50, .takes_less = true};
+    return count;
+}
+
+// Programs launch the blocks that nvcc's build allows, and that often has just the 64 or 128 registers that it takes.
+// A called function takes few, for its callers' sake.
+uint32_t sass_choose_goal(SassFunction *function, uint32_t pressure) {
+    uint32_t goal = MAX(registers_for(pressure), SASS_ARGUMENT_END / 2);
+    if (!function->source->is_kernel) return MIN(goal, function->register_limit);
+    uint32_t below = (1U << bits_log2(goal + 1)) - UNUSABLE;
+    if (is_launch_limit(function, below) && pressure <= below + below / SPILLABLE_SHARE && !function->calls_system) {
+        bool fits = true;
+        array_for_each (callee, &function->callees) fits &= (*callee)->register_count <= below / 2;
+        if (fits && !function->calls_table) function->register_limit = MIN(function->register_limit, below);
+    }
+    while (goal < function->register_limit && !is_last_of_step(function, goal)) goal++;
+    return MIN(goal, function->register_limit);
+}
