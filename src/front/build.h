@@ -18,7 +18,11 @@ Expr *expr_name(Front *front,
 Expr *expr_parenthesize(Front *front, Expr *operand);
 Expr *expr_braces(Front *front, SourceLocation location, ExprList items);
 Expr *expr_parentheses(Front *front, SourceLocation location, ExprList items);
-Expr *expr_designated(Front *front, SourceLocation location, Name name, Expr *value);
+// `.name = value`, or with an index `[index] = value`. In `.a.b = value`, the value of the first is the second.
+Expr *expr_designator(Front *front, SourceLocation location, Name name, Expr *index, Expr *value);
+static inline Expr *expr_designated(Front *front, SourceLocation location, Name name, Expr *value) {
+    return expr_designator(front, location, name, NULL, value);
+}
 Expr *expr_expansion(Front *front, SourceLocation location, Expr *pattern);
 Expr *expr_fold(Front *front, SourceLocation location, Operator op, Expr *left, Expr *right); // left op ... op right
 
@@ -72,7 +76,15 @@ Expr *expr_initialize(Front *front, Type *type, Expr *value);    // copy-initial
 
 Expr *expr_initialize_direct(Front *front, Type *type, Expr *braces);
 Expr *expr_concept(Front *front, SourceLocation location, Decl *generic, TemplateArguments *written);
+Expr *expr_of_argument(Front *front, SourceLocation location, const TemplateArgument *argument); // of a value
+// The type of a variable, a cast or a new-expression whose placeholder `written` fills; the error type on failure.
+Type *deduce_placeholder(Front *front, SourceLocation location, Type *type, Expr *written, bool copy);
 Type *deduce_auto(Front *front, Type *with_auto, Expr *value); // the error type on failure
+
+// GNU's _Complex, __real__ and __imag__.
+Type *type_complex(Front *front, SourceLocation location, Type *element);
+Type *type_complex_element(Front *front, const Type *type); // null for any other type
+Expr *expr_complex_part(Front *front, SourceLocation location, bool is_imaginary, Expr *operand);
 
 // Whether device code may call it: by its execution space, or because it is implicit, or constexpr under the option.
 bool function_runs_on_device(Front *front, const Decl *function);

@@ -187,7 +187,7 @@ typedef enum ExprKind {
     EXPR_ACCESS,            // access: object.name, or object->name with OPERATOR_ARROW in `op`
     EXPR_BRACES,            // list: { ... }, which has no type
     EXPR_PARENTHESES,       // list: the ( ... ) of a direct initialization
-    EXPR_DESIGNATED,        // designated: .name = value, inside EXPR_BRACES
+    EXPR_DESIGNATED,        // designated: .name = value or [index] = value, inside EXPR_BRACES
     EXPR_PARAMETER,         // decl: a non-type template parameter
     EXPR_WRITTEN_UNARY,     // operand, op
     EXPR_WRITTEN_BINARY,    // binary, op; also OPERATOR_SUBSCRIPT
@@ -294,7 +294,7 @@ struct Expr {
             const NameReference *name;
         } access;
         struct {
-            Expr *value;
+            Expr *value, *index;
             Name name;
         } designated;
         struct {

@@ -318,7 +318,6 @@ uint64_t layout_size(Front *front, Type *type) {
     case TYPE_CLASS: return layout_of(front, type->decl)->size;
     case TYPE_ENUM: return fundamental_types[type_underlying(type)->kind].size;
     case TYPE_MEMBER_POINTER: return type->base->kind == TYPE_FUNCTION ? 2 * LAYOUT_POINTER_SIZE : LAYOUT_POINTER_SIZE;
-    case TYPE_COMPLEX: return 2 * layout_size(front, type->base);
     case TYPE_FUNCTION: return 1;
     case TYPE_ARRAY:
     case TYPE_VECTOR: {
@@ -336,7 +335,6 @@ uint32_t layout_alignment(Front *front, Type *type) {
     case TYPE_CLASS: return layout_of(front, type->decl)->alignment;
     case TYPE_ENUM: return MAX((uint32_t)layout_size(front, type), decl_attribute(type->decl, ATTRIBUTE_ALIGNMENT));
     case TYPE_MEMBER_POINTER: return LAYOUT_POINTER_SIZE;
-    case TYPE_COMPLEX: return layout_alignment(front, type->base);
     default: return (uint32_t)1 << bits_log2(MIN(layout_size(front, type) | 1, 64));
     }
 }

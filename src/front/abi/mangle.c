@@ -1,6 +1,7 @@
 // Names and types, by section 5.1 of the Itanium C++ ABI. Types are interned, so a substitution is found by address.
 // A class stands in the table by its declaration, whether it is met as a type or as a prefix.
 #include "front/abi/mangler.h"
+#include "front/build.h"
 #include "front/trait.h"
 
 static void add(Mangler *mangler, const char *text) { text_add(&mangler->text, text); }
@@ -292,16 +293,28 @@ void mangler_add_entity(Mangler *mangler, Decl *decl) {
 
 // ---- Template arguments.
 
-static void add_address(Mangler *mangler, const TemplateArgument *argument) {
-    if (!argument->decl) {
-        mangler_add_integer(mangler, argument->type, 0);
-    } else if (type_is_reference(argument->type)) {
-        mangler_add_entity(mangler, argument->decl);
-    } else {
-        add(mangler, "Xad");
-        mangler_add_entity(mangler, argument->decl);
+// As an expression. A pack here is the value of a class or an array.
+static void add_value(Mangler *mangler, const TemplateArgument *value) {
+    if (value->kind == ARGUMENT_PACK) {
+        add(mangler, "tl");
+        mangler_add_type(mangler, value->type);
+        for (uint32_t i = 0; i < value->pack->count; i++) add_value(mangler, &value->pack->items[i]);
         add(mangler, "E");
+    } else if (value->kind == ARGUMENT_INTEGER || !value->decl) {
+        mangler_add_integer(mangler, value->type, value->kind == ARGUMENT_INTEGER ? value->integer : 0);
+    } else if (value->type->kind == TYPE_CLASS) {
+        add_value(mangler, value->decl->arguments->items);
+    } else {
+        if (!type_is_reference(value->type)) add(mangler, "ad");
+        mangler_add_entity(mangler, value->decl);
     }
+}
+
+static void add_value_argument(Mangler *mangler, const TemplateArgument *argument) {
+    bool is_literal = argument->kind == ARGUMENT_INTEGER || !argument->decl || type_is_reference(argument->type);
+    if (!is_literal) add(mangler, "X");
+    add_value(mangler, argument);
+    if (!is_literal) add(mangler, "E");
 }
 
 void mangler_add_arguments(Mangler *mangler, const TemplateArguments *arguments) {
@@ -313,8 +326,8 @@ void mangler_add_arguments(Mangler *mangler, const TemplateArguments *arguments)
             mangler_add_type(mangler,
                              argument->is_expansion ? type_expansion(mangler->front, argument->type) : argument->type);
             break;
-        case ARGUMENT_INTEGER: mangler_add_integer(mangler, argument->type, argument->integer); break;
-        case ARGUMENT_ADDRESS: add_address(mangler, argument); break;
+        case ARGUMENT_INTEGER:
+        case ARGUMENT_ADDRESS: add_value_argument(mangler, argument); break;
         case ARGUMENT_EXPRESSION: {
             bool is_literal = argument->expr->kind == EXPR_INTEGER;
             if (!is_literal) add(mangler, argument->is_expansion ? "Xsp" : "X");
@@ -406,12 +419,13 @@ static void add_decltype(Mangler *mangler, Expr *expr) {
 }
 
 static void add_compound_type(Mangler *mangler, Type *type) {
-    static const char wrappers[][3] = {[TYPE_POINTER] = "P",
-                                       [TYPE_LVALUE_REFERENCE] = "R",
-                                       [TYPE_RVALUE_REFERENCE] = "O",
-                                       [TYPE_COMPLEX] = "C",
-                                       [TYPE_EXPANSION] = "Dp"};
+    static const char wrappers[][3] = {
+        [TYPE_POINTER] = "P", [TYPE_LVALUE_REFERENCE] = "R", [TYPE_RVALUE_REFERENCE] = "O", [TYPE_EXPANSION] = "Dp"};
     switch (type->kind) {
+    case TYPE_CLASS:
+        add(mangler, "C");
+        mangler_add_type(mangler, type_complex_element(mangler->front, type));
+        break;
     case TYPE_FUNCTION: add_function_type(mangler, type); break;
     case TYPE_MEMBER:
     case TYPE_SPECIALIZATION: add_dependent_name(mangler, type); break;
@@ -461,7 +475,7 @@ void mangler_add_type(Mangler *mangler, Type *type) {
         add(mangler, fundamental_codes[type->kind]);
     } else if (type->kind == TYPE_AUTO) {
         add(mangler, type->is_decltype_auto ? "Dc" : "Da");
-    } else if (names_decl(type)) {
+    } else if (names_decl(type) && !type_complex_element(mangler->front, type)) {
         if (substitute_decl(mangler, type->decl)) return;
         add_name(mangler, type->decl, MANGLE_COMPLETE);
         remember(mangler, type->decl);
@@ -476,6 +490,14 @@ const char *mangle_decl(Front *front, Decl *decl, MangleVariant variant) {
     Mangler mangler = {front, {.arena = &front->context->arena}};
     add(&mangler, "_Z");
     add_encoding(&mangler, decl, variant);
+    return text_string(&mangler.text);
+}
+
+const char *mangle_parameter_object(Front *front, Decl *object) {
+    Mangler mangler = {front, {.arena = &front->context->arena}};
+    TemplateArgument argument = argument_of_address(object->type, object);
+    add(&mangler, "_ZTA");
+    add_value_argument(&mangler, &argument);
     return text_string(&mangler.text);
 }
 

@@ -9,4 +9,5 @@ typedef enum { MANGLE_COMPLETE, MANGLE_BASE, MANGLE_DELETING } MangleVariant;
 // The symbol of a function, or of a variable with static storage. It is the plain name for extern "C" and for a
 // variable of the global namespace. An asm label is the caller's business.
 const char *mangle_decl(Front *front, Decl *decl, MangleVariant variant);
-const char *mangle_type(Front *front, Type *type); // with no prefix
+const char *mangle_parameter_object(Front *front, Decl *object); // of a template argument of class type
+const char *mangle_type(Front *front, Type *type);               // with no prefix

@@ -25,18 +25,13 @@ const char *mangler_operator_code(const char *spelling, bool is_unary) {
 void mangler_add_integer(Mangler *mangler, Type *type, WideInteger value) {
     add(mangler, "L");
     mangler_add_type(mangler, type->unqualified);
-    if (type->kind != TYPE_NULLPTR)
+    if (type->kind == TYPE_FLOAT)
+        text_format(&mangler->text, "%08x", bits_from_float((float)bits_to_double((uint64_t)value)));
+    else if (type_is_floating(type))
+        text_format(&mangler->text, "%016lx", (uint64_t)value);
+    else if (type->kind != TYPE_NULLPTR)
         mangler_add_number(mangler, value, type_is_integer_or_enum(type) && type_is_signed(type));
     add(mangler, "E");
-}
-
-static void add_float(Mangler *mangler, const Expr *expr) {
-    add(mangler, "L");
-    mangler_add_type(mangler, expr->type->unqualified);
-    if (expr->type->kind == TYPE_FLOAT)
-        text_format(&mangler->text, "%08xE", bits_from_float((float)expr->floating));
-    else
-        text_format(&mangler->text, "%016lxE", bits_from_double(expr->floating));
 }
 
 // ---- Names.
@@ -262,9 +257,8 @@ void mangler_add_expression(Mangler *mangler, Expr *expr) {
         add_declared(mangler, expr->decl);
     else if (expr->kind >= EXPR_NAME)
         add_written(mangler, expr);
-
     else if (expr->kind == EXPR_FLOAT)
-        add_float(mangler, expr);
+        mangler_add_integer(mangler, expr->type, bits_from_double(expr->floating));
     else
         add_resolved(mangler, expr);
 }

@@ -25,5 +25,5 @@ void mangler_add_argument_list(Mangler *mangler, const TemplateArguments *argume
 void mangler_add_entity(Mangler *mangler, Decl *decl); // as a literal: L_Z...E
 
 void mangler_add_expression(Mangler *mangler, Expr *expr);
-void mangler_add_integer(Mangler *mangler, Type *type, WideInteger value);
-const char *mangler_operator_code(const char *spelling, bool is_unary); // NULL if there is none
+void mangler_add_integer(Mangler *mangler, Type *type, WideInteger value); // or the bits of a double
+const char *mangler_operator_code(const char *spelling, bool is_unary);    // NULL if there is none

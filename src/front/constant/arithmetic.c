@@ -69,8 +69,6 @@ Value value_convert(Evaluator *evaluator, Value value, Type *from, Type *to, Sou
 
 static Value combine_floating(Evaluator *evaluator, Operator op, Type *type, double a, double b,
                               SourceLocation location) {
-    if (op == OPERATOR_DIVIDE && b == 0 && !evaluator->is_lenient)
-        evaluator_fail(evaluator, location, "it divides by zero", NULL);
     double result = op == OPERATOR_ADD        ? a + b
                     : op == OPERATOR_SUBTRACT ? a - b
                     : op == OPERATOR_MULTIPLY ? a * b
@@ -78,10 +76,18 @@ static Value combine_floating(Evaluator *evaluator, Operator op, Type *type, dou
     return rounded(evaluator, type, result, location);
 }
 
+static void report_overflow(Evaluator *evaluator, SourceLocation location, const char *reason, Type *type) {
+    if (!evaluator_tolerates(evaluator)) evaluator_fail(evaluator, location, reason, type);
+    if (!evaluator->is_lenient) front_warning(evaluator->front, location, reason, type);
+}
+
 static WideInteger shift(Evaluator *evaluator, Operator op, Type *type, WideInteger value, WideInteger count,
                          SourceLocation location) {
-    if (count < 0 || count >= width_of(type))
-        evaluator_fail(evaluator, location, "the count is out of range for a shift of %T", type);
+    if (count < 0) evaluator_fail(evaluator, location, "it shifts by a negative count", NULL);
+    if (count >= width_of(type)) {
+        report_overflow(evaluator, location, "the count is out of range for a shift of %T", type);
+        return op == OPERATOR_SHIFT_RIGHT && type_is_signed(type) && value < 0 ? -1 : 0;
+    }
     if (op == OPERATOR_SHIFT_LEFT) return integer_wrap(type, (WideInteger)((WideUnsigned)value << count));
     return type_is_signed(type) ? value >> count : (WideInteger)((WideUnsigned)value >> count);
 }
@@ -110,8 +116,8 @@ Value value_combine(Evaluator *evaluator, Operator op, Type *type, Value left, V
         if (op == OPERATOR_DIVIDE) overflows = __builtin_sub_overflow((__int128)0, a, &exact);
     }
     WideInteger result = integer_wrap(type, exact);
-    if ((overflows || result != exact) && type_is_signed(type) && !evaluator->is_lenient)
-        evaluator_fail(evaluator, location, "the result is out of the range of %T", type);
+    if ((overflows || result != exact) && type_is_signed(type))
+        report_overflow(evaluator, location, "the result is out of the range of %T", type);
     return (Value){result};
 }
 

@@ -83,16 +83,36 @@ static bool evaluate_copy(Evaluator *evaluator, const Expr *call, const char *na
     return true;
 }
 
-static bool is_placement_new(const Decl *function) {
+// An allocated object counts as a result, so that no pointer to it outlives the evaluation.
+static Value evaluate_allocation(Evaluator *evaluator, const Expr *call, const Decl *function) {
     const Type *type = function->type;
-    return function->function.operator_token == TOKEN_NEW && !decl_is_member(function) && type->parameter_count == 2 &&
-           type->parameters[1] == type->base;
+    if (function->function.operator_token == TOKEN_DELETE) {
+        Address address = argument(evaluator, call, 0).address;
+        if (address.object && (!address.object->is_allocated || address.offset))
+            evaluator_fail(evaluator, call->location, "it deletes what it has not allocated", NULL);
+        if (!address.object) return (Value){0};
+        address.object->is_allocated = false;
+        address.object->size = 0;
+        return (Value){0};
+    }
+    if (type->parameter_count == 2 && type->parameters[1] == type->base) return argument(evaluator, call, 1);
+    if (!evaluator->is_manifest) evaluator_fail(evaluator, call->location, "it may allocate at run time", NULL);
+    Front *front = evaluator->front;
+    WideInteger size = argument(evaluator, call, 0).integer;
+    Constant *object = object_new_static(
+        front, type_array(front, front->types[TYPE_UNSIGNED_CHAR], (uint64_t)MIN(size, CONSTANT_SIZE_LIMIT)));
+    object->is_result = object->is_allocated = true;
+    object->writer = evaluator;
+    evaluator->steps += sizeof *object;
+    return (Value){.address = object_address(object)};
 }
 
 bool evaluate_builtin(Evaluator *evaluator, Expr *call, Decl *function, Value *result) {
     static const char prefix[] = "__builtin_";
-    if (is_placement_new(function) && evaluator->front->standard >= 20) {
-        *result = argument(evaluator, call, 1);
+    unsigned token = function->function.operator_token;
+    if ((token == TOKEN_NEW || token == TOKEN_DELETE) && !decl_is_member(function) &&
+        evaluator->front->standard >= 20) {
+        *result = evaluate_allocation(evaluator, call, function);
         return true;
     }
     if (!function->is_builtin || (function->is_constexpr && function->function.has_body)) return false;

@@ -42,6 +42,8 @@ static uint32_t next_address(const Constant *object, uint32_t from) {
 }
 
 static void check_object(Evaluator *evaluator, const Constant *object) {
+    if (object->is_allocated)
+        evaluator_fail(evaluator, evaluator->location, "it does not free what it allocates", NULL);
     for (uint32_t at = 0; (at = next_address(object, at)) < object->filled; at += LAYOUT_POINTER_SIZE) {
         if (at + LAYOUT_POINTER_SIZE > object->filled || object->tags[at + LAYOUT_POINTER_SIZE - 1] != TAG_ADDRESS_REST)
             evaluator_fail(evaluator, evaluator->location, "it holds part of an address", NULL);
@@ -61,7 +63,8 @@ static bool attempt(Evaluator *evaluator, Task *task, uint32_t first_static) {
     execute_cleanups(evaluator, first_cleanup, true);
     if (task->object) check_object(evaluator, task->object);
     for (uint32_t i = first_static; i < state->statics.count; i++)
-        if (state->statics.items[i]->writer == evaluator) check_object(evaluator, state->statics.items[i]);
+        if (state->statics.items[i]->writer == evaluator && state->statics.items[i]->size)
+            check_object(evaluator, state->statics.items[i]);
     return true;
 }
 
@@ -174,12 +177,12 @@ bool constant_template_argument(Front *front, Expr *expr, Type *type, const char
         *argument = argument_of_integer(type, value);
         return true;
     }
-    if (type->kind == TYPE_CLASS || type_is_floating(type)) {
-        if (what) front_error(front, expr->location, "a template argument of type %T is not supported", type);
-        return false;
-    }
     Task task = {expr};
     if (!run(front, &task, (Manner){what, what})) return false;
+    if (type_is_floating(type)) {
+        *argument = argument_of_integer(type, bits_from_double(task.value.floating));
+        return true;
+    }
     Address address = task.value.address;
     Decl *decl = NULL;
     if (type_is_reference(type) || value_is_true(type, task.value)) {

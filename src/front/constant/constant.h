@@ -18,7 +18,7 @@ enum {
 bool constant_integer(Front *front, Expr *expr, const char *what, WideInteger *value);
 // A prvalue as an EXPR_INTEGER, an EXPR_FLOAT or else an EXPR_CONSTANT; NULL on failure.
 Expr *constant_fold(Front *front, Expr *expr, const char *what);
-// The ARGUMENT_INTEGER or ARGUMENT_ADDRESS for a template parameter of type `type`, which `expr` initializes.
+// The ARGUMENT_INTEGER or ARGUMENT_ADDRESS for a scalar or reference parameter, which `expr` initializes.
 bool constant_template_argument(Front *front, Expr *expr, Type *type, const char *what, TemplateArgument *argument);
 
 // A variable's value after its initializer, or NULL if that is not constant. It is kept in `variable.value`. A

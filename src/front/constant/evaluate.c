@@ -27,7 +27,9 @@ static Address advance_pointer(Evaluator *evaluator, const Expr *expr, Type *typ
     bool is_near = count > -(WideInteger)LAYOUT_SIZE_LIMIT && count < (WideInteger)LAYOUT_SIZE_LIMIT;
     WideInteger offset =
         is_near ? pointer.offset + (expr->op == OPERATOR_ADD ? count : -count) * element_size(evaluator, type) : -1;
-    if (!is_near || (!evaluator->is_lenient && (!pointer.object || offset < 0 || offset > pointer.object->size)))
+    bool is_allowed = pointer.object ? evaluator->is_lenient || (offset >= 0 && offset <= pointer.object->size)
+                                     : evaluator_tolerates(evaluator);
+    if (!is_near || !is_allowed)
         evaluator_fail(evaluator, expr->location, "the pointer leaves its array or object", NULL);
     pointer.offset = (int64_t)offset;
     pointer.is_past_end = false;
@@ -99,6 +101,12 @@ static Value evaluate_through_object(Evaluator *evaluator, Expr *expr) {
     return is_compound(expr->type) ? address_value(object) : memory_load(evaluator, object, expr->type, expr->location);
 }
 
+// A pointer that is a plain number stays one, as the old definition of offsetof needs.
+static bool may_reinterpret(const Evaluator *evaluator, const Expr *cast, Value value) {
+    if (cast->op == CAST_INTEGER_TO_POINTER || !value.address.object) return evaluator_tolerates(evaluator);
+    return cast->op == CAST_REINTERPRET && evaluator->is_lenient;
+}
+
 static Value evaluate_cast(Evaluator *evaluator, Expr *cast) {
     if (cast->op == CAST_BITS) return evaluate_through_object(evaluator, cast);
     Type *from = cast->cast.operand->type;
@@ -115,7 +123,7 @@ static Value evaluate_cast(Evaluator *evaluator, Expr *cast) {
     case CAST_REINTERPRET:
     case CAST_POINTER_TO_INTEGER:
     case CAST_INTEGER_TO_POINTER:
-        if (!evaluator->is_lenient || (cast->op == CAST_POINTER_TO_INTEGER && value.address.object))
+        if (!may_reinterpret(evaluator, cast, value))
             evaluator_fail(evaluator, cast->location, "it reinterprets a value of type %T", from);
         if (cast->op == CAST_POINTER_TO_INTEGER) return (Value){integer_wrap(cast->type, value.address.offset)};
         return cast->op == CAST_REINTERPRET ? value : address_value((Address){.offset = (int64_t)value.integer});

@@ -34,6 +34,7 @@ struct Constant {
     uint32_t serial;           // 0 once it has died
     uint8_t state;             // ValueState
     bool is_result;            // of a folded expression, so that its address means nothing
+    bool is_allocated;         // by new, and not deleted yet
     Evaluator *writer;         // the evaluation that may change it
 };
 
@@ -111,6 +112,10 @@ struct Evaluator {
 
 // constant.c. The reason is a format of front_note, with at most one pointer. A null one is an error that was reported.
 _Noreturn void evaluator_fail(Evaluator *evaluator, SourceLocation location, const char *reason, const void *argument);
+// Whether to go on after an overflow or a cast that the language forbids. Outside calls and SFINAE, nvcc does.
+static inline bool evaluator_tolerates(const Evaluator *evaluator) {
+    return evaluator->is_lenient || (evaluator->what && !evaluator->frame->function && !evaluator->front->trap);
+}
 // Makes sure that a static object has a value that may be read.
 void evaluator_require_value(Evaluator *evaluator, Constant *object, SourceLocation location);
 

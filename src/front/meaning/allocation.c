@@ -24,11 +24,17 @@ static uint64_t cookie_size(Front *front, Type *element) {
                                                           : MAX(LAYOUT_POINTER_SIZE, layout_alignment(front, element));
 }
 
+// Unlike a reinterpret_cast, it may be evaluated while compiling.
+static Expr *as_pointer_to(Front *front, Type *target, Expr *pointer) {
+    return node_cast(front, CAST_POINTER, type_pointer(front, target), VALUE_PRVALUE,
+                     convert_to_prvalue(front, pointer));
+}
+
 static Expr *move_by_bytes(Front *front, Expr *pointer, Operator op, uint64_t bytes, Type *target) {
     SourceLocation location = pointer->location;
-    Expr *address = expr_cast(front, location, STYLE_C, type_pointer(front, front->types[TYPE_CHAR]), pointer);
+    Expr *address = as_pointer_to(front, front->types[TYPE_CHAR], pointer);
     address = builtin_binary(front, location, op, address, size_constant(front, location, bytes));
-    return expr_cast(front, location, STYLE_C, type_pointer(front, target), address);
+    return as_pointer_to(front, target, address);
 }
 
 static Expr *cookie_of(Front *front, Expr *pointer) {
@@ -59,10 +65,7 @@ static bool initialize_elements(Front *front, Expr *pointer, Expr *count, Expr *
         Expr *first = initialize(front, type_array(front, element, UNKNOWN_LENGTH), written, INITIALIZE_DIRECT);
         if (expr_is_error(first)) return false;
         listed = first->type->length;
-        append_initialization(
-            front,
-            node_dereference(front, expr_cast(front, location, STYLE_C, type_pointer(front, first->type), pointer)),
-            first, 0);
+        append_initialization(front, node_dereference(front, as_pointer_to(front, first->type, pointer)), first, 0);
     }
     Expr *constant = count->decl->variable.initializer;
     if (constant->kind == EXPR_INTEGER && constant->integer <= listed) return true;

@@ -13,6 +13,8 @@ typedef struct ExpressionState {
     Map plain_classes;                   // class -> 1 + ClassPlainness
     Map promoted_enums;                  // enumeration -> the type that it promotes to
     Map satisfied_concepts;              // concept and arguments -> 1 + whether it holds
+    Map parameter_objects;               // see value_argument.c
+    Map source_places;                   // the value of __builtin_LINE or its kin -> 1 + which
     Map deductions;                      // function template and deduced arguments -> the specialization
     struct OpenBlock *block;             // to which statements are appended
     struct OpenBlock *spare_blocks;
@@ -146,8 +148,6 @@ ClassPlainness class_plainness(Front *front, Decl *record);
 bool find_destructor(Front *front, SourceLocation location, Type *type, Decl **destructor);
 Expr *destroy_object(Front *front, Expr *object); // null if that does nothing
 Expr *extend_temporaries(Front *front, Expr *initializer, bool is_reference);
-// The type of a variable, a cast or a new-expression whose placeholder `written` fills; the error type on failure.
-Type *deduce_placeholder(Front *front, SourceLocation location, Type *type, Expr *written, bool copy);
 static inline bool type_has_placeholder(const Type *type) {
     return (type->holds & HOLDS_AUTO) || type->kind == TYPE_TEMPLATE;
 }
@@ -155,6 +155,8 @@ void variable_decompose(Front *front, Decl *variable); // gives a structured bin
 Expr *default_member_initializer(Front *front, SourceLocation location, Decl *field);
 enum { WRITTEN_DIRECT, WRITTEN_COPY };                                        // a variable's initializer_style
 Decl *hidden_variable_new(Front *front, SourceLocation location, Type *type); // a nameless local
+// A constexpr variable of the global namespace, which no lookup finds.
+Decl *constant_variable_new(Front *front, SourceLocation location, Name name, Type *type, Expr *initializer);
 // Appends a hidden variable that holds a scalar prvalue or refers to a glvalue, and returns an lvalue for it. The
 // temporaries of `value` are left to the full-expression around the open block.
 Expr *hold_value(Front *front, Expr *value);
@@ -174,6 +176,9 @@ Expr *evaluate_object_first(Front *front, Expr *object, Expr *member); // for a 
 // Checks that the function may be named here, and brings its type up to date.
 bool function_use(Front *front, SourceLocation location, Decl *function);
 bool function_use_in_call(Front *front, SourceLocation location, Decl *function); // checks its execution space too
+// Makes __builtin_LINE and its kin, in a default argument, speak of the call.
+Expr *relocate_default_argument(Front *front, SourceLocation location, Expr *value);
+Expr *evaluate_immediately(Front *front, Expr *call);   // of a consteval function or constructor
 bool check_arguments(Front *front, ExprList arguments); // false if one is an error, or an unknown name
 DeclList lookup_for_arguments(Front *front, Name name, ExprList arguments);
 // Converts the arguments and adds default ones. `function` is null for a call through a pointer.

@@ -91,6 +91,7 @@ bool convert_arguments(Front *front, SourceLocation location, Decl *function, Ty
         } else {
             value = parameter_default_argument(front, function->function.parameters.items[i], location);
             if (value && value->kind == EXPR_FULL) value = value->operand;
+            if (value) value = relocate_default_argument(front, location, value);
             value = value ? pass_argument(front, type->parameters[i], value) : expr_error(front);
         }
         if (expr_is_error(value)) return false;
@@ -150,7 +151,7 @@ static bool is_virtual_call(const Decl *function, const Expr *object, bool is_qu
            !(object->type->decl == function->parent && has_known_dynamic_type(object));
 }
 
-static Expr *evaluate_immediately(Front *front, Expr *call) {
+Expr *evaluate_immediately(Front *front, Expr *call) {
     const Decl *caller = current_function(front);
     if (front->unevaluated || front->constant || (caller && caller->function.is_consteval)) return call;
     if (expr_is_glvalue(call) || call->type->kind == TYPE_VOID) return call;

@@ -51,15 +51,7 @@ Decl *constant_copy(Front *front, Decl *variable) {
     if (!initializer || expr_is_dependent(initializer) || expr_is_error(initializer)) return NULL;
     if (!variable->is_templated && !constant_of_variable(front, variable, NULL)) return NULL;
     const char *name = arena_format(&context->arena, "%s$%u", name_text(context, variable->name), variable->id);
-    copy = decl_new(front, DECL_VARIABLE, name_from_string(context, name), variable->location);
-    copy->parent = front->global;
-    copy->type = type;
-    copy->is_templated = false;
-    copy->is_static = copy->is_constexpr = copy->is_implicit = true;
-    copy->variable.memory = MEMORY_DEVICE;
-    copy->variable.has_initializer = true;
-    copy->variable.initializer = initializer;
-    copy->state = STATE_DEFINED;
+    copy = constant_variable_new(front, variable->location, name_from_string(context, name), type, initializer);
     if (variable->is_templated) {
         Trap trap;
         trap_begin(front, &trap);

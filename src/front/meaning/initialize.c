@@ -86,7 +86,7 @@ Expr *initialize_with_constructor(Front *front, SourceLocation location, Type *t
         return node_unary(front, EXPR_LOAD, type, VALUE_PRVALUE, expr->call.arguments.items[0]);
     expr->call.callee = node_function(front, location, constructor);
     if (flags & INITIALIZE_BASE) expr->flags |= EXPR_IS_BASE_OBJECT;
-    return expr;
+    return constructor->function.is_consteval && !(flags & INITIALIZE_BASE) ? evaluate_immediately(front, expr) : expr;
 }
 
 static Decl *find_constructor(Front *front, SourceLocation location, Type *type, ExprList arguments, unsigned flags) {

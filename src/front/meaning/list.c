@@ -1,4 +1,5 @@
 // List-initialization ([dcl.init.list]), and aggregates with their elided braces and designators.
+#include "front/meaning/declare.h"
 #include "front/meaning/overload.h"
 
 static Expr *make_list(Front *front, ExprKind kind, SourceLocation location, ExprList items) {
@@ -17,11 +18,12 @@ Expr *expr_parentheses(Front *front, SourceLocation location, ExprList items) {
     return make_list(front, EXPR_PARENTHESES, location, items);
 }
 
-Expr *expr_designated(Front *front, SourceLocation location, Name name, Expr *value) {
-    if (value && expr_is_error(value)) return value;
+Expr *expr_designator(Front *front, SourceLocation location, Name name, Expr *index, Expr *value) {
+    if ((value && expr_is_error(value)) || (index && expr_is_error(index))) return expr_error(front);
     Expr *expr = node_new(front, EXPR_DESIGNATED, location, front->types[TYPE_BRACES], VALUE_PRVALUE);
-    expr->flags = expr_flags(value);
+    expr->flags = expr_flags(value) | expr_flags(index);
     expr->designated.name = name;
+    expr->designated.index = index;
     expr->designated.value = value;
     return expr;
 }
@@ -94,25 +96,60 @@ static bool has_positional(const Elements *elements) {
     return peek(elements) && peek(elements)->kind != EXPR_DESIGNATED;
 }
 
-static Expr *fill_array(Elements *elements, Type *type) {
+static bool continues_designator(const Expr *item, Name name) {
+    return item && item->kind == EXPR_DESIGNATED && item->designated.name == name &&
+           item->designated.value->kind == EXPR_DESIGNATED;
+}
+
+// The next item's value. `.a.x = 1, .a.y = 2` is taken as `.a = {.x = 1, .y = 2}`.
+static Expr *take_designated(Elements *elements, Type *type) {
+    Front *front = elements->front;
+    Expr *item = elements->items.items[elements->next++], *value = item->designated.value;
+    if (value->kind == EXPR_DESIGNATED) {
+        Array(Expr *) inner = {0};
+        array_push(&front->context->arena, &inner, value);
+        for (Name name = item->designated.name; name && continues_designator(peek(elements), name); elements->next++)
+            array_push(&front->context->arena, &inner, peek(elements)->designated.value);
+        value = expr_braces(front, item->location, (ExprList){inner.items, inner.count});
+    }
+    return initialize(front, type, value, INITIALIZE_NO_NARROWING);
+}
+
+// The element at `position`, where an `[index] = value` comes next.
+static Expr *take_indexed(Elements *elements, Type *array, uint64_t position) {
+    enum { INDEX_LIMIT = 1 << 24 };
+    Front *front = elements->front;
+    Expr *index = peek(elements)->designated.index;
+    uint64_t wanted;
+    if (!value_of_size(front, index, "the designator", &wanted)) return expr_error(front);
+    if (wanted < position || wanted >= MIN(array->length, INDEX_LIMIT))
+        return expr_fail(front, index->location, "the designator is out of order, or outside %T", array);
+    return wanted == position ? take_designated(elements, array->base) : missing_element(elements, array->base, 0);
+}
+
+static Expr *fill_array(Elements *elements, Type *type, bool takes_designators) {
     Front *front = elements->front;
     if (!type_require_complete(front, type->base, elements->location, "an element")) return expr_error(front);
-    Expr *array = node_new(front, EXPR_ARRAY, elements->location, type, VALUE_PRVALUE);
-    ExprList *items = &array->array.items;
-    items->items = front_new_array(front, Expr *, MIN(type->length, elements->items.count - elements->next));
-    while (items->count < type->length && has_positional(elements)) {
+    Array(Expr *) items = {0};
+    items.capacity = MIN(type->length, elements->items.count - elements->next);
+    items.items = front_new_array(front, Expr *, items.capacity);
+    while (items.count < type->length && peek(elements)) {
+        bool is_indexed = !has_positional(elements);
+        if (is_indexed && !(takes_designators && peek(elements)->designated.index)) break;
         uint32_t before = elements->next;
-        Expr *item = take_element(elements, type->base, 0);
+        Expr *item = is_indexed ? take_indexed(elements, type, items.count) : take_element(elements, type->base, 0);
         if (expr_is_error(item)) return item;
-        if (elements->next == before) break;
-        items->items[items->count++] = item;
+        if (!is_indexed && elements->next == before) break;
+        array_push(&front->context->arena, &items, item);
     }
-    if (type->length == UNKNOWN_LENGTH) array->type = type_array(front, type->base, items->count);
-    if (items->count == array->type->length) return array;
+    Expr *array = node_new(front, EXPR_ARRAY, elements->location, type, VALUE_PRVALUE);
+    array->array.items = (ExprList){items.items, items.count};
+    if (type->length == UNKNOWN_LENGTH) array->type = type_array(front, type->base, items.count);
+    if (items.count == array->type->length) return array;
     Expr *filler = array->array.filler = missing_element(elements, type->base, 0);
     if (expr_is_error(filler)) return filler;
     bool is_zero = filler->kind == EXPR_ZERO || (filler->kind == EXPR_INTEGER && !filler->integer);
-    return is_zero && !items->count ? node_new(front, EXPR_ZERO, elements->location, type, VALUE_PRVALUE) : array;
+    return is_zero && !items.count ? node_new(front, EXPR_ZERO, elements->location, type, VALUE_PRVALUE) : array;
 }
 
 static bool holds_designated(Front *front, const Decl *field, Name name) {
@@ -122,7 +159,7 @@ static bool holds_designated(Front *front, const Decl *field, Name name) {
 
 static bool is_designated(const Elements *elements, const Decl *field) {
     const Expr *item = peek(elements);
-    return item && item->kind == EXPR_DESIGNATED &&
+    return item && item->kind == EXPR_DESIGNATED && item->designated.name &&
            (item->designated.name == field->name || holds_designated(elements->front, field, item->designated.name));
 }
 
@@ -130,8 +167,7 @@ static AggregatePart fill_field(Elements *elements, Decl *field, bool takes_desi
     Front *front = elements->front;
     if (takes_designators && is_designated(elements, field)) {
         if (!field->name) return (AggregatePart){field, fill_aggregate(elements, field->type, true)};
-        Expr *value = elements->items.items[elements->next++]->designated.value;
-        return (AggregatePart){field, initialize(front, field->type, value, INITIALIZE_NO_NARROWING)};
+        return (AggregatePart){field, take_designated(elements, field->type)};
     }
     if (has_positional(elements)) return (AggregatePart){field, take_element(elements, field->type, 0)};
     if (field->field.has_initializer)
@@ -185,7 +221,8 @@ static Expr *fill_class(Elements *elements, Type *type, bool takes_designators) 
 
 static Expr *fill_aggregate(Elements *elements, Type *type, bool is_outermost) {
     context_check_stack(elements->front->context, elements->location);
-    return type->kind == TYPE_ARRAY ? fill_array(elements, type) : fill_class(elements, type, is_outermost);
+    return type->kind == TYPE_ARRAY ? fill_array(elements, type, is_outermost)
+                                    : fill_class(elements, type, is_outermost);
 }
 
 static Expr *initialize_aggregate(Front *front, Type *type, Expr *braces, unsigned flags) {
@@ -193,7 +230,8 @@ static Expr *initialize_aggregate(Front *front, Type *type, Expr *braces, unsign
     Expr *result = fill_aggregate(&elements, type, true);
     const Expr *extra = peek(&elements);
     if (!extra || expr_is_error(result)) return result;
-    if (extra->kind != EXPR_DESIGNATED) return expr_fail(front, extra->location, "too many initializers for %T", type);
+    if (extra->kind != EXPR_DESIGNATED || extra->designated.index)
+        return expr_fail(front, extra->location, "too many initializers for %T", type);
     return expr_fail(front, extra->location, "%T has no field %N that follows those already initialized", type,
                      extra->designated.name);
 }

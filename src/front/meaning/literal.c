@@ -113,6 +113,23 @@ static Expr *character_literal(Front *front, const Token *token) {
     return call_literal_operator(front, &name, (ExprList){&expr, 1});
 }
 
+static bool takes_only_template_arguments(const NameReference *name) {
+    for (uint32_t i = 0; i < name->lookup.found.count; i++)
+        if (name->lookup.found.items[i]->kind != DECL_TEMPLATE) return false;
+    return name->lookup.found.count;
+}
+
+// In C++20 the string is the one argument. In GNU's form its type of character is, and then each character.
+static Expr *call_string_template(Front *front, NameReference *name, Expr *string) {
+    bool is_spelled_out = name->lookup.found.items[0]->generic.parameters->list.count > 1;
+    uint32_t count = is_spelled_out ? (uint32_t)string->type->length : 1;
+    TemplateArgument *arguments = front_new_array(front, TemplateArgument, count);
+    arguments[0] = is_spelled_out ? argument_of_type(string->type->base->unqualified) : argument_of_expression(string);
+    for (uint32_t i = 1; i < count; i++) arguments[i] = argument_of_expression(node_element(front, string, i - 1));
+    name->arguments = arguments_intern(front, arguments, count);
+    return call_literal_operator(front, name, (ExprList){0});
+}
+
 static Expr *string_literal(Front *front, const Token *tokens, uint32_t count) {
     StringLiteral string;
     if (!literal_read_string(front->context, tokens, count, &string)) return unreadable_literal(front);
@@ -123,6 +140,7 @@ static Expr *string_literal(Front *front, const Token *tokens, uint32_t count) {
     expr->string.size = (string.length + 1) * string.unit_size;
     if (!string.user_suffix) return expr;
     NameReference name = literal_operator(front, tokens->location, string.user_suffix);
+    if (takes_only_template_arguments(&name)) return call_string_template(front, &name, expr);
     Expr *arguments[] = {expr, expr_integer(front, tokens->location, front->types[TYPE_UNSIGNED_LONG], string.length)};
     return call_literal_operator(front, &name, (ExprList){arguments, 2});
 }

@@ -24,7 +24,6 @@ static size_t node_size(ExprKind kind) {
     case EXPR_ACCESS:
     case EXPR_BRACES:
     case EXPR_PARENTHESES:
-    case EXPR_DESIGNATED:
     case EXPR_WRITTEN_CAST:
     case EXPR_WRITTEN_CONSTRUCT:
     case EXPR_QUERY:
@@ -32,6 +31,7 @@ static size_t node_size(ExprKind kind) {
     case EXPR_CONDITIONAL:
     case EXPR_WRITTEN_CHOICE:
     case EXPR_COMPOUND_ASSIGN:
+    case EXPR_DESIGNATED:
     case EXPR_ARRAY: return UP_TO(conditional);
     case EXPR_CALL:
     case EXPR_CONSTRUCT:
@@ -264,7 +264,6 @@ ExprChildren expr_children(const Expr *expr) {
     case EXPR_FULL:
     case EXPR_THROW:
     case EXPR_ACCESS:
-    case EXPR_DESIGNATED:
     case EXPR_WRITTEN_UNARY:
     case EXPR_WRITTEN_CAST:
     case EXPR_WRITTEN_CONSTRUCT:
@@ -277,6 +276,7 @@ ExprChildren expr_children(const Expr *expr) {
     case EXPR_ASSIGN:
     case EXPR_COMPOUND_ASSIGN:
     case EXPR_WRITTEN_BINARY:
+    case EXPR_DESIGNATED:
     case EXPR_FOLD: return (ExprChildren){{expr->binary.left, expr->binary.right}};
     case EXPR_CONDITIONAL:
     case EXPR_WRITTEN_CHOICE:

@@ -26,21 +26,25 @@ static Expr *measure(Front *front, SourceLocation location, QueryKind query, Typ
                                                                  : layout_alignment(front, type));
 }
 
-// Of a subobject, from the placeholder at the root of the expression.
-static bool subobject_offset(Front *front, const Expr *expr, uint64_t *offset) {
-    while (expr->kind != EXPR_PLACEHOLDER) {
-        WideInteger index;
-        if (expr->kind == EXPR_MEMBER && !expr->member.decl->field.is_bit_field)
-            *offset += layout_field_offset(front, expr->member.decl);
-        else if (expr->kind == EXPR_CAST && expr->op == CAST_TO_BASE)
-            *offset += layout_base_offset(front, expr->operand->type->decl, expr->type->decl);
-        else if (expr->kind == EXPR_POINTER_ADD && constant_integer(front, expr->binary.right, NULL, &index))
-            *offset += (uint64_t)index * layout_size(front, expr->type->base);
-        else if (expr->kind != EXPR_DEREFERENCE && !(expr->kind == EXPR_CAST && expr->op == CAST_DECAY))
-            return false;
-        expr = expr->operand;
+// Of a subobject, from the placeholder at the root of the expression. An index need not be constant.
+static Expr *subobject_offset(Front *front, SourceLocation location, const Expr *expr) {
+    uint64_t fixed = 0;
+    Expr *sum = size_value(front, location, 0);
+    for (; expr->kind != EXPR_PLACEHOLDER; expr = expr->operand) {
+        if (expr->kind == EXPR_MEMBER && !expr->member.decl->field.is_bit_field) {
+            fixed += layout_field_offset(front, expr->member.decl);
+        } else if (expr->kind == EXPR_CAST && expr->op == CAST_TO_BASE) {
+            fixed += layout_base_offset(front, expr->operand->type->decl, expr->type->decl);
+        } else if (expr->kind == EXPR_POINTER_ADD) {
+            Expr *stride = size_value(front, location, layout_size(front, expr->type->base));
+            Expr *index = convert_arithmetic(front, expr->binary.right, stride->type);
+            sum = builtin_binary(front, location, OPERATOR_ADD, sum,
+                                 builtin_binary(front, location, OPERATOR_MULTIPLY, index, stride));
+        } else if (expr->kind != EXPR_DEREFERENCE && !(expr->kind == EXPR_CAST && expr->op == CAST_DECAY)) {
+            return expr_fail(front, location, "the member in 'offsetof' has no fixed offset");
+        }
     }
-    return true;
+    return builtin_binary(front, location, OPERATOR_ADD, sum, size_value(front, location, fixed));
 }
 
 static Expr *offset_of(Front *front, SourceLocation location, Type *type, ExprList path) {
@@ -52,9 +56,7 @@ static Expr *offset_of(Front *front, SourceLocation location, Type *type, ExprLi
                      : builtin_binary(front, step->location, OPERATOR_SUBSCRIPT, member, step);
         if (expr_is_error(member)) return member;
     }
-    uint64_t offset = 0;
-    if (subobject_offset(front, member, &offset)) return size_value(front, location, offset);
-    return expr_fail(front, location, "the member in 'offsetof' has no constant offset");
+    return subobject_offset(front, location, member);
 }
 
 Expr *expr_query(Front *front, SourceLocation location, QueryKind query, Type *type, Expr *operand) {

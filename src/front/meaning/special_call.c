@@ -92,39 +92,54 @@ static Expr *is_constant(Front *front, SourceLocation location, Expr **arguments
                         type_is_scalar(value->type) && constant_fold(front, value, NULL));
 }
 
-static Expr *source_line(Front *front, SourceLocation location, Expr **arguments) {
-    (void)arguments;
-    return expr_integer(front, location, front->types[TYPE_INT], source_position(front->context, location).line);
+// ---- The place in the source.
+
+typedef enum { PLACE_LINE, PLACE_COLUMN, PLACE_FILE, PLACE_FUNCTION } PlacePart;
+
+// The value, under a cast by which relocate_default_argument knows it.
+static Expr *source_place(Front *front, SourceLocation location, PlacePart part) {
+    SourcePosition position = source_position(front->context, location);
+    const char *text = part == PLACE_FILE ? name_text(front->context, position.path) : function_name(front);
+    Expr *value = part >= PLACE_FILE ? convert_to_prvalue(front, node_string(front, location, text))
+                                     : expr_integer(front, location, front->types[TYPE_INT],
+                                                    part == PLACE_LINE ? position.line : position.column);
+    value = node_cast(front, CAST_NO_OP, value->type, VALUE_PRVALUE, value);
+    map_put(&front->context->arena, &expression_state(front)->source_places, (uintptr_t)value, part + 1);
+    return value;
 }
 
-static Expr *source_column(Front *front, SourceLocation location, Expr **arguments) {
-    (void)arguments;
-    return expr_integer(front, location, front->types[TYPE_INT], source_position(front->context, location).column);
+Expr *relocate_default_argument(Front *front, SourceLocation location, Expr *value) {
+    const Map *places = &expression_state(front)->source_places;
+    if (!places->count) return value;
+    uint64_t part = map_get(places, (uintptr_t)value);
+    if (part) return source_place(front, location, part - 1);
+    if (value->kind == EXPR_CAST || value->kind == EXPR_TEMPORARY || value->kind == EXPR_LOAD) {
+        value = node_copy(front, value);
+        value->operand = relocate_default_argument(front, location, value->operand);
+    } else if (value->kind == EXPR_CALL || value->kind == EXPR_CONSTRUCT) {
+        value = node_copy(front, value);
+        ExprList arguments = value->call.arguments = list_copy(front, value->call.arguments);
+        for (uint32_t i = 0; i < arguments.count; i++)
+            arguments.items[i] = relocate_default_argument(front, location, arguments.items[i]);
+    }
+    return value;
 }
 
-static Expr *source_path(Front *front, SourceLocation location, Expr **arguments) {
-    (void)arguments;
-    const char *path = name_text(front->context, source_position(front->context, location).path);
-    return convert_to_prvalue(front, node_string(front, location, path));
-}
-
-static Expr *source_function(Front *front, SourceLocation location, Expr **arguments) {
-    (void)arguments;
-    return convert_to_prvalue(front, node_string(front, location, function_name(front)));
-}
+// ---- The table.
 
 typedef struct {
     const char *name;
     uint32_t argument_count;
     Expr *(*build)(Front *front, SourceLocation location, Expr **arguments);
+    PlacePart part; // if `build` is null
 } SpecialBuiltin;
 
 static const SpecialBuiltin special_builtins[] = {
-    {"__builtin_addressof", 1, address_of},     {"__builtin_launder", 1, launder},
-    {"__builtin_choose_expr", 3, choose},       {"__builtin_is_constant_evaluated", 0, is_constant_evaluated},
-    {"__builtin_constant_p", 1, is_constant},   {"__builtin_LINE", 0, source_line},
-    {"__builtin_COLUMN", 0, source_column},     {"__builtin_FILE", 0, source_path},
-    {"__builtin_FUNCTION", 0, source_function},
+    {"__builtin_addressof", 1, address_of},         {"__builtin_launder", 1, launder},
+    {"__builtin_choose_expr", 3, choose},           {"__builtin_is_constant_evaluated", 0, is_constant_evaluated},
+    {"__builtin_constant_p", 1, is_constant},       {"__builtin_LINE", .part = PLACE_LINE},
+    {"__builtin_COLUMN", .part = PLACE_COLUMN},     {"__builtin_FILE", .part = PLACE_FILE},
+    {"__builtin_FUNCTION", .part = PLACE_FUNCTION},
 };
 
 static const SpecialBuiltin *find_special_builtin(const char *name) {
@@ -138,6 +153,8 @@ bool expr_is_special_builtin(const char *name) { return find_special_builtin(nam
 Expr *call_special_builtin(Front *front, SourceLocation location, Name name, ExprList arguments) {
     const SpecialBuiltin *builtin = find_special_builtin(name_text(front->context, name));
     if (!builtin) return NULL;
-    if (arguments.count == builtin->argument_count) return builtin->build(front, location, arguments.items);
+    if (arguments.count == builtin->argument_count)
+        return builtin->build ? builtin->build(front, location, arguments.items)
+                              : source_place(front, location, builtin->part);
     return expr_fail(front, location, "%N takes %u arguments, not %u", name, builtin->argument_count, arguments.count);
 }

@@ -34,19 +34,6 @@ bool value_of_size(Front *front, Expr *expr, const char *what, uint64_t *value) 
     return false;
 }
 
-bool value_of_argument(Front *front, Expr *expr, Type *type, TemplateArgument *argument) {
-    if (type_is_integer_or_enum(type)) {
-        WideInteger value;
-        if (!value_of_integer(front, expr, type, "the template argument", &value)) return false;
-        *argument = argument_of_integer(type, value);
-        return true;
-    }
-    if (constant_template_argument(front, expr_to_constant(front, expr, type), type, "the template argument", argument))
-        return true;
-    front_fail(front);
-    return false;
-}
-
 TemplateArgument argument_of_value(Front *front, Expr *expr) {
     WideInteger value;
     if (expr->kind != EXPR_INTEGER || expr_is_dependent(expr) || !evaluate(front, expr, NULL, &value))

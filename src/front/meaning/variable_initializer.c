@@ -183,6 +183,19 @@ Decl *hidden_variable_new(Front *front, SourceLocation location, Type *type) {
     return variable;
 }
 
+Decl *constant_variable_new(Front *front, SourceLocation location, Name name, Type *type, Expr *initializer) {
+    Decl *variable = decl_new(front, DECL_VARIABLE, name, location);
+    variable->parent = front->global;
+    variable->type = type;
+    variable->is_templated = false;
+    variable->is_static = variable->is_constexpr = variable->is_implicit = true;
+    variable->variable.memory = MEMORY_DEVICE;
+    variable->variable.has_initializer = true;
+    variable->variable.initializer = initializer;
+    variable->state = STATE_DEFINED;
+    return variable;
+}
+
 Expr *hold_value(Front *front, Expr *value) {
     Decl *variable = hidden_variable_new(
         front, value->location, expr_is_glvalue(value) ? type_lvalue_reference(front, value->type) : value->type);

@@ -102,21 +102,42 @@ static const DeclList *implicit_guides(Front *front, Decl *generic) {
     return guides;
 }
 
-// C++20 deduces from an aggregate's fields.
+typedef Array(Type *) ParameterTypes;
+
+// Adds the parameters that the next arguments give a base or field of that type.
+static void add_element(Front *front, ParameterTypes *types, Type *type, ExprList arguments) {
+    const Expr *argument = arguments.items[types->count];
+    bool is_whole = argument->kind == EXPR_BRACES || argument->kind == EXPR_STRING;
+    if (type->kind != TYPE_ARRAY)
+        array_push(&front->context->arena, types, type->unqualified);
+    else if (is_whole || type->expr)
+        array_push(&front->context->arena, types,
+                   type_lvalue_reference(front, type_qualified(front, type, QUALIFIER_CONST)));
+    else
+        for (uint64_t i = 0; i < type->length && types->count < arguments.count; i++)
+            add_element(front, types, type->base, arguments);
+}
+
+// C++20 deduces from an aggregate's bases and fields.
 static Decl *aggregate_guide(Front *front, Decl *generic, ExprList arguments) {
     const ClassDecl *record = &template_pattern(generic)->record;
-    if (front->standard < 20 || !record->is_aggregate || generic->generic.guides.count || !arguments.count ||
-        arguments.count > record->base_count + record->fields.count)
-        return NULL;
-    TypeList types = {front_new_array(front, Type *, arguments.count), arguments.count};
-    for (uint32_t i = 0; i < types.count; i++) {
-        Type *type =
-            i < record->base_count ? record->bases[i].type : record->fields.items[i - record->base_count]->type;
-        types.items[i] = type->kind == TYPE_ARRAY
-                             ? type_lvalue_reference(front, type_qualified(front, type, QUALIFIER_CONST))
-                             : type->unqualified;
+    if (front->standard < 20 || !record->is_aggregate || generic->generic.guides.count || !arguments.count) return NULL;
+    ParameterTypes types = {0};
+    for (uint32_t i = 0; i < record->base_count + record->fields.count && types.count < arguments.count; i++) {
+        const Decl *field = i < record->base_count ? NULL : record->fields.items[i - record->base_count];
+        const Expr *argument = arguments.items[types.count];
+        if (argument->kind == EXPR_DESIGNATED && !(field && field->name == argument->designated.name)) continue;
+        add_element(front, &types, field ? field->type : record->bases[i].type, arguments);
     }
-    return guide_new(front, generic, generic->generic.parameters, types, generic->location, FROM_CONSTRUCTOR_TEMPLATE);
+    return guide_new(front, generic, generic->generic.parameters, (TypeList){types.items, types.count},
+                     generic->location, FROM_CONSTRUCTOR_TEMPLATE);
+}
+
+static ExprList without_designators(Front *front, ExprList arguments) {
+    arguments = list_copy(front, arguments);
+    for (uint32_t i = 0; i < arguments.count; i++)
+        if (arguments.items[i]->kind == EXPR_DESIGNATED) arguments.items[i] = arguments.items[i]->designated.value;
+    return arguments;
 }
 
 static void add_guides(Overloads *set, DeclList guides, bool only_lists) {
@@ -132,16 +153,31 @@ static bool is_specialization_of(const Expr *value, const Decl *generic) {
     return type_is_class(value->type) && value->type->decl->primary == generic;
 }
 
+// Deduces for the class template that the alias names, and takes the result if the alias can stand for it.
+static Type *deduce_through_alias(Front *front, SourceLocation location, Decl *alias, Expr *written, bool copy) {
+    Type *pattern = type_expand_alias(front, decl_entity(alias)->type), *name;
+    TemplateArguments *arguments;
+    if (front->standard >= 20 && type_as_specialization(front, pattern, &name, &arguments) &&
+        name->kind == TYPE_TEMPLATE) {
+        Type *type = deduce_class_arguments(front, location, name, written, copy);
+        ArenaMark mark = scratch_mark(front);
+        Deduction deduction = deduction_begin(front, alias, location);
+        bool fits = type_is_error(type) || deduce_type(&deduction, pattern, type, 0);
+        scratch_release(front, mark);
+        if (fits) return type;
+    }
+    front_error(front, location, "the arguments of the alias template %D cannot be deduced", alias);
+    return front->types[TYPE_ERROR];
+}
+
 Type *deduce_class_arguments(Front *front, SourceLocation location, Type *name, Expr *written, bool copy) {
     Decl *generic = name->decl;
-    if (decl_entity(generic)->kind != DECL_CLASS) {
-        front_error(front, location, "the arguments of the alias template %D cannot be deduced", generic);
-        return front->types[TYPE_ERROR];
-    }
+    if (decl_entity(generic)->kind != DECL_CLASS) return deduce_through_alias(front, location, generic, written, copy);
     bool is_list = written && (written->kind == EXPR_BRACES || written->kind == EXPR_PARENTHESES);
     ExprList arguments = is_list ? written->list : (ExprList){&written, written != NULL};
     const DeclList *implicit = implicit_guides(front, generic);
     Decl *aggregate = is_list ? aggregate_guide(front, generic, arguments) : NULL;
+    if (aggregate) arguments = without_designators(front, arguments);
     Overloads set = {.front = front, .location = location, .skips_explicit = copy && !is_list};
     overloads_begin(&set);
     bool tries_lists = is_list && written->kind == EXPR_BRACES && arguments.count &&

@@ -146,25 +146,6 @@ static Expr *substitute_fold(Front *front, Substitution *substitution, Expr *fol
 
 // ---- Names.
 
-static Expr *address_argument(Front *front, SourceLocation location, const TemplateArgument *argument) {
-    Type *type = argument->type;
-    Decl *decl = argument->decl;
-    if (!decl) return node_new(front, EXPR_ZERO, location, type, VALUE_PRVALUE);
-    if (type->kind == TYPE_MEMBER_POINTER) {
-        Expr *pointer = node_new(front, EXPR_MEMBER_POINTER, location, type, VALUE_PRVALUE);
-        pointer->decl = decl;
-        return pointer;
-    }
-    Expr *object =
-        decl->kind == DECL_FUNCTION ? node_function(front, location, decl) : node_variable(front, location, decl);
-    if (type->kind != TYPE_POINTER) {
-        Expr *named = node_cast(front, CAST_NO_OP, type_without_reference(type), VALUE_LVALUE, object);
-        return node_with_declared_type(front, named, type);
-    }
-    bool decays = object->type->kind == TYPE_ARRAY && type->base->kind != TYPE_ARRAY;
-    return convert_standard(front, decays ? object : node_address(front, object), type);
-}
-
 static Expr *substitute_parameter(Front *front, Substitution *substitution, Expr *expr) {
     const TemplateArgument *argument = substitution_argument(substitution, expr->decl->parameter.position);
     if (argument && argument->kind == ARGUMENT_PACK) {
@@ -177,9 +158,9 @@ static Expr *substitute_parameter(Front *front, Substitution *substitution, Expr
         return expr;
     }
     switch (argument ? argument->kind : ARGUMENT_NONE) {
-    case ARGUMENT_INTEGER: return node_wide_integer(front, expr->location, argument->type, argument->integer);
-    case ARGUMENT_ADDRESS: return address_argument(front, expr->location, argument);
-    case ARGUMENT_EXPRESSION: return argument->expr;
+    case ARGUMENT_INTEGER:
+    case ARGUMENT_ADDRESS:
+    case ARGUMENT_EXPRESSION: return expr_of_argument(front, expr->location, argument);
     case ARGUMENT_NONE: return expr;
     default: return expr_fail(front, expr->location, "the argument for %N is not a value", expr->decl->name);
     }
@@ -330,9 +311,10 @@ static Expr *substitute_form(Front *front, Substitution *substitution, Expr *exp
         return expr_delete(front, location, expr->flags & EXPR_IS_GLOBAL, expr->op == OPERATOR_DELETE_ARRAY,
                            substitute_expr(front, substitution, expr->operand));
     case EXPR_DESIGNATED:
-        return expr_designated(front, location, expr->designated.name,
-                               substitute_expr(front, substitution, expr->designated.value));
-    case EXPR_THROW: return expr_throw(front, location, substitute_expr(front, substitution, expr->operand));
+        return expr_designator(front, location, expr->designated.name,
+                               substitute_optional(front, substitution, expr->designated.index),
+                               substitute_optional(front, substitution, expr->designated.value));
+    case EXPR_THROW: return expr_throw(front, location, substitute_optional(front, substitution, expr->operand));
     case EXPR_TRAIT:
         return expr_trait(front, location, expr->op, substitute_arguments(front, substitution, expr->trait));
     case EXPR_PACK_SIZE: return substitute_pack_size(front, substitution, expr);
