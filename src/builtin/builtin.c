@@ -21,3 +21,10 @@ BuiltinSnippet builtin_find(BuiltinScope scope, const char *name, size_t length,
 }
 
 uint32_t builtin_snippet_count(void) { return BUILTIN_SNIPPETS; }
+
+void builtin_for_each_name(bool hosted, void (*visit)(void *state, const char *name, size_t length), void *state) {
+    unsigned mode = hosted ? BUILTIN_IN_HOSTED : BUILTIN_IN_NVRTC;
+    for (const BuiltinEntry *entry = builtin_entries; entry < builtin_entries + BUILTIN_SLOTS; entry++)
+        if (entry->name_length && entry->scope == BUILTIN_GLOBAL && (entry->modes & mode))
+            visit(state, builtin_characters + entry->name, entry->name_length);
+}

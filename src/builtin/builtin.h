@@ -13,6 +13,7 @@
 //    user's own code replaces the built-in's.
 //  - A function of a system header that overloads a built-in in std (`template <class T> sin(T)`) is callable on the
 //    device.
+//  - A deprecated function is a warp operation without a mask, whose name with "_sync" replaces it from sm_70 on.
 //  - Most functions have no body but an asm label, which tells lowering what a call does:
 //        asm("__nv_sinf")                  call this external function
 //        asm("popc.b32 %0, %1;")           this PTX; the operands are the scalars of the result, then of the arguments
@@ -39,6 +40,8 @@ typedef struct {
 // like, and false for NVRTC, where those are built in too.
 BuiltinSnippet builtin_find(BuiltinScope scope, const char *name, size_t length, bool hosted);
 uint32_t builtin_snippet_count(void);
+// The names in the global namespace.
+void builtin_for_each_name(bool hosted, void (*visit)(void *state, const char *name, size_t length), void *state);
 
 // Preprocessor text to run before the main file, as a system header. Hosted, it stands for `-include cuda_runtime.h`;
 // otherwise it is only the macros of NVRTC's hidden header (__device__, __launch_bounds__, NULL, assert, ...).

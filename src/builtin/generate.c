@@ -77,10 +77,10 @@ static const char *skip_brackets(const char *text, char open, char close) {
     return text + 1;
 }
 
-// The last word before a declaration's parameters, body, initializer or label.
+// The last word before a declaration's parameters, body, base type, initializer or label.
 static const char *declared_name(Generator *generator, const char *text) {
     const char *name = NULL;
-    while (!strchr("({;=[", *text) && !starts_with(text, "asm(")) {
+    while (!strchr("({;=[", *text) && !starts_with(text, ": ") && !starts_with(text, "asm(")) {
         if (starts_with(text, "operator")) return copy(generator, text, strcspn(text, "("));
         if (starts_with(text, "__attribute__") || starts_with(text, "alignas")) {
             text = skip_brackets(text, '(', ')');

@@ -12,7 +12,7 @@
     GUARD(DEVICE_LAUNCH_PARAMETERS) GUARD(MATH_FUNCTIONS) GUARD(SM_20_ATOMIC_FUNCTIONS) GUARD(SM_20_INTRINSICS) \
     GUARD(SM_30_INTRINSICS) GUARD(SM_32_ATOMIC_FUNCTIONS) GUARD(SM_32_INTRINSICS) GUARD(SM_35_INTRINSICS) \
     GUARD(SM_60_ATOMIC_FUNCTIONS) GUARD(SM_61_INTRINSICS) GUARD(SURFACE_INDIRECT_FUNCTIONS) \
-    GUARD(TEXTURE_INDIRECT_FUNCTIONS) GUARD(VECTOR_FUNCTIONS) GUARD(VECTOR_TYPES) \
+    GUARD(TEXTURE_INDIRECT_FUNCTIONS) GUARD(DEVICE_TYPES) GUARD(VECTOR_FUNCTIONS) GUARD(VECTOR_TYPES) \
     "#define __NV_SILENCE_DEPRECATION_BEGIN\n" \
     "#define __NV_SILENCE_DEPRECATION_END\n" \
     "#define __builtin_va_arg(list, ...) __next_argument<__VA_ARGS__>(list)\n"
@@ -45,7 +45,7 @@ static const char hosted_prelude[] =
 
 static const char nvrtc_prelude[] =
     COMMON_MACROS
-    GUARD(CUDA_DEVICE_RUNTIME_API) GUARD(CUDA_RUNTIME_API) GUARD(CUDA_RUNTIME) GUARD(DEVICE_TYPES) GUARD(DRIVER_TYPES)
+    GUARD(CUDA_DEVICE_RUNTIME_API) GUARD(CUDA_RUNTIME_API) GUARD(CUDA_RUNTIME) GUARD(DRIVER_TYPES)
     GUARD(HOST_CONFIG) GUARD(HOST_DEFINES) GUARD(LIBRARY_TYPES) GUARD(SURFACE_TYPES) GUARD(TEXTURE_TYPES)
     ATTRIBUTE(__host__, host) ATTRIBUTE(__device__, device) ATTRIBUTE(__global__, global)
     ATTRIBUTE(__shared__, shared) ATTRIBUTE(__constant__, constant) ATTRIBUTE(__managed__, managed)
@@ -59,7 +59,11 @@ static const char nvrtc_prelude[] =
     "#define __location__(name) __attribute__((name))\n"
     "#define __device_builtin__\n"
     "#define __cudart_builtin__\n"
+    "#define __cdecl\n"
+    "#define __THROW\n"
     "#define CUDARTAPI\n"
+    "#define CUDART_CB\n"
+    "#define CUDART_DEVICE __device__\n"
     "#define __CUDA_ARCH_HAS_FEATURE__(feature) __CUDA_ARCH_FEAT_##feature\n"
     "#define __CUDA_HAS_ARCH_SPECIFIC(number) (__CUDA_ARCH_SPECIFIC__ == number)\n"
     "#define __CUDA_HAS_ARCH_FAMILY_SPECIFIC(number) (__CUDA_ARCH_FAMILY_SPECIFIC__ == number)\n"

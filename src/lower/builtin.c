@@ -121,12 +121,23 @@ static Value fill_bytes(const PrimitiveCall *call) {
     return lower_word(to);
 }
 
+// A constant size that is reached only once is an ordinary object. Otherwise the stack grows until the function
+// returns, so it must stay a function.
 static Value allocate_on_stack(const PrimitiveCall *call) {
     Lowering *lowering = call->lowering;
+    IrBuilder *builder = lowering->builder;
     WideInteger size = 0;
-    constant_integer(lowering->front, call->arguments[0], "the size for alloca in device code", &size);
-    IrSlot slot = {.size = (uint64_t)size, .alignment = 16, .location = lowering->builder->location};
-    return lower_word(lower_slot_place(lowering, call->type, ir_new_slot(lowering->builder, slot)).address);
+    bool may_repeat = lowering->frame.on_break.block || lowering->labels.count;
+    if (!may_repeat && constant_integer(lowering->front, call->arguments[0], NULL, &size)) {
+        IrSlot slot = {.size = (uint64_t)size, .alignment = 16, .location = builder->location};
+        return lower_word(lower_slot_place(lowering, call->type, ir_new_slot(builder, slot)).address);
+    }
+    lowering->frame.instance.function->inlining = IR_INLINE_NEVER;
+    OperandArray operands = {0};
+    lower_add_outputs(lowering, &operands, call->type);
+    lower_add_inputs(lowering, &operands, call->arguments[0]);
+    return lower_run_ptx(lowering, "{ .reg .u64 t; alloca.u64 t, %1, 16; cvta.local.u64 %0, t; }", operands, true,
+                         call->type, call->result);
 }
 
 static Value start_variadic(const PrimitiveCall *call) {

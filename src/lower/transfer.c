@@ -2,6 +2,8 @@
 // Each writes its PTX for the type at hand.
 #include "lower/builtin.h"
 
+enum { TEXEL_CHANNELS = 4 };
+
 #include <stdlib.h>
 
 void lower_add_register_list(Text *text, uint32_t first, uint32_t count) {
@@ -78,20 +80,24 @@ Value lower_hinted_store(const PrimitiveCall *call) {
     return lower_run_ptx(lowering, text_string(&text), operands, true, call->type, call->result);
 }
 
-// Completes a label whose texel takes the first `count` operands.
-static const char *fill_template(const PrimitiveCall *call, const char *suffix, uint32_t count) {
+// Completes a label whose texel takes the first `count` operands. With `tells_residence`, one more output follows.
+static const char *fill_template(const PrimitiveCall *call, const char *suffix, uint32_t count, bool tells_residence) {
     Text text = {.arena = &call->lowering->context->arena};
+    if (tells_residence) text_add(&text, "{ .reg .pred p; ");
     for (char *at = (char *)call->detail; *at;) {
         char character = *at++;
-        if (character == '^')
+        if (character == '^') {
             text_add(&text, suffix);
-        else if (character == '#')
+        } else if (character == '#') {
             lower_add_register_list(&text, 0, count);
-        else if (character == '%')
-            text_format(&text, "%%%lu", count + strtoul(at, &at, 10));
-        else
+            if (tells_residence) text_add(&text, "|p");
+        } else if (character == '%') {
+            text_format(&text, "%%%lu", count + tells_residence + strtoul(at, &at, 10));
+        } else {
             text_add_char(&text, character);
+        }
     }
+    if (tells_residence) text_format(&text, " selp.u16 %%%u, 1, 0, p; }", count);
     return text_string(&text);
 }
 
@@ -106,11 +112,19 @@ Value lower_texture(const PrimitiveCall *call) {
         context_abandon(lowering->context);
     }
     OperandArray operands = {0};
-    for (int i = 0; i < 4; i++)
+    for (int i = 0; i < TEXEL_CHANNELS; i++)
         array_push(&lowering->context->arena, &operands, (PtxInlineOperand){MAX(piece, IR_I32), true});
+    Type *last = call->arguments[call->argument_count - 1]->type;
+    bool tells_residence = last->kind == TYPE_POINTER;
+    if (tells_residence) lower_add_outputs(lowering, &operands, last->base);
     for (uint32_t i = 0; i < call->argument_count; i++) lower_add_inputs(lowering, &operands, call->arguments[i]);
     const char *suffix = piece == IR_F32 ? ".f32" : type_is_signed(channel) ? ".s32" : ".u32";
-    return lower_run_ptx(lowering, fill_template(call, suffix, 4), operands, false, call->type, call->result);
+    const char *text = fill_template(call, suffix, TEXEL_CHANNELS, tells_residence);
+    Value texel = lower_run_ptx(lowering, text, operands, false, call->type, call->result);
+    if (tells_residence)
+        lower_store_piece(lowering, lower_memory(last->base, array_last(&operands).value), (Piece){0, IR_I8},
+                          ir_resize(lowering->builder, IR_I8, operands.items[TEXEL_CHANNELS].value, false));
+    return texel;
 }
 
 // `operands` holds the texel. The surface and its coordinates start at argument `first`, and the boundary mode is last.
@@ -122,7 +136,7 @@ static Value access_surface(const PrimitiveCall *call, OperandArray operands, ui
     const char *suffix = arena_format(&lowering->context->arena, "%s%s", vector_suffix(call, vector_shape(call, texel)),
                                       modes[lower_primitive_choice(call, last, COUNT_OF(modes))]);
     for (uint32_t i = first; i < last; i++) lower_add_inputs(lowering, &operands, call->arguments[i]);
-    return lower_run_ptx(lowering, fill_template(call, suffix, count), operands, true, type, result);
+    return lower_run_ptx(lowering, fill_template(call, suffix, count, false), operands, true, type, result);
 }
 
 Value lower_surface_read(const PrimitiveCall *call) {

@@ -6,7 +6,23 @@
 static_assert(__builtin_strlen("four") == 4 && __builtin_popcount(0xf0) == 4 && __builtin_bswap32(0x01020304) == 0x04030201, "");
 static_assert(__builtin_isnan(__builtin_nanf("")) && __builtin_isinf(-__builtin_huge_val()) && __builtin_ffs(8) == 4, "");
 
+__device__ int sum_on_stack(int count) {
+    int *rows[3], sum = 0;
+    for (int i = 0; i < 3; i++) *(rows[i] = (int *)alloca(4)) = i;
+    int *squares = (int *)alloca(count * sizeof(int));
+    for (int i = 0; i < count; i++) squares[i] = i * i;
+    for (int i = 0; i < count; i++) sum += squares[i] + *rows[i % 3];
+    return sum;
+}
+
 __global__ void test() {
+    EXPECT(sum_on_stack(unknown(6)) == 61);
+    void *aligned = operator new(unknown(100), std::align_val_t(4096));
+    EXPECT(aligned && (unsigned long)aligned % 4096 == 0);
+    operator delete(aligned, std::align_val_t(4096));
+    EXPECT(double2int(unknown(-2.5)) == -2 && double2int(unknown(-2.5), unknown(cudaRoundMinInf)) == -3);
+    EXPECT(dadd(unknown(1.0), 0x1p-80, cudaRoundPosInf) > 1 && fma(unknown(1.0), 1.0, -0x1p-80, cudaRoundZero) < 1);
+
     char text[12];
     memset(text, 'x', sizeof text);
     memcpy(text + unknown(1), "abcdef", unknown(5));

@@ -30,6 +30,22 @@ float2 __ffma2_$R(float2 a, float2 b, float2 c) {
 }
 #end
 
+// The older forms, which take the rounding mode as an argument. P are the parameters, and A the arguments.
+enum cudaRoundMode { cudaRoundNearest, cudaRoundZero, cudaRoundPosInf, cudaRoundMinInf };
+#for T, F, D, P, A in double, fma, , double a\, double b\, double c, a, b, c;
+    double, dadd, = cudaRoundNearest, double a\, double b, a, b; double, dsub, = cudaRoundNearest, double a\, double b, a, b;
+    double, dmul, = cudaRoundNearest, double a\, double b, a, b;
+    int, double2int, = cudaRoundZero, double a, a; unsigned, double2uint, = cudaRoundZero, double a, a;
+    long long, double2ll, = cudaRoundZero, double a, a; unsigned long long, double2ull, = cudaRoundZero, double a, a;
+    double, int2double, = cudaRoundNearest, int a, a; double, uint2double, = cudaRoundNearest, unsigned a, a;
+    double, ll2double, = cudaRoundNearest, long long a, a; double, ull2double, = cudaRoundNearest, unsigned long long a, a
+$T $F($P, cudaRoundMode mode $D) {
+    return mode == cudaRoundNearest ? __$F_rn($A) : mode == cudaRoundZero ? __$F_rz($A)
+           : mode == cudaRoundPosInf ? __$F_ru($A) : __$F_rd($A);
+}
+#end
+double float2double(float a, cudaRoundMode = cudaRoundNearest) { return a; }
+
 #for A, T, B, U in int, int, float, float; uint, unsigned, float, float; longlong, long long, double, double
 $U __$A_as_$B($T) asm("@reinterpret");
 $T __$B_as_$A($U) asm("@reinterpret");

@@ -50,13 +50,13 @@ constexpr int __builtin_parity$L(unsigned $T bits) { return __builtin_popcount$L
 constexpr int __builtin_ffs$L($T bits) { return bits ? __builtin_ctz$L(bits) + 1 : 0; }
 #end
 
-#for P in __builtin_; __nv_
+#for P, L in __builtin_, long; __nv_, long long
 constexpr unsigned short $Pbswap16(unsigned short bits) { return bits << 8 | bits >> 8; }
 constexpr unsigned $Pbswap32(unsigned bits) {
     if (!__builtin_is_constant_evaluated()) return __byte_perm(bits, 0, 0x0123);
     return (unsigned)__builtin_bswap16(bits) << 16 | __builtin_bswap16(bits >> 16);
 }
-constexpr unsigned long $Pbswap64(unsigned long bits) {
+constexpr unsigned $L $Pbswap64(unsigned $L bits) {
     return (unsigned long)__builtin_bswap32(bits) << 32 | __builtin_bswap32(bits >> 32);
 }
 #end

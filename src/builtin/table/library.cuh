@@ -22,7 +22,20 @@ void *operator new$A(unsigned long, void *place) noexcept { return place; }
 void operator delete$A(void *) noexcept asm("free");
 void operator delete$A(void *block, unsigned long) noexcept { free(block); }
 void operator delete$A(void *, void *) noexcept {}
+// The word before an aligned object leads to the block that holds it.
+void *operator new$A(unsigned long size, std::align_val_t alignment) {
+    unsigned long room = max((unsigned long)alignment, 16ul);
+    char *block = (char *)malloc(size + room);
+    if (!block) return block;
+    char **object = (char **)(block + room - ((unsigned long)block & (room - 1)));
+    object[-1] = block;
+    return object;
+}
+#for S in ; unsigned long,
+void operator delete$A(void *object, $S std::align_val_t) noexcept { if (object) free(((void **)object)[-1]); }
 #end
+#end
+void *__nv_aligned_device_malloc(unsigned long, unsigned long) asm("__cuda_syscall_aligned_malloc");
 void *__builtin_operator_new(unsigned long) asm("malloc");
 void __builtin_operator_delete(void *) asm("free");
 
@@ -92,6 +105,9 @@ template <class T> struct __without_reference<T &> { typedef T type; };
 template <class T> struct __without_reference<T &&> { typedef T type; };
 template <bool, class T> struct __type_if {};
 template <class T> struct __type_if<true, T> { typedef T type; };
+
+#in std
+enum class align_val_t : unsigned long;
 
 #in std hosted
 #for F in printf; malloc; free; memcpy; memset; clock

@@ -127,11 +127,18 @@ long double __builtin_$Fl(const char *) asm("mov.b64 %0, 0x$B000000000000;");
 #for F in isnan; isinf; isfinite; isnormal; signbit
 constexpr bool __builtin_$F(long double x) { return __builtin_$F((double)x); }
 #end
-#for F in fabs; sqrt; floor; ceil; trunc; round; exp; log; log2; log10; sin; cos; tan
+#for F in fabs; sqrt; cbrt; floor; ceil; trunc; round; rint; nearbyint; exp; exp2; expm1; log; log2; log10; log1p; logb;
+    sin; cos; tan; asin; acos; atan; sinh; cosh; tanh; asinh; acosh; atanh; erf; erfc; lgamma; tgamma
 constexpr long double __builtin_$Fl(long double x) { return __builtin_$F((double)x); }
 #end
-#for F in copysign; fmin; fmax; fmod; pow
+#for T, F in int, ilogb; long, lrint; long, lround; long long, llrint; long long, llround
+constexpr $T __builtin_$Fl(long double x) { return __builtin_$F((double)x); }
+#end
+#for F in copysign; fmin; fmax; fmod; pow; atan2; hypot; fdim; remainder; nextafter
 constexpr long double __builtin_$Fl(long double x, long double y) { return __builtin_$F((double)x, (double)y); }
+#end
+#for F, T in ldexp, int; scalbn, int; scalbln, long; frexp, int *
+constexpr long double __builtin_$Fl(long double x, $T y) { return __builtin_$F((double)x, y); }
 #end
 
 // With the C++ library, these mixed overloads come from its templates.

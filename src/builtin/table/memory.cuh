@@ -23,6 +23,19 @@ float4 atomicAdd$N(float4 *, float4) asm("!atom$S.add.v4.f32 {%0, %1, %2, %3}, [
 float atomicExch$N(float *, float) asm("!atom$S.exch.b32 %0, [%1], %2;");
 unsigned short atomicCAS$N(unsigned short *, unsigned short, unsigned short) asm("!atom$S.cas.b16 %0, [%1], %2, %3;");
 
+// The names by which the toolkit's headers define these, which some programs use too.
+#for P, T, F in i, int, Add; u, unsigned, Add; ull, unsigned long long, Add; f, float, Add; d, double, Add;
+    i, int, Exch; u, unsigned, Exch; ull, unsigned long long, Exch; f, float, Exch; u, unsigned, Inc; u, unsigned, Dec;
+    ill, long long, Min; ill, long long, Max; ll, long long, And; ll, long long, Or; ll, long long, Xor
+$T __$PAtomic$F$N($T *address, $T value) { return atomic$F$N(address, value); }
+#end
+#for P, T in i, int; u, unsigned; ull, unsigned long long
+#for F in Min; Max; And; Or; Xor
+$T __$PAtomic$F$N($T *address, $T value) { return atomic$F$N(address, value); }
+#end
+$T __$PAtomicCAS$N($T *address, $T old, $T value) { return atomicCAS$N(address, old, value); }
+#end
+
 ulong2 __exchange_128$N(void *, ulong2)
     asm("!{ .reg .b128 v, d; mov.b128 v, {%3, %4}; atom$S.exch.b128 d, [%2], v; mov.b128 {%0, %1}, d; }");
 ulong2 __compare_and_swap_128$N(void *, ulong2, ulong2)

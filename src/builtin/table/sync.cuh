@@ -4,11 +4,12 @@ void __syncthreads() asm("!bar.sync 0;");
 void __syncwarp(unsigned = 0xffffffff) asm("!bar.warp.sync %0;");
 void __barrier_sync(unsigned) asm("!barrier.sync %0;");
 void __barrier_sync_count(unsigned, unsigned) asm("!barrier.sync %0, %1;");
-#for P in ; __
-int $Psyncthreads_count(int) asm("!{ .reg .pred p; setp.ne.s32 p, %1, 0; bar.red.popc.u32 %0, 0, p; }");
+int __syncthreads_count(int) asm("!{ .reg .pred p; setp.ne.s32 p, %1, 0; bar.red.popc.u32 %0, 0, p; }");
 #for O in and; or
-int $Psyncthreads_$O(int) asm("!{ .reg .pred p, q; setp.ne.s32 p, %1, 0; bar.red.$O.pred q, 0, p; selp.s32 %0, 1, 0, q; }");
+int __syncthreads_$O(int) asm("!{ .reg .pred p, q; setp.ne.s32 p, %1, 0; bar.red.$O.pred q, 0, p; selp.s32 %0, 1, 0, q; }");
 #end
+#for T, F in int, syncthreads_count; bool, syncthreads_and; bool, syncthreads_or; bool, all; bool, any; unsigned, ballot
+$T $F(bool test) { return __$F(test); }
 #end
 
 void __threadfence_block() asm("!membar.cta;");
@@ -18,13 +19,13 @@ void __threadfence_cluster() asm("!fence.sc.cluster;");
 
 unsigned __activemask() asm("!activemask.b32 %0;");
 unsigned __ballot_sync(unsigned, int) asm("!{ .reg .pred p; setp.ne.s32 p, %2, 0; vote.sync.ballot.b32 %0, p, %1; }");
-unsigned __ballot(int test) { return __ballot_sync(__activemask(), test); }
+__attribute__((deprecated)) unsigned __ballot(int test) { return __ballot_sync(__activemask(), test); }
 #for O in all; any; uni
 int __$O_sync(unsigned, int)
     asm("!{ .reg .pred p, q; setp.ne.s32 p, %2, 0; vote.sync.$O.pred q, p, %1; selp.s32 %0, 1, 0, q; }");
 #end
 #for O in all; any
-int __$O(int test) { return __$O_sync(__activemask(), test); }
+__attribute__((deprecated)) int __$O(int test) { return __$O_sync(__activemask(), test); }
 #end
 
 // The last operand of shfl holds the mask of a segment's lanes, (32 - width) << 8, and the lane C to clamp at.
@@ -32,12 +33,12 @@ int __$O(int test) { return __$O_sync(__activemask(), test); }
 #for T in int; unsigned; float
 $T __shfl$N_sync(unsigned, $T, $L, int = 32)
     asm("!{ .reg .b32 c; mad.lo.s32 c, %4, -256, 8192 + $C; shfl.sync.$M.b32 %0, %2, %3, c, %1; }");
-$T __shfl$N($T value, $L lane, int width = 32) { return __shfl$N_sync(__activemask(), value, lane, width); }
+__attribute__((deprecated)) $T __shfl$N($T value, $L lane, int width = 32) { return __shfl$N_sync(__activemask(), value, lane, width); }
 #end
 #for T in long; unsigned long; long long; unsigned long long; double
 $T __shfl$N_sync(unsigned, $T, $L, int = 32)
     asm("!{ .reg .b32 c, l, h; mad.lo.s32 c, %4, -256, 8192 + $C; mov.b64 {l, h}, %2; shfl.sync.$M.b32 l, l, %3, c, %1; shfl.sync.$M.b32 h, h, %3, c, %1; mov.b64 %0, {l, h}; }");
-$T __shfl$N($T value, $L lane, int width = 32) { return __shfl$N_sync(__activemask(), value, lane, width); }
+__attribute__((deprecated)) $T __shfl$N($T value, $L lane, int width = 32) { return __shfl$N_sync(__activemask(), value, lane, width); }
 #end
 #end
 

@@ -47,6 +47,7 @@ __device__ void operators() {
     DIGEST(s.f / 3) DIGEST(s.f / 4) DIGEST(s.x / 3) DIGEST(1 / s.x) DIGEST(1 / sqrtf(s.f)) DIGEST(s.f / sqrtf(s.g))
     DIGEST(s.f + 0) DIGEST(s.f * 1) DIGEST(s.f * -1) DIGEST(0 - s.f) DIGEST(s.f * 2) DIGEST(s.f - s.f) DIGEST((bool)s.f)
     DIGEST((unsigned)s.f) DIGEST((long long)s.x) DIGEST((unsigned long long)s.f) DIGEST((double)s.l) DIGEST((float)s.a)
+    DIGEST((short)s.f) DIGEST((unsigned short)s.f) DIGEST((signed char)s.x) DIGEST((unsigned char)s.f)
     DIGEST(powf(s.f, 2)) DIGEST(powf(2, s.f)) DIGEST(pow(s.x, 2)) DIGEST(pow(s.x, 0.5)) DIGEST(pow(s.f, 3))
 #ifndef FOLDED // a compiler may fuse these or not, and neither compiler fuses constants
     DIGEST(s.f * s.g + s.h) DIGEST(s.x * s.y - s.z) DIGEST(s.h - s.f * s.g)

@@ -17,6 +17,11 @@ __global__ void fetch(Objects o, float x, float y, float z, int layer) {
     printf("%d %d %g\n", bytes.x, bytes.y, tex2D<float>(o.plane, x, y));
     tex2D(&stored, o.plane, y, x);
     SHOW(stored);
+    bool resident[3] = {};
+    SHOW(tex2D<float4>(o.plane, x, y, resident));
+    SHOW(tex3DLod<float4>(o.volume, x, y, z, 0, resident + 1));
+    SHOW(tex2Dgather<float4>(o.gathered, x, y, resident + 2, 1));
+    printf("%d %d %d\n", resident[0], resident[1], resident[2]);
     SHOW(tex1D<float4>(o.line, x));
     SHOW(tex3D<float4>(o.volume, x, y, z));
     SHOW(tex1DLayered<float4>(o.lines, x, layer));
