@@ -190,8 +190,10 @@ typedef struct {
     // What it declares. In a member function template of a class instance, the parameter types have the class's
     // arguments substituted (but for expansions that mix packs of both), and all else is as in the pattern.
     Decl *entity;
-    DeclList partials; // partial specializations, each a DECL_TEMPLATE whose entity has `arguments`
-    DeclList guides;   // deduction guides
+    // Partial specializations, each a DECL_TEMPLATE whose entity has `arguments`. A member function template of a class
+    // template has its explicit specializations here, as functions.
+    DeclList partials;
+    DeclList guides; // deduction guides
     void *implicit_guides;
     uint32_t inherited_partials; // how many of its pattern's are among `partials`
 } TemplateDecl;

@@ -15,6 +15,7 @@ typedef struct UsingDirective UsingDirective;
 struct Scope {
     uint8_t kind; // ScopeKind
     bool has_builtins;
+    bool is_controlled; // the body of a statement whose head has the parent scope: the two cannot share a name
     uint32_t count, capacity;
     uint32_t visit;  // marks it during a search
     uint64_t filter; // a bit for each name's hash: most scopes are passed without a probe

@@ -3,7 +3,8 @@
 #include "front/print.h"
 #include "front/tables.h"
 
-enum { ACTIVITY_DEPTH_LIMIT = 4096, ACTIVITY_NOTES_AT_EACH_END = 5 };
+// In the depth of templates, a substitution counts as a part of an instantiation.
+enum { DEFAULT_TEMPLATE_DEPTH = 2048, SUBSTITUTIONS_IN_A_LEVEL = 4, ACTIVITY_NOTES_AT_EACH_END = 5 };
 
 static void add_quoted(Front *front, Text *text, char directive, va_list *arguments) {
     text_add_char(text, '\'');
@@ -141,15 +142,24 @@ static bool holds_declarations(const Decl *decl) {
            decl->kind == DECL_FUNCTION;
 }
 
+static uint32_t template_depth_limit(const Front *front) {
+    uint32_t asked = front->context->options->template_depth;
+    return asked ? asked : DEFAULT_TEMPLATE_DEPTH;
+}
+
+_Noreturn static void report_depth(Front *front, SourceLocation location) {
+    front->keeper = NULL;
+    report_text(front, location,
+                arena_format(&front->context->arena,
+                             "templates are instantiated more than %u levels deep; --ftemplate-depth raises the limit",
+                             template_depth_limit(front)));
+    context_abandon(front->context);
+}
+
 void activity_begin(Front *front, Activity *activity, ActivityKind kind, Decl *decl, SourceLocation location) {
-    uint32_t depth = front->activity ? front->activity->depth + 1 : 1;
-    if (depth > ACTIVITY_DEPTH_LIMIT) {
-        front->keeper = NULL;
-        report_text(front, location,
-                    arena_format(&front->context->arena, "templates are instantiated more than %d levels deep",
-                                 ACTIVITY_DEPTH_LIMIT));
-        context_abandon(front->context);
-    }
+    uint32_t depth = (front->activity ? front->activity->depth : 0) +
+                     (kind == ACTIVITY_INSTANTIATE ? SUBSTITUTIONS_IN_A_LEVEL : kind == ACTIVITY_SUBSTITUTE);
+    if (UNLIKELY(depth / SUBSTITUTIONS_IN_A_LEVEL > template_depth_limit(front))) report_depth(front, location);
     context_check_stack(front->context, location);
     front->context->work++;
     *activity = (Activity){front->activity, kind, decl, location, depth, front->error_count, front->surroundings};

@@ -207,26 +207,37 @@ static bool is_covariant(Front *front, Type *own, Type *inherited) {
            class_is_derived_from(front, own->base->decl, inherited->base->decl);
 }
 
+static const char *overriding_problem(Front *front, Decl *function, Decl *overridden) {
+    const FunctionDecl *own = &function->function, *inherited = &overridden->function;
+    if (function->is_static) return "is static, but has the signature of a virtual function";
+    if (inherited->is_final) return "overrides a final function";
+    if (!is_covariant(front, function->type->base, overridden->type->base))
+        return "has another return type than the function that it overrides";
+    if (own->kind == FUNCTION_DESTRUCTOR || own->is_defaulted || function->is_in_system_header ||
+        overridden->is_in_system_header)
+        return NULL;
+    if (inherited->space & ~own->space && !function->is_constexpr && !overridden->is_constexpr)
+        return "must have the execution spaces of the function that it overrides";
+    if (overridden->type->function.is_noexcept && !own->has_written_noexcept)
+        return "must be noexcept, as the function that it overrides is";
+    return NULL;
+}
+
 static void settle_virtual(Front *front, Decl *record, Decl *function) {
     FunctionDecl *self = &function->function;
-    if (record->record.base_count && self->kind != FUNCTION_CONSTRUCTOR && !function->is_static)
-        find_overridden(front, record, function);
+    if (record->record.base_count && self->kind != FUNCTION_CONSTRUCTOR) find_overridden(front, record, function);
     for (uint32_t i = 0; i < self->overrides.count; i++) {
-        Decl *overridden = self->overrides.items[i];
-        if (overridden->function.is_final)
-            front_error(front, function->location, "%D overrides a final function", function);
-        else if (!is_covariant(front, function->type->base, overridden->type->base))
-            front_error(front, function->location, "%D has another return type than the function that it overrides",
-                        function);
-        else
-            continue;
-        front_note(front, overridden->location, "the overridden function is here");
+        const char *problem = overriding_problem(front, function, self->overrides.items[i]);
+        if (!problem) continue;
+        front_error(front, function->location, "%D %s", function, problem);
+        front_note(front, self->overrides.items[i]->location, "the overridden function is here");
     }
     if (self->is_override && !self->overrides.count)
         front_error(front, function->location, "%D is marked 'override', but overrides nothing", function);
-    self->is_virtual |= self->overrides.count > 0;
-    if (self->is_pure && !self->is_virtual)
-        front_error(front, function->location, "%D is not virtual, so it cannot be pure", function);
+    self->is_virtual |= self->overrides.count > 0 && !function->is_static;
+    if ((self->is_pure || self->is_final) && !self->is_virtual && !self->is_override)
+        front_error(front, function->location, "%D is not virtual, so it cannot be %s", function,
+                    self->is_pure ? "pure" : "final");
     if (!self->is_virtual) return;
     decl_list_add(front, &record->record.virtuals, function);
     record->record.is_polymorphic = true;

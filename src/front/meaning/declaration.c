@@ -177,12 +177,15 @@ bool function_require_body(Front *front, Decl *function, SourceLocation location
                    : is_implicit      ? ACTIVITY_DEFINE
                                       : ACTIVITY_INSTANTIATE,
                    function, location);
+    Name outer = front->context->activity;
+    front->context->activity = function->name;
     if (function->deferred)
         parse_deferred_body(front, function);
     else if (is_implicit)
         define_implicit_function(front, function);
     else
         instantiate_definition(front, function, location);
+    front->context->activity = outer;
     finish_definition(front, function, activity_end(front, &activity) && function->function.body);
     return function->state == STATE_DEFINED;
 }

@@ -62,8 +62,9 @@ DeclList scope_find(Front *front, Scope *scope, Name name, LookupKind kind);
 void scope_add_as(Front *front, Scope *scope, Name name, Decl *decl);
 void scope_remove(Front *front, Scope *scope, Name name, Decl *decl);
 void scope_add_directive(Front *front, Scope *scope, Decl *space);
-Scope *scope_for_declarations(Front *front); // the current one, outside any template parameter lists
-void scope_for_each_name(Scope *scope, void (*visit)(void *state, Name name), void *state);
+Scope *scope_for_declarations(Front *front);        // the current one, outside any template parameter lists
+DeclList scope_peek(const Scope *scope, Name name); // the same, but it declares no built-in
+void scope_for_each_name(const Scope *scope, void (*visit)(void *state, Name name, Decl *first), void *state);
 bool lookup_accepts(Decl *decl, LookupKind kind);
 void lookup_merge(Front *front, Lookup *result, DeclList found);
 DeclList lookup_own_members(Front *front, Decl *record, Name name, LookupKind kind); // not in its bases

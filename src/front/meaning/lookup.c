@@ -1,4 +1,4 @@
-// Lookup in classes, argument-dependent lookup, and the report of a name that was not found.
+// Lookup in classes, and argument-dependent lookup.
 #include "front/meaning/declare.h"
 
 static bool is_special_name(const Front *front, Name name) {
@@ -162,90 +162,4 @@ DeclList lookup_by_arguments(Front *front, Name name, Type *const *types, uint32
     ArgumentSearch search = {front, name, ++front->tables->visit_count};
     for (uint32_t i = 0; i < count; i++) associate_type(&search, types[i]);
     return search.result.found;
-}
-
-// ---- Failures.
-
-enum { LONGEST_SUGGESTION = 64 };
-
-typedef struct {
-    Context *context;
-    Name wanted, best;
-    uint32_t distance;
-} Suggestion;
-
-// Levenshtein's distance, one row at a time.
-static void consider_name(void *state, Name name) {
-    Suggestion *suggestion = state;
-    const char *a = name_text(suggestion->context, suggestion->wanted), *b = name_text(suggestion->context, name);
-    uint32_t a_length = name_length(suggestion->context, suggestion->wanted),
-             b_length = name_length(suggestion->context, name);
-    if (name == suggestion->wanted || b_length >= LONGEST_SUGGESTION ||
-        MAX(a_length, b_length) - MIN(a_length, b_length) > suggestion->distance)
-        return;
-    uint32_t row[LONGEST_SUGGESTION];
-    for (uint32_t j = 0; j <= b_length; j++) row[j] = j;
-    for (uint32_t i = 1; i <= a_length; i++) {
-        uint32_t diagonal = row[0];
-        row[0] = i;
-        for (uint32_t j = 1; j <= b_length; j++) {
-            uint32_t replaced = diagonal + (a[i - 1] != b[j - 1]);
-            diagonal = row[j];
-            row[j] = MIN(replaced, MIN(row[j], row[j - 1]) + 1);
-        }
-    }
-    if (row[b_length] > suggestion->distance || (suggestion->best && row[b_length] == suggestion->distance)) return;
-    suggestion->best = name;
-    suggestion->distance = row[b_length];
-}
-
-static void consider_class(Suggestion *suggestion, Decl *record) {
-    if (record->pattern && record->pattern->record.scope)
-        scope_for_each_name(record->pattern->record.scope, consider_name, suggestion);
-    if (record->record.scope) scope_for_each_name(record->record.scope, consider_name, suggestion);
-}
-
-static const char *suggest(Front *front, const NameReference *name) {
-    if (front->trap || front->keeper) return "";
-    Suggestion suggestion = {front->context, name->name, 0, (name_length(front->context, name->name) + 1) / 3};
-    if (name->qualifier_namespace) {
-        scope_for_each_name(name->qualifier_namespace->members, consider_name, &suggestion);
-    } else if (name->qualifier) {
-        if (name->qualifier->kind == TYPE_CLASS) consider_class(&suggestion, name->qualifier->decl);
-        if (name->qualifier->kind == TYPE_ENUM)
-            scope_for_each_name(name->qualifier->decl->enumeration.scope, consider_name, &suggestion);
-    } else {
-        for (Scope *scope = front->scope; scope; scope = scope->parent) {
-            if (scope->kind == SCOPE_CLASS)
-                consider_class(&suggestion, scope->owner);
-            else
-                scope_for_each_name(scope, consider_name, &suggestion);
-        }
-    }
-    return suggestion.best ? arena_format(&front->context->arena, "; did you mean '%s'?",
-                                          name_text(front->context, suggestion.best))
-                           : "";
-}
-
-void lookup_report_failure(Front *front, const NameReference *name) {
-    Type *qualifier = name->qualifier;
-    if (name->lookup.is_ambiguous) {
-        front_error(front, name->location, "reference to %N is ambiguous", name->name);
-        for (uint32_t i = 0; i < name->lookup.found.count; i++)
-            front_note(front, name->lookup.found.items[i]->location, "it could be %D", name->lookup.found.items[i]);
-    } else if (qualifier && (type_is_error(qualifier) ||
-                             (qualifier->kind == TYPE_CLASS &&
-                              (qualifier->decl->state == STATE_DECLARED || qualifier->decl->state == STATE_FAILED)))) {
-        front_fail(front);
-    } else if (qualifier) {
-        front_error(front, name->location, "no member named %N in %T%s", name->name, qualifier, suggest(front, name));
-    } else if (name->qualifier_namespace == front->global) {
-        front_error(front, name->location, "no member named %N in the global namespace%s", name->name,
-                    suggest(front, name));
-    } else if (name->qualifier_namespace) {
-        front_error(front, name->location, "no member named %N in namespace %D%s", name->name,
-                    name->qualifier_namespace, suggest(front, name));
-    } else {
-        front_error(front, name->location, "use of undeclared identifier %N%s", name->name, suggest(front, name));
-    }
 }

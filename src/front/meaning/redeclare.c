@@ -141,14 +141,44 @@ static void adopt_definition(Decl *previous, Decl *function) {
     old->is_defaulted |= new->is_defaulted;
 }
 
+static bool repeats_default_argument(DeclList old, DeclList new) {
+    for (uint32_t i = 0; i < old.count && i < new.count; i++)
+        if (old.items[i]->variable.has_initializer && new.items[i]->variable.has_initializer) return true;
+    return false;
+}
+
+// What two declarations that the user wrote must agree in.
+static const char *disagreement(Front *front, const Decl *previous, const Decl *function, const DeclarationForm *form) {
+    const FunctionDecl *old = &previous->function, *new = &function->function;
+    if (previous->is_in_system_header || function->is_in_system_header || previous->pattern || form->is_friend ||
+        front->body)
+        return NULL;
+    if (repeats_default_argument(old->parameters, new->parameters)) return "a default argument can be given only once";
+    if (function->is_extern_c && !previous->is_extern_c && !previous->is_static)
+        return "a function that has C++ linkage cannot be given C linkage";
+    if (new->is_deleted && !old->is_deleted && !previous->is_hidden_friend)
+        return "a function must be deleted in its first declaration";
+    if (function->is_constexpr != previous->is_constexpr && !new->is_defaulted)
+        return "a function must be constexpr in all of its declarations or in none";
+    bool is_plain = !old->noexcept_tokens && !new->noexcept_tokens && !old->noexcept_condition &&
+                    old->kind != FUNCTION_DESTRUCTOR && old->operator_token != TOKEN_DELETE && !new->is_defaulted;
+    if (is_plain && previous->type->function.is_noexcept != function->type->function.is_noexcept)
+        return "a function must be noexcept in all of its declarations or in none";
+    return NULL;
+}
+
 static bool check_same_function(Front *front, Decl *previous, Decl *function, const DeclarationForm *form) {
     FunctionDecl *old = &previous->function;
     Type *result = old->declared_result ? old->declared_result : previous->type->base;
+    if (previous->is_implicit && !function->is_implicit) {
+        front_error(front, function->location, "%F must be declared in its class before it is defined", function);
+        return false;
+    }
     if (form->is_definition && (old->has_body || (old->is_defaulted && !previous->pattern))) {
         report_redefinition(front, function, previous);
         return false;
     }
-    const char *problem = NULL;
+    const char *problem = disagreement(front, previous, function, form);
     if (!((result->holds | function->type->base->holds) & (HOLDS_DEPENDENT | HOLDS_ERROR | HOLDS_AUTO)) &&
         result != function->type->base)
         problem = "functions that differ only in their return type cannot be overloaded";
@@ -237,6 +267,20 @@ static Decl *declare_specialized_function(Front *front, Decl *function, const De
     return merge_function(front, found, function, form);
 }
 
+// Inside a class template, which member template it specializes is worked out for each instance.
+static Decl *declare_member_specialization(Front *front, Decl *function, const DeclarationForm *form) {
+    DeclList candidates = members_named(front, function->parent, function->name);
+    bool has_template = false;
+    function->arguments = form->name->arguments;
+    for (uint32_t i = 0; i < candidates.count; i++) {
+        if (candidates.items[i]->kind != DECL_TEMPLATE) continue;
+        decl_list_add(front, &candidates.items[i]->generic.partials, function);
+        has_template = true;
+    }
+    if (!has_template) front_error(front, function->location, "no function template matches %F", function);
+    return function;
+}
+
 static Decl *declare_qualified_function(Front *front, Decl *function, const DeclarationForm *form) {
     Decl *found =
         find_redeclaration(front, members_named(front, form->owner, function->name), function, form, form->owner);
@@ -299,10 +343,25 @@ static Decl *declare_deduction_guide(Front *front, Decl *function, const Declara
     return function;
 }
 
+// A static member function cannot stand beside another that has the same parameters.
+static Decl *find_static_twin(Front *front, DeclList candidates, Decl *function) {
+    Type *type = function->type;
+    for (uint32_t i = 0; i < candidates.count; i++) {
+        Decl *other = candidates.items[i];
+        if (other->kind == DECL_FUNCTION && other->is_static != function->is_static &&
+            other->parent == function->parent && !other->is_invalid && !other->function.requires_clause &&
+            type_same_signature(front, other->type, type_function_with(front, type, type->base, other->type->function)))
+            return other;
+    }
+    return NULL;
+}
+
 static Decl *declare_member_function(Front *front, Decl *function, const DeclarationForm *form) {
     Decl *record = front->context_decl;
     DeclList previous = scope_find(front, record->record.scope, function->name, LOOKUP_ORDINARY);
     Decl *found = function->is_in_system_header ? NULL : find_redeclaration(front, previous, function, form, record);
+    if (!found && !function->is_in_system_header && !form->parameters)
+        found = find_static_twin(front, previous, function);
     if (found)
         report_redefinition(front, function, found);
     else if (check_no_clash(front, function, previous, record))
@@ -310,14 +369,23 @@ static Decl *declare_member_function(Front *front, Decl *function, const Declara
     return function;
 }
 
+static void check_c_linkage(Front *front, Decl *function, DeclList overloads) {
+    for (uint32_t i = 0; i < overloads.count; i++) {
+        Decl *other = overloads.items[i];
+        if (!other->is_extern_c || other->is_builtin || other->is_in_system_header || other->is_static ||
+            function->is_static || other->is_invalid)
+            continue;
+        front_error(front, function->location, "%D has C linkage, so it cannot be overloaded", function);
+        front_note(front, other->location, "the previous declaration is here");
+        return;
+    }
+}
+
 Decl *declare_function(Front *front, Decl *function, const DeclarationForm *form) {
     if (function->function.kind == FUNCTION_DEDUCTION_GUIDE) return declare_deduction_guide(front, function, form);
     if (form->is_friend) return declare_friend_function(front, function, form);
-    if (form->is_specialization && function->is_templated && !form->parameters) {
-        front_error(front, function->location,
-                    "an explicit specialization of a function inside a class template is not supported");
-        return function;
-    }
+    if (form->is_specialization && function->is_templated && !form->parameters)
+        return declare_member_specialization(front, function, form);
     if ((form->is_instantiation || form->is_specialization) && !form->parameters)
         return declare_specialized_function(front, function, form);
     if (form->name->arguments) {
@@ -339,6 +407,8 @@ Decl *declare_function(Front *front, Decl *function, const DeclarationForm *form
         return merge_function(front, found, function, form);
     }
     if (!check_no_clash(front, function, members_named(front, space, function->name), space)) return function;
+    if (function->is_extern_c && !function->is_in_system_header)
+        check_c_linkage(front, function, members_named(front, space, function->name));
     Decl *decl = wrap_in_template(front, function, form);
     declare_here(front, decl);
     if (scope->kind != SCOPE_NAMESPACE && !function->is_templated) {
@@ -493,6 +563,13 @@ static void declare_dependent_using(Front *front, const NameReference *name, Nam
         front_error(front, name->location, "a dependent using-declaration in a function is not supported");
 }
 
+static bool can_import(Front *front, Decl *context, const NameReference *name) {
+    if (!name->qualifier || name->qualifier->kind != TYPE_CLASS || name->lookup.found.items[0]->kind == DECL_ENUMERATOR)
+        return true;
+    return context->kind == DECL_CLASS && (context->record.has_dependent_bases || context->is_invalid ||
+                                           class_is_derived_from(front, context, name->qualifier->decl));
+}
+
 void declare_using(Front *front, const NameReference *name, bool is_typename, bool expands, Access access) {
     Decl *context = front->context_decl;
     if (name->name == front->names.constructor || names_constructor(front, name)) {
@@ -511,6 +588,9 @@ void declare_using(Front *front, const NameReference *name, bool is_typename, bo
         declare_typedef(front, alias, NULL);
     } else if (!name->lookup.found.count || name->lookup.is_ambiguous) {
         lookup_report_failure(front, name);
+    } else if (!can_import(front, context, name)) {
+        front_error(front, name->location, "a using-declaration of %D belongs in a class derived from %T",
+                    name->lookup.found.items[0], name->qualifier);
     } else {
         for (uint32_t i = 0; i < name->lookup.found.count; i++) {
             if (context->kind == DECL_CLASS)

@@ -160,15 +160,21 @@ DeclList scope_find(Front *front, Scope *scope, Name name, LookupKind kind) {
     return name ? find_visible(front, scope, name, kind, UINT32_MAX) : (DeclList){0};
 }
 
-void scope_for_each_name(Scope *scope, void (*visit)(void *state, Name name), void *state) {
-    for (uint32_t i = 0; i < scope->capacity; i++)
-        if (scope->entries[i].count) visit(state, scope->entries[i].name & ~HIDDEN_TAG);
+DeclList scope_peek(const Scope *scope, Name name) {
+    ScopeEntry *entry = find_entry(scope, name);
+    return entry ? entry_list(entry) : (DeclList){0};
+}
+
+void scope_for_each_name(const Scope *scope, void (*visit)(void *state, Name name, Decl *first), void *state) {
+    for (const ScopeEntry *entry = scope->entries; entry && entry < scope->entries + scope->capacity; entry++)
+        if (entry->count) visit(state, entry->name & ~HIDDEN_TAG, entry->items[0]);
 }
 
 void scope_declare_local(Front *front, Decl *decl) {
     Scope *scope = front->scope;
     DeclList previous = scope_find(front, scope, decl->name, LOOKUP_ORDINARY);
-    if (!previous.count && scope->kind == SCOPE_BLOCK && scope->parent->kind == SCOPE_PARAMETERS)
+    if (!previous.count && scope->kind == SCOPE_BLOCK &&
+        (scope->parent->kind == SCOPE_PARAMETERS || scope->is_controlled))
         previous = scope_find(front, scope->parent, decl->name, LOOKUP_ORDINARY);
     if (previous.count && !is_tag(previous.items[0]) && !previous.items[0]->is_invalid)
         report_redefinition(front, decl, previous.items[0]);

@@ -108,6 +108,13 @@ static Decl *declare_specialization(Front *front, const DeclarationForm *form) {
     // Inside a class template, an explicit specialization is a partial one with no parameters.
     TemplateParameters *parameters = form->parameters ? form->parameters : front_new(front, TemplateParameters);
     if (!form->parameters) parameters->depth = generic->generic.parameters->depth;
+    if (!front->in_system_header && !generic->pattern &&
+        template_parameters_equivalent(front, parameters, generic->generic.parameters) &&
+        arguments_equivalent(front, arguments, generic->generic.entity->type->arguments)) {
+        front_error(front, name->location, "this specializes nothing: leave out the arguments to define %D itself",
+                    generic);
+        return stand_in(front, form);
+    }
     Decl *partial = find_partial_specialization(front, generic, parameters, arguments);
     if (partial) return partial->generic.entity;
     Decl *record = decl_new(front, DECL_CLASS, name->name, name->location);
@@ -116,11 +123,24 @@ static Decl *declare_specialization(Front *front, const DeclarationForm *form) {
     return record;
 }
 
+static const char *compare_parameters(const TemplateParameters *old, const TemplateParameters *new,
+                                      bool checks_defaults) {
+    if (old->list.count != new->list.count) return "a different number of template parameters";
+    for (uint32_t i = 0; i < old->list.count; i++) {
+        const Decl *a = old->list.items[i], *b = new->list.items[i];
+        if (a->parameter.kind != b->parameter.kind || a->is_pack != b->is_pack)
+            return "different kinds of template parameters";
+        if (checks_defaults && a->parameter.default_argument.kind && b->parameter.default_argument.kind)
+            return "a default argument that it already has";
+    }
+    return NULL;
+}
+
 static Decl *redeclare_template(Front *front, Decl *generic, const DeclarationForm *form) {
     TemplateParameters *old = generic->generic.parameters, *new = form->parameters;
-    if (old->list.count != new->list.count) {
-        front_error(front, form->name->location, "%D is redeclared with a different number of template parameters",
-                    generic);
+    const char *problem = compare_parameters(old, new, !front->in_system_header && !generic->pattern);
+    if (problem) {
+        front_error(front, form->name->location, "%D is redeclared with %s", generic, problem);
         front_note(front, generic->location, "the previous declaration is here");
         return stand_in(front, form);
     }
@@ -187,8 +207,13 @@ Decl *declare_enum(Front *front, const DeclarationForm *form, bool is_scoped, Ty
     Decl *previous =
         form->owner ? find_written(front, form) : find_previous(front, scope_for_declarations(front), form);
     if (previous && previous->kind == DECL_ENUM &&
-        (!form->is_definition || previous->state == STATE_DECLARED || previous->is_builtin))
+        (!form->is_definition || previous->state == STATE_DECLARED || previous->is_builtin)) {
+        if (underlying && !previous->is_builtin && !type_is_dependent(underlying) &&
+            underlying->unqualified != previous->enumeration.underlying)
+            front_error(front, name->location, "%D was declared with the underlying type %T", previous,
+                        previous->enumeration.underlying);
         return previous;
+    }
     Decl *decl = enum_new(front, name->name, name->location, is_scoped, underlying);
     decl->access = form->access;
     if (previous)
@@ -223,11 +248,13 @@ Type *declare_elaborated(Front *front, const NameReference *written, DeclKind ki
     name.lookup.is_dependent &= name.qualifier != NULL;
     if (name.lookup.found.count == 1 || name.lookup.is_dependent) {
         Type *type = type_of_found(front, &name, name.lookup);
-        if (type->kind == (kind == DECL_CLASS ? TYPE_CLASS : TYPE_ENUM) ||
-            type->holds & (HOLDS_DEPENDENT | HOLDS_ERROR))
-            return type;
+        bool is_of_kind = kind == DECL_ENUM ? type->kind == TYPE_ENUM
+                                            : type->kind == TYPE_CLASS && type->decl->record.is_union == is_union;
+        if (is_of_kind || type->holds & (HOLDS_DEPENDENT | HOLDS_ERROR)) return type;
         front_error(front, name.location, "%N does not name %s", name.name,
-                    kind == DECL_CLASS ? "a class" : "an enumeration");
+                    kind == DECL_ENUM ? "an enumeration"
+                    : is_union        ? "a union"
+                                      : "a class");
     } else if (kind == DECL_ENUM || name.qualifier || name.qualifier_namespace || name.arguments ||
                name.lookup.is_ambiguous) {
         lookup_report_failure(front, &name);

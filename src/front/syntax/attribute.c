@@ -95,6 +95,21 @@ static Attributes *values_of(Front *front, ParsedAttributes *attributes) {
     return attributes->values = values;
 }
 
+void raise_alignment(Front *front, ParsedAttributes *attributes, uint32_t alignment) {
+    AttributeValue *slot = &values_of(front, attributes)->values[ATTRIBUTE_ALIGNMENT];
+    slot->value = MAX(slot->value, alignment);
+}
+
+// Dependent alignments wait in a list, since there may be several.
+static void add_operand(Front *front, ParsedAttributes *attributes, AttributeValueKind kind, Expr *operand) {
+    Attributes *values = values_of(front, attributes);
+    if (kind == ATTRIBUTE_ALIGNMENT && expr_is_dependent(operand)) {
+        Expr *items[] = {operand, values->values[kind].expr};
+        operand = expr_braces(front, operand->location, (ExprList){items, items[1] ? 2 : 1});
+    }
+    attribute_set_value(front, values, kind, operand);
+}
+
 Name parse_string(Parser *parser) {
     const Token *first = parser->at;
     uint32_t count = 0;
@@ -137,7 +152,7 @@ static void parse_operands(Parser *parser, const AttributeRow *row, ParsedAttrib
         if (row->form == OPERANDS_VECTOR_SIZE)
             attributes->vector_size = value_of_size(front, operand, "the vector's size", &size) ? (uint32_t)size : 0;
         else if (i < row->value_count)
-            attribute_set_value(front, values_of(front, attributes), row->first_value + i, operand);
+            add_operand(front, attributes, row->first_value + i, operand);
         else
             front_error(front, operand->location, "too many operands for '%s'", row->name);
     }
@@ -163,7 +178,7 @@ static void parse_attribute(Parser *parser, ParsedAttributes *attributes) {
         else
             parser_skip_brackets(parser);
     } else if (row && row->form == OPERANDS_VALUES && row->first_value == ATTRIBUTE_ALIGNMENT) {
-        values_of(front, attributes)->values[ATTRIBUTE_ALIGNMENT].value = DEFAULT_ALIGNMENT;
+        raise_alignment(front, attributes, DEFAULT_ALIGNMENT);
     }
 }
 
@@ -174,10 +189,8 @@ static void parse_alignas(Parser *parser, ParsedAttributes *attributes) {
     Expr *operand = starts_type_id(parser, TYPE_IN_PARENTHESES)
                         ? expr_query(front, location, QUERY_ALIGNOF, parse_type_id(parser, PLACE_TYPE_ID), NULL)
                         : parse_enclosed_expression(parser, parse_constant_expression);
-    if (parser_accept(parser, TOKEN_ELLIPSIS))
-        front_error(front, location, "a pack expansion in alignas is not supported");
-    else
-        attribute_set_value(front, values_of(front, attributes), ATTRIBUTE_ALIGNMENT, operand);
+    if (parser_accept(parser, TOKEN_ELLIPSIS)) operand = expr_expansion(front, location, operand);
+    add_operand(front, attributes, ATTRIBUTE_ALIGNMENT, operand);
     parser_expect(parser, TOKEN_RIGHT_PAREN);
 }
 

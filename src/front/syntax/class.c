@@ -65,12 +65,15 @@ static void parse_class_body(Parser *parser, Decl *record) {
         parse_base(parser, record);
     parse_members(parser);
     ParsedAttributes attributes = {0};
-    if (parser->kind == TOKEN_ATTRIBUTE && !(parser->at->flags & TOKEN_STARTS_LINE))
+    // If the `;` was left out, attributes on the next line begin a declaration.
+    if (parser->kind == TOKEN_ATTRIBUTE &&
+        !(parser->at->flags & TOKEN_STARTS_LINE && token_is_simple_type(skip_attributes(parser->at)->kind)))
         parse_attributes(parser, &attributes);
     parser->after_class = attributes.flags & ~ATTRIBUTE_IS_PACKED;
     attributes.flags &= ATTRIBUTE_IS_PACKED;
     apply_attributes(parser, record, &attributes);
     if (front->is_recovering) decl_invalidate(front, record);
+    if (!front->in_system_header) check_class(front, record);
     class_finish(front, record);
     saved.is_recovering = front->is_recovering;
     front->surroundings = saved;
@@ -162,6 +165,8 @@ Type *parse_class_specifier(Parser *parser, Specifiers *specifiers) {
         return front->types[TYPE_VOID];
     }
     Decl *record = specifiers->tag = declare_class(front, &form, keyword == TOKEN_UNION);
+    if (form.parameters && record->primary && !record->arguments && !front->in_system_header)
+        check_class_parameters(front, record->primary->generic.parameters);
     attributes.flags &= ATTRIBUTE_IS_PACKED;
     apply_attributes(parser, record, &attributes);
     if (!form.is_definition) return record->type;
@@ -198,9 +203,7 @@ void parse_field(Parser *parser, Declarator *declarator) {
     Front *front = parser->front;
     Decl *field = make_field(parser, declarator->name.name, declarator->name.location, declarator->type);
     field->field.is_mutable = declarator->specifiers->is_mutable;
-    if (declarator->specifiers->is_constexpr || declarator->form.parameters)
-        front_error(front, field->location, "a member that is not static cannot be %s",
-                    declarator->form.parameters ? "a template" : "constexpr");
+    if (!front->in_system_header) check_field(parser, declarator, field);
     if (parser_accept(parser, TOKEN_COLON)) field_set_width(front, field, parse_constant_expression(parser));
     parse_attributes(parser, &declarator->attributes);
     apply_attributes(parser, field, &declarator->attributes);
@@ -281,7 +284,10 @@ Type *parse_enum_specifier(Parser *parser, Specifiers *specifiers) {
     Type *underlying = parse_enum_base(parser, specifiers->place);
     DeclarationForm form = {&name.reference, .access = parser->access};
     form.is_definition = parser->kind == TOKEN_LEFT_BRACE && specifiers->place != PLACE_RESULT;
-    if (!form.is_definition && !name.reference.name) parser_expected(parser, "a name or '{'");
+    if (!name.reference.name && (is_scoped || !form.is_definition))
+        parser_expected(parser, is_scoped ? "a name" : "a name or '{'");
+    if (form.is_definition && parser->header && !name.reference.qualifier)
+        parser_fail(parser, name.reference.location, "an enumeration cannot be a template");
     if (front->is_recovering) return front->types[TYPE_ERROR];
     if (!form.is_definition && !is_scoped && !underlying)
         return declare_elaborated(front, &name.reference, DECL_ENUM, false);

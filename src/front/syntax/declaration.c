@@ -64,6 +64,7 @@ static Decl *make_variable(Parser *parser, const Declarator *declarator) {
     for (uint32_t i = 0; i < declarator->bindings.count; i++) declarator->bindings.items[i]->binding.object = variable;
     apply_attributes(parser, variable, &declarator->attributes);
     variable_settle_space(front, variable);
+    if (!front->in_system_header) check_variable(parser, declarator, variable);
     if (variable->type->kind == TYPE_VOID) {
         front_error(front, variable->location, "the variable %N cannot have type 'void'", variable->name);
         variable->type = front->types[TYPE_ERROR];
@@ -99,6 +100,13 @@ void parse_local_initializer(Parser *parser, Decl *variable) {
     variable->state = STATE_DEFINED;
 }
 
+// A host constant of such a type may rest on what only the host has, as std::complex does.
+static bool is_library_object(const Decl *variable) {
+    const Type *type = type_innermost_element(variable->type);
+    return type->kind == TYPE_AUTO || ((type->kind == TYPE_CLASS || type->kind == TYPE_TEMPLATE) &&
+                                       type->decl->is_in_system_header && !type->decl->is_builtin);
+}
+
 static void parse_static_variable(Parser *parser, Declarator *declarator) {
     Front *front = parser->front;
     Decl *fresh = make_variable(parser, declarator);
@@ -115,8 +123,8 @@ static void parse_static_variable(Parser *parser, Declarator *declarator) {
         variable->state = STATE_DECLARED;
         variable->deferred = parser_defer(parser, declarator->scope);
         parser_skip_initializer(parser);
-        bool is_checked = is_device || variable->is_constexpr || declarator->bindings.count ||
-                          front->context->options->runtime_compilation;
+        bool is_checked = is_device || (variable->is_constexpr && !is_library_object(variable)) ||
+                          declarator->bindings.count || front->context->options->runtime_compilation;
         if (is_checked && !variable->is_templated && !front->in_system_header)
             variable_initializer(front, variable, variable->location);
     } else if (!variable->is_extern && !variable->variable.has_initializer && !declarator->form.is_instantiation &&
@@ -131,7 +139,8 @@ static void parse_static_variable(Parser *parser, Declarator *declarator) {
 
 // ---- Typedefs.
 
-// A typedef leaves no trace in a type, so its alignment can only be given to a class that it defines.
+// A typedef leaves no trace in a type, so its alignment goes to a class that it defines, and to what is declared with
+// it. Neither can lower one.
 static void align_typedef(Parser *parser, Decl *alias, const Declarator *declarator) {
     Front *front = parser->front;
     Decl *tag = declarator->specifiers->tag;
@@ -139,9 +148,9 @@ static void align_typedef(Parser *parser, Decl *alias, const Declarator *declara
     if (tag && tag->kind == DECL_CLASS && tag->type == alias->type && !tag->record.layout)
         merge_attributes(front, tag, alias->attributes);
     else if (alignment && !type_is_dependent(alias->type) && type_is_complete(front, alias->type, alias->location) &&
-             alignment != layout_alignment(front, alias->type))
-        front_warning(front, alias->location,
-                      "the alignment of the typedef %N is ignored; give it to the class or to the object", alias->name);
+             alignment < layout_alignment(front, alias->type))
+        front_warning(front, alias->location, "a typedef cannot lower the alignment of %T; use a packed class",
+                      alias->type);
 }
 
 static void declare_alias(Parser *parser, Name name, SourceLocation location, Type *type,
@@ -164,27 +173,50 @@ static void declare_alias(Parser *parser, Name name, SourceLocation location, Ty
 
 // ---- Simple declarations.
 
+// What `auto` stands for in a variable's type.
+static Type *deduced_part(const Type *declared, Type *type) {
+    for (; declared->kind != TYPE_AUTO && declared->base && type->base; declared = declared->base) type = type->base;
+    return declared->kind == TYPE_AUTO && !(type->holds & (HOLDS_AUTO | HOLDS_DEPENDENT | HOLDS_ERROR))
+               ? type_without_reference(type)->unqualified
+               : NULL;
+}
+
+static void parse_local_variable(Parser *parser, Declarator *declarator, Type **deduced) {
+    Front *front = parser->front;
+    Decl *variable = declare_local_variable(parser, declarator);
+    parse_local_initializer(parser, variable);
+    if (variable->parent->kind == DECL_FUNCTION) stmt_declaration(front, variable);
+    Type *own = declarator->type->holds & HOLDS_AUTO ? deduced_part(declarator->type, variable->type) : NULL;
+    if (own && *deduced && own != *deduced)
+        front_error(front, variable->location, "'auto' is %T for %N, but %T earlier in the declaration", own,
+                    variable->name, *deduced);
+    if (own) *deduced = own;
+}
+
 // Returns whether a function's body ended the declaration.
-static bool parse_one_declarator(Parser *parser, const Specifiers *specifiers) {
+static bool parse_one_declarator(Parser *parser, const Specifiers *specifiers, Type **deduced) {
     Front *front = parser->front;
     Declarator declarator;
     parse_declarator(parser, specifiers, &declarator);
     if (front->is_recovering) return false;
     if (declarator.type->holds & HOLDS_PACK && !front->body)
         front_error(front, declarator.name.location, "the declaration has a parameter pack that is not expanded");
+    // Outside a function, only the declared name tells whose access applies.
+    if (specifiers->naming_class && !front->body && !declarator.form.owner && !parser->header &&
+        !specifiers->is_friend && !front->in_system_header)
+        check_member_access(front, specifiers->named, specifiers->naming_class, specifiers->location);
     if (declarator.type->kind == TYPE_FUNCTION && !specifiers->is_typedef) return parse_function(parser, &declarator);
     if (!specifiers->type) {
         front_error(front, specifiers->location, "the declaration of %N has no type", declarator.name.name);
         parser_give_up(parser);
     } else if (specifiers->is_typedef) {
+        if (declarator.form.parameters)
+            front_error(front, specifiers->location, "a typedef cannot be a template; write 'using name = type'");
         declare_alias(parser, declarator.name.name, declarator.name.location, declarator.type, &declarator);
     } else if (specifiers->is_virtual || specifiers->is_explicit || specifiers->is_friend) {
-        front_error(front, specifiers->location, "only a function can be virtual, explicit or a friend");
-        parser_give_up(parser);
+        parser_fail(parser, specifiers->location, "only a function can be virtual, explicit or a friend");
     } else if (specifiers->place == PLACE_BLOCK) {
-        Decl *variable = declare_local_variable(parser, &declarator);
-        parse_local_initializer(parser, variable);
-        if (variable->parent->kind == DECL_FUNCTION) stmt_declaration(front, variable);
+        parse_local_variable(parser, &declarator, deduced);
     } else if (specifiers->place == PLACE_CLASS && !specifiers->is_static) {
         parse_field(parser, &declarator);
     } else {
@@ -193,14 +225,18 @@ static bool parse_one_declarator(Parser *parser, const Specifiers *specifiers) {
     return false;
 }
 
-void parse_rest_of_declaration(Parser *parser, const Specifiers *specifiers) {
-    while (parser_accept(parser, TOKEN_COMMA)) parse_one_declarator(parser, specifiers);
+static void parse_declarators(Parser *parser, const Specifiers *specifiers) {
+    Type *deduced = NULL;
+    do {
+        if (parse_one_declarator(parser, specifiers, &deduced)) return;
+    } while (!parser->header && parser_accept(parser, TOKEN_COMMA));
     parser_expect(parser, TOKEN_SEMICOLON);
 }
 
 // After a class's `}`, a new line that begins with a type means that the `;` was left out.
 static bool lacks_semicolon(Parser *parser, const Specifiers *specifiers) {
-    if (!specifiers->tag || !(parser->at->flags & TOKEN_STARTS_LINE)) return false;
+    if (!specifiers->tag || !(parser->at->flags & TOKEN_STARTS_LINE || token_is_simple_type(parser->kind)))
+        return false;
     return parser->kind == TOKEN_IDENTIFIER ? parser_next_kind(parser) == TOKEN_IDENTIFIER
                                             : token_is_keyword(parser->kind) && parser->kind != TOKEN_OPERATOR;
 }
@@ -215,11 +251,13 @@ static void parse_simple_declaration(Parser *parser, Place place) {
             declare_friend_type(front, specifiers.type);
         else if (tag && tag->kind == DECL_CLASS && !tag->name && !specifiers.is_typedef)
             declare_anonymous_object(parser, &specifiers);
-        else if (!tag && !specifiers.is_complete)
+        else if (specifiers.is_constexpr)
+            front_error(front, specifiers.location, "only a variable or a function can be constexpr");
+        else if (!tag && !specifiers.is_complete && !type_is_error(specifiers.type))
             front_warning(front, specifiers.location, "this declares nothing");
         parser_expect(parser, TOKEN_SEMICOLON);
-    } else if (!parse_one_declarator(parser, &specifiers)) {
-        parse_rest_of_declaration(parser, &specifiers);
+    } else {
+        parse_declarators(parser, &specifiers);
     }
 }
 
@@ -285,6 +323,8 @@ static void parse_using(Parser *parser) {
     parser_advance(parser);
     SourceLocation location = parser_location(parser);
     if (parser_accept(parser, TOKEN_NAMESPACE)) {
+        if (front->context_decl->kind == DECL_CLASS)
+            front_error(front, location, "'using namespace' is not allowed in a class");
         Decl *space = parse_namespace_name(parser);
         if (space) scope_add_directive(front, front->scope, space);
     } else if (parser_accept(parser, TOKEN_ENUM)) {
@@ -343,8 +383,7 @@ static void parse_namespace(Parser *parser, Place place) {
         return;
     }
     if (place != PLACE_NAMESPACE) {
-        front_error(front, parser_location(parser), "a namespace can be defined only in another namespace");
-        parser_give_up(parser);
+        parser_fail(parser, parser_location(parser), "a namespace can be defined only in another namespace");
         return;
     }
     Decl *outer = front->context_decl;
@@ -382,12 +421,40 @@ static void parse_linkage(Parser *parser, Place place) {
     parser->is_direct_linkage = was_direct;
 }
 
+// Whether the tokens can only be a statement, which is a common mistake after a stray `}`.
+static bool at_statement(const Parser *parser) {
+    switch (parser->kind) {
+    case TOKEN_IF:
+    case TOKEN_ELSE:
+    case TOKEN_FOR:
+    case TOKEN_WHILE:
+    case TOKEN_DO:
+    case TOKEN_SWITCH:
+    case TOKEN_RETURN: return true;
+    case TOKEN_IDENTIFIER: {
+        TokenKind next = parser->at[1].kind;
+        return next == TOKEN_EQUAL || next == TOKEN_DOT || next == TOKEN_LESS_LESS ||
+               (next == TOKEN_LEFT_BRACKET && parser->at[2].kind != TOKEN_LEFT_BRACKET);
+    }
+    default: return false;
+    }
+}
+
 void parse_declaration(Parser *parser, Place place) {
     context_check_stack(parser->front->context, parser_location(parser));
     while (parser_accept(parser, TOKEN_EXTENSION)) continue;
+    if (parser->kind == TOKEN_LEFT_BRACKET) {
+        TokenKind after = skip_attributes(parser->at)->kind;
+        if (after == TOKEN_SEMICOLON || after == TOKEN_USING) parse_ignored_attributes(parser);
+    }
     TokenKind next = parser_next_kind(parser);
     if (parser->kind == TOKEN_SEMICOLON)
         parser_advance(parser);
+    else if (place != PLACE_BLOCK && at_statement(parser))
+        parser_fail(parser, parser_location(parser), "a statement can stand only inside a function");
+    else if (parser->kind == TOKEN_LEFT_BRACE)
+        parser_fail(parser, parser_location(parser),
+                    "this body belongs to no function; is there a stray ';' before it?");
     else if (parser->kind == TOKEN_TEMPLATE)
         parse_template_declaration(parser, place);
     else if (parser->kind == TOKEN_USING)

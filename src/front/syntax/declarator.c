@@ -117,6 +117,7 @@ void parse_parameters(Parser *parser, Declarator *declarator, FunctionTraits *tr
         if (parser->kind == TOKEN_RIGHT_PAREN) parser_expected(parser, "a parameter");
     }
     traits->is_variadic = parser_accept(parser, TOKEN_ELLIPSIS);
+    if (parser->kind == TOKEN_SEMICOLON) parser_expected(parser, "',' or ')'");
     parser_expect(parser, TOKEN_RIGHT_PAREN);
     DeclList *parameters = &declarator->function.parameters;
     parameters->items = pointer_stack_take(front, mark, &parameters->count);
@@ -229,7 +230,10 @@ static void parse_declared_name(Parser *parser, Declarator *declarator) {
     }
     if (parser->kind != TOKEN_IDENTIFIER && parser->kind != TOKEN_COLON_COLON && parser->kind != TOKEN_OPERATOR &&
         parser->kind != TOKEN_TILDE) {
-        if (parser->kind != TOKEN_COLON || declarator->specifiers->place != PLACE_CLASS)
+        if (parser->kind == TOKEN_DOT && declarator->specifiers->type)
+            parser_fail(parser, parser_location(parser),
+                        "'.' needs an object before it, not a type; a static member is named with '::'");
+        else if (parser->kind != TOKEN_COLON || declarator->specifiers->place != PLACE_CLASS)
             parser_expected(parser, declarator->specifiers->type ? "a name" : "a declaration");
         return;
     }
@@ -336,6 +340,10 @@ void parse_declarator(Parser *parser, const Specifiers *specifiers, Declarator *
     declarator->type = parse_from(parser, declarator, specifiers->type ? specifiers->type : front->types[TYPE_VOID]);
     if (is_declaration(declarator)) parse_asm_label(parser, &declarator->attributes);
     parse_attributes(parser, &declarator->attributes);
+    Decl *named = specifiers->named;
+    if (named && named->attributes && named->kind == DECL_TYPEDEF &&
+        type_innermost_element(declarator->type)->unqualified == type_innermost_element(specifiers->type)->unqualified)
+        raise_alignment(front, &declarator->attributes, decl_attribute(named, ATTRIBUTE_ALIGNMENT));
     if (declarator->attributes.integer_size)
         declarator->type = integer_of_size(front, declarator->type, declarator->attributes.integer_size);
     if (declarator->attributes.vector_size)

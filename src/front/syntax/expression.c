@@ -120,6 +120,12 @@ Expr *parse_initializer_clause(Parser *parser) {
 
 // ---- Postfix and prefix operators.
 
+// Whether the tokens are `<...>()`, which is no comparison.
+static bool is_template_call(const Token *open) {
+    const Token *end = skip_angles(open);
+    return end && end->kind == TOKEN_LEFT_PAREN && end[1].kind == TOKEN_RIGHT_PAREN && open[1].kind != TOKEN_IDENTIFIER;
+}
+
 static Expr *parse_member_access(Parser *parser, Expr *object) {
     Front *front = parser->front;
     bool is_arrow = parser->kind == TOKEN_ARROW;
@@ -127,6 +133,9 @@ static Expr *parse_member_access(Parser *parser, Expr *object) {
     parser_advance(parser);
     ParsedName name;
     parse_member_name(parser, object, is_arrow, &name);
+    if (parser->kind == TOKEN_LESS && expr_is_dependent(object) && is_template_call(parser->at))
+        parser_fail(parser, name.reference.location,
+                    "write 'template' before this name, since the object's type is dependent");
     return front->is_recovering ? expr_error(front) : expr_access(front, object, is_arrow, &name.reference);
 }
 

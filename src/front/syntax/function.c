@@ -92,71 +92,6 @@ static void parse_function_tail(Parser *parser, Declarator *declarator, Decl *fu
     parser_advance(parser);
 }
 
-static const char *operator_problem(const Decl *function, bool is_member) {
-    uint32_t operands = function->type->parameter_count + is_member;
-    bool has_class = is_member;
-    for (uint32_t i = 0; i < function->type->parameter_count; i++) {
-        Type *type = type_without_reference(function->type->parameters[i]);
-        if (type->kind == TYPE_EXPANSION) return NULL;
-        has_class |=
-            type->kind == TYPE_CLASS || type->kind == TYPE_ENUM || type->holds & (HOLDS_DEPENDENT | HOLDS_ERROR);
-    }
-    bool may_be_unary = false, may_be_binary = true;
-    switch (function->function.operator_token) {
-    case 0:
-    case TOKEN_NEW:
-    case TOKEN_DELETE:
-    case TOKEN_CO_AWAIT: return NULL;
-    case TOKEN_LEFT_PAREN: return is_member ? NULL : "must be a member function";
-    case TOKEN_ARROW: may_be_unary = true; may_be_binary = false; // fall through
-    case TOKEN_EQUAL:
-    case TOKEN_LEFT_BRACKET:
-        if (!is_member) return "must be a member function";
-        break;
-    case TOKEN_BANG:
-    case TOKEN_TILDE: may_be_binary = false; // fall through
-    case TOKEN_PLUS:
-    case TOKEN_MINUS:
-    case TOKEN_STAR:
-    case TOKEN_AMP:
-    case TOKEN_PLUS_PLUS:
-    case TOKEN_MINUS_MINUS: may_be_unary = true; break;
-    default: break;
-    }
-    if (!(operands == 1 ? may_be_unary : operands == 2 && may_be_binary)) return "has the wrong number of parameters";
-    return has_class ? NULL : "must have a parameter of class or enumeration type";
-}
-
-static void check_function(Parser *parser, const Declarator *declarator, Decl *function) {
-    const FunctionDecl *self = &function->function;
-    bool is_member = declarator->form.is_friend ? declarator->name.qualifier != NULL : decl_is_member(function);
-    bool has_this = is_member && !function->is_static;
-    const char *problem = operator_problem(function, has_this);
-    if ((function->type->function.qualifiers || function->type->function.ref_qualifier) && !has_this)
-        problem = "has no 'this' to qualify";
-    else if ((self->is_virtual || self->is_override) &&
-             (!has_this || self->kind == FUNCTION_CONSTRUCTOR || declarator->form.parameters))
-        problem = "cannot be virtual";
-    else if (self->kind != FUNCTION_ORDINARY && declarator->specifiers->type)
-        problem = "cannot have a return type";
-    else if (self->kind != FUNCTION_ORDINARY && self->kind != FUNCTION_DEDUCTION_GUIDE && !has_this)
-        problem = "must be a member function that is not static";
-    else if ((self->kind == FUNCTION_DESTRUCTOR || self->kind == FUNCTION_CONVERSION) &&
-             function->type->parameter_count)
-        problem = "cannot have parameters";
-    if (problem) front_error(parser->front, function->location, "%D %s", function, problem);
-    if (self->space == SPACE_GLOBAL) check_kernel(parser->front, function);
-}
-
-static void check_default_arguments(Front *front, const Decl *function) {
-    DeclList parameters = function->function.parameters;
-    for (uint32_t i = 1; i < parameters.count; i++)
-        if (parameters.items[i - 1]->variable.has_initializer && !parameters.items[i]->variable.has_initializer &&
-            !parameters.items[i]->is_pack)
-            front_error(front, parameters.items[i]->location,
-                        "a parameter after one with a default argument needs one too");
-}
-
 static void skip_body(Parser *parser) {
     parser_accept(parser, TOKEN_TRY);
     if (parser->kind == TOKEN_COLON) {
@@ -210,9 +145,14 @@ bool parse_function(Parser *parser, Declarator *declarator) {
     }
     parse_function_tail(parser, declarator, function);
     bool has_body = parser->kind == TOKEN_LEFT_BRACE || parser->kind == TOKEN_COLON || parser->kind == TOKEN_TRY;
+    if (parser->kind == TOKEN_COLON && kind != FUNCTION_CONSTRUCTOR)
+        parser_fail(parser, parser_location(parser), "only a constructor can initialize members after ':'");
+    if (place == PLACE_CLASS && declarator->form.owner == front->context_decl && !declarator->form.is_friend) {
+        front_warning(front, function->location, "a member needs no qualifier inside its class");
+        declarator->form.owner = NULL;
+    }
     if (has_body && place == PLACE_BLOCK) {
-        front_error(front, parser_location(parser), "a function cannot be defined inside another; is a '}' missing?");
-        parser_give_up(parser);
+        parser_fail(parser, parser_location(parser), "a function cannot be defined inside another; is a '}' missing?");
         return false;
     }
     declarator->form.is_definition = has_body || self->is_defaulted || self->is_deleted;

@@ -82,6 +82,11 @@ static bool opens_arguments(const NameReader *reader) {
     return skip_angles(reader->parser->at);
 }
 
+static bool is_undeclared(const ParsedName *name) {
+    const NameReference *reference = &name->reference;
+    return !name->type && !reference->lookup.found.count && !reference->lookup.is_dependent && !is_qualified(reference);
+}
+
 static TemplateArgument parse_template_argument(Parser *parser) {
     Front *front = parser->front;
     if (parser->reads_symbol && parser->kind == TOKEN_AMP) return parse_symbol_address(parser);
@@ -92,6 +97,11 @@ static TemplateArgument parse_template_argument(Parser *parser) {
         return argument_of_template(name->type);
     }
     if (starts_type_id(parser, TYPE_IN_ARGUMENTS)) return argument_of_type(parse_type_id(parser, PLACE_TYPE_ID));
+    if (name && is_undeclared(peek_name(parser, &end)) && end.kind != TOKEN_LEFT_PAREN && end.kind != TOKEN_LESS) {
+        lookup_report_failure(front, &peek_name(parser, &end)->reference);
+        parser_restore(parser, end);
+        return argument_of_type(front->types[TYPE_ERROR]);
+    }
     return argument_of_value(front, parse_constant_expression(parser));
 }
 

@@ -84,6 +84,11 @@ void parser_give_up(Parser *parser) {
     parser->kind = TOKEN_END;
 }
 
+void parser_fail(Parser *parser, SourceLocation location, const char *message) {
+    front_error(parser->front, location, "%s", message);
+    parser_give_up(parser);
+}
+
 void parser_expected(Parser *parser, const char *what) {
     if (parser->at->kind == TOKEN_END)
         front_error(parser->front, parser_location(parser), "expected %s at the end of the input", what);

@@ -97,7 +97,8 @@ static inline bool parser_at_word(const Parser *parser, Name word) {
 }
 
 void parser_expected(Parser *parser, const char *what); // reports "expected <what>", and gives up
-void parser_give_up(Parser *parser);                    // after an error that was reported
+void parser_fail(Parser *parser, SourceLocation location, const char *message); // the same with any message
+void parser_give_up(Parser *parser);                                            // after an error that was reported
 void parser_expected_token(Parser *parser, TokenKind kind);
 
 static inline void parser_expect(Parser *parser, TokenKind kind) {
@@ -194,6 +195,7 @@ static inline bool parser_at_attribute(const Parser *parser) {
 
 void parse_attributes(Parser *parser, ParsedAttributes *attributes);
 void parse_ignored_attributes(Parser *parser);
+void raise_alignment(Front *front, ParsedAttributes *attributes, uint32_t alignment);
 void parse_asm_label(Parser *parser, ParsedAttributes *attributes);
 void apply_attributes(Parser *parser, Decl *decl, const ParsedAttributes *attributes);
 Name parse_string(Parser *parser); // adjacent string literals, as their bytes
@@ -216,6 +218,7 @@ typedef struct {
     Decl *tag;  // the class or enumeration that they declare or define
     Expr *explicit_condition;
     const NameReference *constraint; // the concept before `auto`
+    Decl *named, *naming_class; // the typedef, class or enumeration that names the type, and where it was looked up
     ParsedAttributes attributes;
     bool is_typedef, is_static, is_extern, is_inline, is_constexpr, is_consteval, is_virtual, is_explicit;
     bool is_friend, is_mutable, is_thread_local;
@@ -263,7 +266,7 @@ void parse_declaration(Parser *parser, Place place);
 void parse_guarded_declaration(Parser *parser, Place place);
 Decl *declare_local_variable(Parser *parser, Declarator *declarator);
 void parse_local_initializer(Parser *parser, Decl *variable);
-void parse_rest_of_declaration(Parser *parser, const Specifiers *specifiers);
+
 Expr *parse_initializer(Parser *parser, bool *is_copy); // NULL if there is none
 Decl *make_function(Parser *parser, const Declarator *declarator, Decl *parent);
 bool parse_function(Parser *parser, Declarator *declarator); // returns whether a body ended the declaration
@@ -278,6 +281,15 @@ TemplateParameters *parse_template_parameters(Parser *parser); // at `<`; opens 
 Type *invent_template_parameter(Parser *parser, TemplateParameters **parameters, const NameReference *constraint,
                                 bool is_pack);
 void settle_template_headers(Parser *parser, DeclarationForm *form);
+
+// ---- The rules for the user's declarations (check.c).
+
+void check_function(Parser *parser, const Declarator *declarator, Decl *function);
+void check_default_arguments(Front *front, const Decl *function);
+void check_variable(Parser *parser, const Declarator *declarator, Decl *variable);
+void check_field(Parser *parser, const Declarator *declarator, Decl *field);
+void check_class(Front *front, Decl *record);
+void check_class_parameters(Front *front, const TemplateParameters *parameters);
 
 // ---- Expressions and statements (expression.c, primary.c, statement.c).
 

@@ -118,7 +118,15 @@ static bool parse_named_specifier(Parser *parser, Specifiers *specifiers) {
     if (name->type) {
         if (begins_declarator(parser, specifiers, name, end)) return false;
         specifiers->type = name->type;
+        const Lookup *lookup = &name->reference.lookup;
+        specifiers->named = lookup->found.count ? lookup->found.items[0] : NULL;
+        specifiers->naming_class = name->reference.qualifier ? lookup->naming_class : NULL;
         parser_restore(parser, end);
+        if (parser->kind == TOKEN_LESS && !type_is_error(specifiers->type) && specifiers->place <= PLACE_PARAMETER &&
+            skip_angles(parser->at)) {
+            front_error(front, parser_location(parser), "%T is not a template", specifiers->type);
+            parser_give_up(parser);
+        }
     } else if (name_as_concept(name)) {
         specifiers->constraint = arena_copy(&front->context->arena, &name->reference, sizeof(NameReference));
         parser_restore(parser, end);
@@ -154,7 +162,7 @@ static bool parse_specifier(Parser *parser, Specifiers *specifiers, TypeWords *t
     } else if (token_starts_name(kind)) {
         return !has_type && parse_named_specifier(parser, specifiers);
     } else if (token_words[kind]) {
-        if (specifiers->tag && parser->at->flags & TOKEN_STARTS_LINE) return false;
+        if (specifiers->tag) return false;
         type->words += (type->words & 3 * token_words[kind]) == 3 * token_words[kind] ? 0 : token_words[kind];
     } else if (qualifier_of(kind)) {
         type->qualifiers |= qualifier_of(kind);
@@ -189,7 +197,8 @@ void parse_specifiers(Parser *parser, Place place, Specifiers *specifiers) {
     while (parse_specifier(parser, specifiers, &type)) continue;
     if (type.words) {
         TypeKind kind = specifiers->type ? TYPE_ERROR : kind_of_words(type.words);
-        if (kind == TYPE_ERROR) front_error(front, specifiers->location, "these type specifiers cannot be combined");
+        if (kind == TYPE_ERROR && !(specifiers->type && type_is_error(specifiers->type)))
+            front_error(front, specifiers->location, "these type specifiers cannot be combined");
         specifiers->type = front->types[kind];
     }
     if (!specifiers->type && place > PLACE_CLASS) {

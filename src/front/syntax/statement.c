@@ -39,9 +39,11 @@ void parse_statements(Parser *parser) {
     parser->is_direct_linkage = was_direct;
 }
 
-static Stmt *parse_substatement(Parser *parser) {
+// `has_head` says that the current scope is that of the statement's own parentheses.
+static Stmt *parse_substatement(Parser *parser, bool has_head) {
     if (parser->kind == TOKEN_LEFT_BRACKET) parse_ignored_attributes(parser);
     open_block(parser);
+    parser->front->scope->is_controlled = has_head;
     if (parser->kind == TOKEN_LEFT_BRACE)
         parse_braced_statements(parser);
     else
@@ -123,7 +125,7 @@ static PendingIf parse_if_head(Parser *parser) {
     bool discards_then = is_known && !condition->integer;
     head.discards_else = is_known && condition->integer;
     front->discarded += discards_then;
-    Stmt *then = parse_substatement(parser);
+    Stmt *then = parse_substatement(parser, head.has_block);
     front->discarded -= discards_then;
     if (!discards_then) head.stmt->branch.then = then;
     return head;
@@ -142,7 +144,7 @@ static void parse_if(Parser *parser) {
         current = parse_if_head(parser);
         current.outer = outer;
     }
-    if (has_else) otherwise = parse_substatement(parser);
+    if (has_else) otherwise = parse_substatement(parser, current.has_block);
     for (const PendingIf *pending = &current; pending; pending = pending->outer) {
         if (otherwise) front->discarded -= pending->discards_else;
         if (!pending->discards_else) pending->stmt->branch.otherwise = otherwise;
@@ -157,7 +159,7 @@ static void parse_switch(Parser *parser) {
     parser_advance(parser);
     bool has_block;
     Stmt *selection = stmt_begin_switch(front, location, parse_selector(parser, false, &has_block));
-    stmt_end_switch(front, selection, parse_substatement(parser));
+    stmt_end_switch(front, selection, parse_substatement(parser, has_block));
     if (has_block) stmt_append(front, close_block(parser));
 }
 
@@ -198,7 +200,7 @@ static void parse_while(Parser *parser) {
     Expr *condition = parse_condition(parser, &variable);
     parser_expect(parser, TOKEN_RIGHT_PAREN);
     Stmt *loop = stmt_begin_loop(front, head.location, false, head.has_unroll, head.unroll);
-    stmt_end_loop(front, loop, variable, condition, NULL, parse_substatement(parser));
+    stmt_end_loop(front, loop, variable, condition, NULL, parse_substatement(parser, true));
     scope_pop(front);
 }
 
@@ -206,7 +208,7 @@ static void parse_do(Parser *parser) {
     Front *front = parser->front;
     LoopHead head = parse_loop_keyword(parser);
     Stmt *loop = stmt_begin_loop(front, head.location, true, head.has_unroll, head.unroll),
-         *body = parse_substatement(parser);
+         *body = parse_substatement(parser, false);
     parser_expect(parser, TOKEN_WHILE);
     parser_expect(parser, TOKEN_LEFT_PAREN);
     stmt_end_loop(front, loop, NULL, parse_expression(parser), NULL, body);
@@ -229,7 +231,7 @@ static void parse_range_for(Parser *parser, LoopHead head) {
     Decl *variable = declare_local_variable(parser, &declarator);
     parser_restore(parser, body);
     Stmt *loop = stmt_begin_range_for(front, head.location, variable, range, head.has_unroll, head.unroll);
-    stmt_end_range_for(front, loop, parse_substatement(parser));
+    stmt_end_range_for(front, loop, parse_substatement(parser, true));
 }
 
 static void parse_plain_for(Parser *parser, LoopHead head) {
@@ -240,7 +242,7 @@ static void parse_plain_for(Parser *parser, LoopHead head) {
     Expr *step = parser->kind == TOKEN_RIGHT_PAREN ? NULL : parse_expression(parser);
     parser_expect(parser, TOKEN_RIGHT_PAREN);
     Stmt *loop = stmt_begin_loop(front, head.location, false, head.has_unroll, head.unroll);
-    stmt_end_loop(front, loop, variable, condition, step, parse_substatement(parser));
+    stmt_end_loop(front, loop, variable, condition, step, parse_substatement(parser, true));
 }
 
 // Whether a `:` that belongs to no `?` comes before any `;`.
@@ -257,7 +259,10 @@ static void parse_for(Parser *parser) {
     LoopHead head = parse_loop_keyword(parser);
     open_block(parser);
     parser_expect(parser, TOKEN_LEFT_PAREN);
-    if (!at_range_declaration(parser->at)) parse_simple_statement(parser);
+    bool is_range = at_range_declaration(parser->at);
+    if (!is_range && !has_init_statement(parser->at) && parser->kind != TOKEN_END)
+        parser_fail(parser, head.location, "the three parts of a 'for' are separated by ';'");
+    if (!is_range) parse_simple_statement(parser);
     (at_range_declaration(parser->at) ? parse_range_for : parse_plain_for)(parser, head);
     stmt_append(parser->front, close_block(parser));
 }
@@ -312,7 +317,7 @@ static void parse_assembly(Parser *parser) {
 static void parse_try(Parser *parser) {
     SourceLocation location = parser_location(parser);
     parser_advance(parser);
-    stmt_try(parser->front, location, parse_substatement(parser));
+    stmt_try(parser->front, location, parse_substatement(parser, false));
     if (parser->kind != TOKEN_CATCH) parser_expected_token(parser, TOKEN_CATCH);
     while (parser_accept(parser, TOKEN_CATCH)) {
         parser_skip_brackets(parser);
@@ -371,7 +376,7 @@ static void parse_statement(Parser *parser) {
         if (parser->kind != TOKEN_SEMICOLON && starts_declaration(parser)) parser_restore(parser, start);
     }
     switch (parser->kind) {
-    case TOKEN_LEFT_BRACE: stmt_append(front, parse_substatement(parser)); break;
+    case TOKEN_LEFT_BRACE: stmt_append(front, parse_substatement(parser, false)); break;
     case TOKEN_IF: parse_if(parser); break;
     case TOKEN_SWITCH: parse_switch(parser); break;
     case TOKEN_WHILE: parse_while(parser); break;
@@ -387,10 +392,7 @@ static void parse_statement(Parser *parser) {
     case TOKEN_STATIC_ASSERT:
     case TOKEN_NAMESPACE:
     case TOKEN_TEMPLATE: parse_declaration(parser, PLACE_BLOCK); break;
-    case TOKEN_ELSE:
-        front_error(front, parser_location(parser), "this 'else' belongs to no 'if'");
-        parser_give_up(parser);
-        break;
+    case TOKEN_ELSE: parser_fail(parser, parser_location(parser), "this 'else' belongs to no 'if'"); break;
     default: parse_simple_statement(parser); break;
     }
 }

@@ -183,9 +183,8 @@ static void parse_concept(Parser *parser) {
 
 void parse_template_declaration(Parser *parser, Place place) {
     Front *front = parser->front;
-    if (place == PLACE_BLOCK) {
-        front_error(front, parser_location(parser), "a template cannot be declared inside a function");
-        parser_give_up(parser);
+    if (place == PLACE_BLOCK || (place == PLACE_CLASS && front->body)) {
+        parser_fail(parser, parser_location(parser), "a template cannot be declared inside a function");
         return;
     }
     parser_advance(parser);

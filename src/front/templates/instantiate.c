@@ -26,6 +26,14 @@ Decl *instance_new(Front *front, Substitution *substitution, Decl *pattern, Decl
     return decl;
 }
 
+static void set_attribute(Front *front, Attributes *attributes, AttributeValueKind kind, Expr *operand) {
+    if (operand->kind != EXPR_BRACES || expr_is_dependent(operand))
+        attribute_set_value(front, attributes, kind, operand);
+    else
+        for (uint32_t i = 0; i < operand->list.count; i++)
+            set_attribute(front, attributes, kind, operand->list.items[i]);
+}
+
 void instantiate_attributes(Front *front, Substitution *substitution, Decl *instance, const Decl *pattern) {
     instance->attributes = pattern->attributes;
     for (unsigned kind = 0; pattern->attributes && kind < ATTRIBUTE_VALUE_COUNT; kind++) {
@@ -35,7 +43,7 @@ void instantiate_attributes(Front *front, Substitution *substitution, Decl *inst
             instance->attributes = arena_copy(&front->context->arena, pattern->attributes, sizeof(Attributes));
         instance->attributes->values[kind].expr = NULL;
         front->constant++;
-        attribute_set_value(front, instance->attributes, kind, substitute_expr(front, substitution, operand));
+        set_attribute(front, instance->attributes, kind, substitute_expr(front, substitution, operand));
         front->constant--;
     }
 }
@@ -385,6 +393,22 @@ DeclList instantiate_members_named(Front *front, Decl *record, Name name, Lookup
     return scope_find(front, record->record.scope, name, kind);
 }
 
+// If the namespace declares the function that a friend defines, the two are one.
+static Decl *unite_friend(Front *front, Decl *friend) {
+    DeclList declared = scope_find(front, friend->parent->members, friend->name, LOOKUP_ORDINARY);
+    for (uint32_t i = 0; i < declared.count; i++) {
+        Decl *other = declared.items[i];
+        if (other->kind != DECL_FUNCTION || function_has_definition(front, other) ||
+            !type_same_signature(front, other->type, friend->type))
+            continue;
+        other->pattern = friend->pattern;
+        other->substitution = friend->substitution;
+        other->function.friend_of = friend->function.friend_of;
+        return other;
+    }
+    return friend;
+}
+
 Decl *instantiate_friend(Front *front, Decl *record, uint32_t index) {
     Decl **place = &record->record.friends.items[index], *pattern = record->pattern->record.friends.items[index];
     if (*place) return *place == record ? NULL : *place;
@@ -395,7 +419,7 @@ Decl *instantiate_friend(Front *front, Decl *record, uint32_t index) {
     Decl *friend = instantiate_declaration(front, record->substitution, pattern, pattern->parent);
     activity_end(front, &activity);
     if (decl_is_function(friend) && !friend->is_invalid) decl_entity(friend)->function.friend_of = record;
-    return *place = friend;
+    return *place = friend->kind == DECL_FUNCTION && !friend->is_invalid ? unite_friend(front, friend) : friend;
 }
 
 static bool is_needed_at_once(const Front *front, const Decl *record, const Decl *pattern) {

@@ -118,6 +118,29 @@ static bool convert_pack(Front *front, Substitution *substitution, Decl *paramet
     return true;
 }
 
+// Whether a template can be given arguments of the kinds that a template template parameter has.
+static bool parameters_fit(DeclList wanted, DeclList offered) {
+    uint32_t w = 0, o = 0;
+    for (; w < wanted.count && o < offered.count;) {
+        const Decl *a = wanted.items[w], *b = offered.items[o];
+        if (a->parameter.kind != b->parameter.kind) return a->is_pack && b->parameter.default_argument.kind;
+        w += !a->is_pack || b->is_pack;
+        o += !b->is_pack || a->is_pack;
+    }
+    if (w < wanted.count) return wanted.items[w]->is_pack;
+    return o == offered.count || offered.items[o]->is_pack || offered.items[o]->parameter.default_argument.kind;
+}
+
+static bool check_template_argument(Front *front, const Substitution *substitution, Decl *parameter, Type *name) {
+    if (name->kind != TYPE_TEMPLATE ||
+        parameters_fit(parameter->parameter.parameters->list, name->decl->generic.parameters->list))
+        return true;
+    front_error(front, substitution->location,
+                "the parameters of %T do not match those of the template template parameter", name);
+    front_note(front, parameter->location, "the template parameter is declared here");
+    return false;
+}
+
 bool convert_template_argument(Front *front, Substitution *substitution, Decl *parameter, TemplateArgument *argument) {
     if (argument_holds(argument) & HOLDS_ERROR) {
         front_fail(front);
@@ -136,7 +159,8 @@ bool convert_template_argument(Front *front, Substitution *substitution, Decl *p
     default: // inside a class template, its own name stands for both the class and the template
         if (argument->kind == ARGUMENT_TYPE && type_as_specialization(front, argument->type, &name, &ignored))
             *argument = argument_of_template(name);
-        if (argument->kind == ARGUMENT_TEMPLATE) return true;
+        if (argument->kind == ARGUMENT_TEMPLATE)
+            return check_template_argument(front, substitution, parameter, argument->type);
     }
     return reject_argument(front, substitution, parameter, argument);
 }
@@ -347,7 +371,28 @@ Type *type_expand_alias(Front *front, Type *type) {
     return type;
 }
 
+// Gives the specializations that the class template wrote for this member template their own patterns.
+static void inherit_specializations(Front *front, Decl *generic) {
+    DeclList offered = generic->pattern->generic.partials;
+    while (generic->generic.inherited_partials < offered.count) {
+        Decl *pattern = offered.items[generic->generic.inherited_partials++];
+        Trap trap;
+        trap_begin(front, &trap);
+        Decl *own = instantiate_function(front, generic->substitution, pattern, generic->parent);
+        TemplateArguments *written =
+            pattern->arguments ? substitute_arguments(front, generic->substitution, pattern->arguments) : NULL;
+        Decl *match = own && !trap.failed ? deduce_from_function_type(front, generic, written, own->type) : NULL;
+        trap_end(front, &trap);
+        if (!match) continue;
+        match->pattern = pattern;
+        match->substitution = own->substitution;
+        match->is_constexpr = own->is_constexpr;
+        match->function.is_deleted = own->function.is_deleted;
+    }
+}
+
 Decl *function_specialization(Front *front, Decl *generic, TemplateArguments *arguments, SourceLocation location) {
+    if (generic->pattern) inherit_specializations(front, generic);
     Decl *function = recall(front, generic, arguments);
     if (function) return function;
     Decl *inherited = generic->generic.entity->function.inherited;

@@ -23,7 +23,7 @@ struct S { __device__ void f(); __device__ void f(); }; // error: redefinition o
 
 struct S { auto a = 1; }; // error: a field cannot have type 'auto'
 
-struct S { constexpr int a = 1; }; // error: a member that is not static cannot be constexpr
+struct S { constexpr int a = 1; }; // error: is not static, so it cannot be constexpr
 
 struct S { float a : 3; }; // error: a bit-field cannot have type 'float'
 
