@@ -3,6 +3,7 @@
 // instances the program launches; where no object file is wanted, that is the only reason to run it.
 #include "api/fatbin.h"
 #include "api/phase.h"
+#include "driver/host/prune.h"
 #include "driver/host/registration.h"
 #include <pthread.h>
 
@@ -55,6 +56,31 @@ static Bytes preprocess_for_host(const Unit *unit, Context *context) {
     return process.output;
 }
 
+static Process translate(const Unit *unit, Context *context, Bytes source, bool may_fail) {
+    Process process = host_compiler_start(context, unit->command, LANGUAGE_CUDA);
+    process.input = source;
+    process.captures_output = true;
+    process.may_fail = may_fail;
+    // nvcc takes `using Scan = Scan<T>;` in a class, and CUB counts on it. gcc does so only with this option.
+    if (!context->options->host_is_clang) process_add(&context->arena, &process, "-fms-extensions");
+    if (unit->command->mode > MODE_OBJECT) process_add(&context->arena, &process, "-O0", "-g0", "-w");
+    process_add(&context->arena, &process, "-fno-lto", "-S", "-x", "c++-cpp-output", "-", "-o", "-");
+    workspace_run(unit->build->workspace, context, &process);
+    return process;
+}
+
+// Errors are always those of the whole text, so that pruning can never be what stops a build.
+static Bytes translate_pruned(const Unit *unit, Context *context) {
+    Bytes whole = unit->host.source;
+    Text pruned = {.arena = &context->arena};
+    if (host_prune(context, (Bytes){source_pad(context, whole.data, whole.size), whole.size}, &pruned)) {
+        build_keep(unit->build, context, unit->input->path, "pruned.ii", bytes_of(&pruned));
+        Process process = translate(unit, context, bytes_of(&pruned), true);
+        if (!process.has_failed) return process.output;
+    }
+    return translate(unit, context, whole, false).output;
+}
+
 static void run_host_compiler(Context *context, void *argument) {
     Unit *unit = argument;
     HostJob *host = &unit->host;
@@ -71,15 +97,7 @@ static void run_host_compiler(Context *context, void *argument) {
     host->source = bytes_of(&rewritten);
     build_keep(unit->build, context, unit->input->path, "host.ii", host->source);
 
-    Process process = host_compiler_start(context, command, LANGUAGE_CUDA);
-    process.input = host->source;
-    process.captures_output = true;
-    // nvcc takes `using Scan = Scan<T>;` in a class, and CUB counts on it. gcc does so only with this option.
-    if (!context->options->host_is_clang) process_add(&context->arena, &process, "-fms-extensions");
-    if (command->mode > MODE_OBJECT) process_add(&context->arena, &process, "-O0", "-g0", "-w");
-    process_add(&context->arena, &process, "-fno-lto", "-S", "-x", "c++-cpp-output", "-", "-o", "-");
-    workspace_run(unit->build->workspace, context, &process);
-    host->assembly = host_read_assembly(context, process.output, names);
+    host->assembly = host_read_assembly(context, translate_pruned(unit, context), names);
     if (command->settings.time && !command->settings.time_path)
         text_format(&context->diagnostics.log, "%s for the host: %.3f ms\n", unit->input->path,
                     (phase_now() - start) * 1e3);

@@ -189,6 +189,8 @@ void workspace_run(Workspace *workspace, Context *context, Process *process) {
     if (files[0] >= 0) close(files[0]);
     if (files[1] >= 0) process->output = close_memory_file(context, files[1]);
     process->errors = close_memory_file(context, files[2]);
+    process->has_failed = status;
+    if (status > 0 && process->may_fail) return;
     if (status || !process->captures_errors) text_add(&context->diagnostics.log, process->errors.data);
     if (status > 0 && WIFSIGNALED(status))
         diagnostic_error(context, 0, "'%s' ended with the signal '%s'", program, strsignal(WTERMSIG(status)));

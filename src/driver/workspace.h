@@ -19,6 +19,8 @@ typedef struct {
     bool captures_output; // otherwise it goes to the driver's
     bool captures_errors; // otherwise they go to the context's log
     bool is_quiet;        // it only answers a question, so it is not shown, and a dry run runs it too
+    bool may_fail;        // then a failure only sets `has_failed`, and its errors are not logged
+    bool has_failed;
     Bytes output, errors; // results, with SOURCE_PADDING after them
 } Process;
 

@@ -106,7 +106,7 @@ void host_refuse_plain_calls(HostEditor *editor, IndexArray kernels) {
     Map declarations = {0}; // by name: 1 more than the number of kernels, or 0 once it may name something else
     array_for_each (token, &kernels) {
         if (host_kind(source, *token) != HOST_IDENTIFIER) continue;
-        Name name = name_from_string(source->context, host_spelling(source, *token, *token + 1));
+        Name name = host_name(source, *token);
         uint64_t *count = map_slot(arena, &declarations, name);
         *count = MAX(*count, 1) + 1;
     }

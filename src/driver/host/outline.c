@@ -11,14 +11,23 @@ static uint32_t find_start(const HostSource *source, uint32_t token) {
     }
 }
 
+// In `requires (x) {`, the keyword opens an expression only if it stands where an operand must.
+static bool opens_requirements(const HostSource *source, uint32_t brace) {
+    uint32_t keyword = host_kind(source, brace - 1) == ')' ? host_partner(source, brace - 1) - 1 : brace - 1;
+    int before = host_kind(source, keyword - 1);
+    return host_kind(source, keyword) == HOST_REQUIRES &&
+           (before == HOST_REQUIRES || before == '=' || before == '&' || before == '|');
+}
+
 // Braces in a function's head, as in `member{1}, ...` and `enable_if_t<trait<T>{}>`, are followed by more of the head.
-static bool is_body(const HostSource *source, uint32_t brace) {
+bool host_is_body(const HostSource *source, uint32_t brace) {
+    if (opens_requirements(source, brace)) return false;
     int next = host_kind(source, host_skip(source, brace));
     return next == HOST_END || next == ';' || next == '}' || next == '~' || next == HOST_SCOPE ||
            next >= HOST_ATTRIBUTE;
 }
 
-static bool opens_declarator(const HostSource *source, uint32_t parenthesis) {
+bool host_opens_declarator(const HostSource *source, uint32_t parenthesis) {
     uint32_t token = parenthesis + 1;
     while (host_kind(source, token) == HOST_IDENTIFIER && host_kind(source, token + 1) == HOST_SCOPE) token += 2;
     return host_kind(source, token) == '*' || host_kind(source, token) == '&';
@@ -26,11 +35,10 @@ static bool opens_declarator(const HostSource *source, uint32_t parenthesis) {
 
 static bool may_open_parameters(const HostSource *source, uint32_t parenthesis) {
     int before = host_kind(source, parenthesis - 1);
-    return (before == HOST_IDENTIFIER || before == '>' || before == ')') && !opens_declarator(source, parenthesis);
+    return (before == HOST_IDENTIFIER || before == '>' || before == ')') && !host_opens_declarator(source, parenthesis);
 }
 
-// The parameters of `operator()`, `operator<` or `operator int`.
-static uint32_t operator_parameters(const HostSource *source, uint32_t keyword) {
+uint32_t host_operator_parameters(const HostSource *source, uint32_t keyword) {
     uint32_t token = host_skip(source, keyword + 1);
     while (host_kind(source, token) != '(' && host_kind(source, token) != HOST_END) token++;
     return token;
@@ -59,14 +67,14 @@ HostOutline host_outline(const HostSource *source, uint32_t token) {
         if (in_initializer) continue;
         if (note_specifier(&outline, &source->tokens.items[token], token)) angles = 0;
         if (kind == HOST_OPERATOR && !outline.parameters && !angles)
-            token = outline.parameters = likely_parameters = operator_parameters(source, token);
+            token = outline.parameters = likely_parameters = host_operator_parameters(source, token);
         angles += kind == '<' && (before == HOST_IDENTIFIER || before == HOST_TEMPLATE);
         angles -= kind == '>' && angles;
         if (kind == '(' && may_open_parameters(source, token)) {
             likely_parameters = token;
             if (!angles && !outline.parameters) outline.parameters = token;
         }
-        if (kind == '{' && likely_parameters && is_body(source, token)) {
+        if (kind == '{' && likely_parameters && host_is_body(source, token)) {
             outline.body = token;
             if (!outline.parameters) outline.parameters = likely_parameters;
             token = host_partner(source, token);
@@ -91,7 +99,7 @@ static void find_name(const HostSource *source, HostDeclarator *declarator, uint
         angles += kind == '<';
         angles -= kind == '>' && angles;
         if (angles) continue;
-        if (kind == '(' && before != HOST_DECLTYPE && opens_declarator(source, token)) {
+        if (kind == '(' && before != HOST_DECLTYPE && host_opens_declarator(source, token)) {
             end = host_partner(source, token++);
             kind = host_kind(source, token);
         } else if (kind == '[' || (kind == '(' && before != HOST_DECLTYPE)) {

@@ -16,6 +16,13 @@ typedef struct {
 // Outlines the declaration that holds the attribute `token`.
 HostOutline host_outline(const HostSource *source, uint32_t token);
 
+// Whether the brace can open the body of a function or a class.
+bool host_is_body(const HostSource *source, uint32_t brace);
+// Whether the parenthesis is that of `(*name)` or `(Class::*name)`.
+bool host_opens_declarator(const HostSource *source, uint32_t parenthesis);
+// The parameters of `operator()`, `operator<` or `operator int`.
+uint32_t host_operator_parameters(const HostSource *source, uint32_t keyword);
+
 // One of a list of parameters or variables.
 typedef struct {
     uint32_t name;        // 0 if it has none

@@ -1,7 +1,6 @@
 // Splits preprocessed C++ into tokens in one pass, pairing brackets on a stack. An attribute shrinks to one token when
 // its last bracket closes. Nothing here is an error: the host compiler judges the text afterwards.
 #include "driver/host/scan.h"
-#include <ctype.h>
 #include <stdlib.h>
 
 typedef struct {
@@ -17,7 +16,15 @@ static const WordClass keywords[] = {
     {"if while for switch", HOST_CONDITION},
     {"constexpr consteval", HOST_CONSTEXPR},
     {"decltype __decltype typeof __typeof __typeof__", HOST_DECLTYPE},
-    {"struct class union enum typename", HOST_ELABORATOR},
+    {"catch", HOST_CATCH},
+    {"struct class union", HOST_CLASS},
+    {"enum", HOST_ENUM},
+    {"friend", HOST_FRIEND},
+    {"namespace", HOST_NAMESPACE},
+    {"typedef", HOST_TYPEDEF},
+    {"using", HOST_USING},
+    {"virtual", HOST_VIRTUAL},
+    {"typename explicit __extension__ static_assert __underlying_type", HOST_OTHER_KEYWORD},
     {"noexcept throw", HOST_EXCEPTIONS},
     {"extern", HOST_EXTERN},
     {"void bool char short int long signed unsigned float double wchar_t char8_t char16_t char32_t __int128",
@@ -68,10 +75,6 @@ static uint8_t classify(const HostSource *source, const Map *classes, uint32_t s
     return name ? (uint8_t)map_get(classes, name) : 0;
 }
 
-static bool is_word_byte(char byte) {
-    return isalnum((unsigned char)byte) || byte == '_' || byte == '$' || byte & 0x80;
-}
-
 static const char *skip_quoted(const char *at) {
     char quote = *at++;
     while (*at && *at != quote && *at != '\n') at += *at == '\\' && at[1] ? 2 : 1;
@@ -87,7 +90,7 @@ static const char *skip_raw_string(const char *at, const char *end) {
 }
 
 static const char *skip_number(const char *at) {
-    while (is_word_byte(*at) || *at == '.' || (*at == '\'' && is_word_byte(at[1]))) at++;
+    while (host_is_word_byte(*at) || *at == '.' || (*at == '\'' && host_is_word_byte(at[1]))) at++;
     return at;
 }
 
@@ -135,9 +138,9 @@ static const char *scan_token(Scanner *scanner, const char *at, uint8_t *kind) {
     *kind = HOST_LITERAL;
     if (isdigit((unsigned char)*at)) return skip_number(at);
     if (*at == '"' || *at == '\'') return skip_quoted(at);
-    if (is_word_byte(*at)) {
+    if (host_is_word_byte(*at)) {
         const char *end = at;
-        while (is_word_byte(*end)) end++;
+        while (host_is_word_byte(*end)) end++;
         if (*end == '"' && end[-1] == 'R' && strspn(at, "uUL8") + 1 == (size_t)(end - at))
             return skip_raw_string(end, source->text + source->length);
         uint8_t keyword = classify(source, &scanner->keywords, at - source->text, end - source->text);
@@ -181,6 +184,17 @@ HostSource host_scan(Context *context, const char *text, size_t length) {
     }
     array_push(arena, &source->tokens, (HostToken){source->length, source->length, source->tokens.count});
     return *source;
+}
+
+Name host_name(const HostSource *source, uint32_t token) {
+    const HostToken *word = &source->tokens.items[token];
+    return name_intern(source->context, source->text + word->start, word->end - word->start);
+}
+
+bool host_same_spelling(const HostSource *source, uint32_t left, uint32_t right) {
+    const HostToken *a = &source->tokens.items[left], *b = &source->tokens.items[right];
+    return a->end - a->start == b->end - b->start &&
+           !memcmp(source->text + a->start, source->text + b->start, a->end - a->start);
 }
 
 const char *host_spelling(const HostSource *source, uint32_t first, uint32_t end) {

@@ -1,6 +1,7 @@
 // The tokens of the host compiler's preprocessed output, known just well enough to find CUDA's extensions in them.
 #pragma once
 #include "base/context.h"
+#include <ctype.h>
 
 // Single punctuation characters are their own kinds. `<` and `>` never join their like, so `<<<` is three tokens.
 typedef enum {
@@ -15,21 +16,29 @@ typedef enum {
     HOST_ACCESS,
     HOST_ASM,
     HOST_AUTO,
+    HOST_CATCH,
+    HOST_CLASS,     // also struct and union
     HOST_CONDITION, // if, while, ...: a parenthesis follows that is no expression's operand
     HOST_CONSTEXPR,
     HOST_DECLTYPE,
-    HOST_ELABORATOR, // struct, typename, ...
+    HOST_ENUM,
     HOST_EXCEPTIONS,
     HOST_EXTERN,
+    HOST_FRIEND,
     HOST_FUNDAMENTAL,
     HOST_INLINE,
+    HOST_NAMESPACE,
     HOST_NOINLINE, // CUDA's keyword __noinline__
     HOST_OPERATOR,
+    HOST_OTHER_KEYWORD,
     HOST_QUALIFIER,
     HOST_REQUIRES,
     HOST_STATEMENT, // return, else, ...: an expression may start next
     HOST_STATIC,
     HOST_TEMPLATE,
+    HOST_TYPEDEF,
+    HOST_USING,
+    HOST_VIRTUAL,
 } HostKind;
 
 // What an attribute means to CUDA. An attribute with none of these is the host compiler's.
@@ -86,5 +95,11 @@ static inline uint32_t host_skip(const HostSource *source, uint32_t token) {
     return MAX(token, host_partner(source, token)) + 1;
 }
 
+static inline bool host_is_word_byte(char byte) {
+    return isalnum((unsigned char)byte) || byte == '_' || byte == '$' || byte & 0x80;
+}
+
+Name host_name(const HostSource *source, uint32_t token);
+bool host_same_spelling(const HostSource *source, uint32_t left, uint32_t right);
 // The tokens from `first` up to `end` on one line, less CUDA's attributes.
 const char *host_spelling(const HostSource *source, uint32_t first, uint32_t end);
