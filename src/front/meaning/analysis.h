@@ -61,6 +61,7 @@ Expr *node_float(Front *front, SourceLocation location, Type *type, double value
 Expr *node_bool(Front *front, SourceLocation location, bool value);
 Expr *node_wide_integer(Front *front, SourceLocation location, Type *type, WideInteger value);
 Expr *node_string(Front *front, SourceLocation location, const char *text);
+void note_use(Front *front, Decl *decl); // of a function or a variable, if host code is being watched
 Expr *node_variable(Front *front, SourceLocation location, Decl *variable);
 Expr *node_function(Front *front, SourceLocation location, Decl *function);
 Expr *node_member(Front *front, SourceLocation location, Expr *object, Decl *field);

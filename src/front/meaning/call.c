@@ -47,6 +47,7 @@ bool function_use(Front *front, SourceLocation location, Decl *function) {
         front_note(front, function->location, function->is_implicit ? "implicitly, for this class" : "declared here");
         return false;
     }
+    note_use(front, function);
     return !(function->type->holds & HOLDS_AUTO) || function_require_result(front, function, location);
 }
 

@@ -59,8 +59,11 @@ Expr *expr_launch(Front *front, SourceLocation location, Expr *callee, ExprList 
         launch->call.arguments = list_copy(front, arguments);
         return launch;
     }
-    if (!caller || caller->function.space == SPACE_HOST)
+    if (!caller || caller->function.space == SPACE_HOST) {
+        expression_state(front)->launch_location = callee->location;
+        if (front->watches_host_code) return expr_call(front, location, callee, arguments);
         return node_new(front, EXPR_ZERO, location, front->types[TYPE_VOID], VALUE_PRVALUE);
+    }
     if (!front->context->options->relocatable)
         return expr_fail(front, location, "a launch from device code needs separate compilation (-rdc=true)");
     if (configuration.count < 2 || configuration.count > 4)

@@ -156,15 +156,23 @@ Expr *node_string(Front *front, SourceLocation location, const char *text) {
     return expr;
 }
 
+void note_use(Front *front, Decl *decl) {
+    if (UNLIKELY(front->watches_host_code) && !front->unevaluated && !front->discarded &&
+        (decl->kind == DECL_FUNCTION || decl->parent->kind != DECL_FUNCTION))
+        decl_list_add(front, &front->watched, decl);
+}
+
 Expr *node_variable(Front *front, SourceLocation location, Decl *variable) {
     Expr *expr = node_new(front, EXPR_VARIABLE, location, type_without_reference(variable->type), VALUE_LVALUE);
     expr->decl = variable;
+    note_use(front, variable);
     return expr;
 }
 
 Expr *node_function(Front *front, SourceLocation location, Decl *function) {
     Expr *expr = node_new(front, EXPR_FUNCTION, location, function->type, VALUE_LVALUE);
     expr->decl = function;
+    note_use(front, function);
     return expr;
 }
 

@@ -314,15 +314,30 @@ static void parse_assembly(Parser *parser) {
     parser_expect(parser, TOKEN_SEMICOLON);
 }
 
+// Only host code gets here, and it is never lowered, so the exception is a variable that lies elsewhere.
+static Stmt *parse_handler(Parser *parser) {
+    open_block(parser);
+    parser_expect(parser, TOKEN_LEFT_PAREN);
+    if (!parser_accept(parser, TOKEN_ELLIPSIS)) {
+        Specifiers specifiers;
+        Declarator declarator;
+        parse_specifiers(parser, PLACE_PARAMETER, &specifiers);
+        parse_declarator(parser, &specifiers, &declarator);
+        Decl *exception = declare_local_variable(parser, &declarator);
+        exception->is_extern = true;
+        stmt_declaration(parser->front, exception);
+    }
+    parser_expect(parser, TOKEN_RIGHT_PAREN);
+    parse_braced_statements(parser);
+    return close_block(parser);
+}
+
 static void parse_try(Parser *parser) {
     SourceLocation location = parser_location(parser);
     parser_advance(parser);
     stmt_try(parser->front, location, parse_substatement(parser, false));
     if (parser->kind != TOKEN_CATCH) parser_expected_token(parser, TOKEN_CATCH);
-    while (parser_accept(parser, TOKEN_CATCH)) {
-        parser_skip_brackets(parser);
-        parser_skip_brackets(parser);
-    }
+    while (parser_accept(parser, TOKEN_CATCH)) stmt_try(parser->front, location, parse_handler(parser));
 }
 
 static void parse_jump(Parser *parser) {
