@@ -37,9 +37,8 @@ static void print_named_type(Front *front, Text *text, Type *type) {
     case TYPE_CLASS:
     case TYPE_ENUM:
     case TYPE_TEMPLATE: decl_print(front, text, type->decl); break;
-    case TYPE_COMPLEX:
     case TYPE_VECTOR:
-        text_add(text, type->kind == TYPE_COMPLEX ? "_Complex " : "vector of ");
+        text_add(text, "vector of ");
         type_print(front, text, type->base);
         break;
     case TYPE_AUTO: text_add(text, type->is_decltype_auto ? "decltype(auto)" : "auto"); break;
@@ -174,7 +173,12 @@ void argument_print(Front *front, Text *text, const TemplateArgument *argument) 
     switch (argument->kind) {
     case ARGUMENT_TYPE:
     case ARGUMENT_TEMPLATE: type_print(front, text, argument->type); break;
-    case ARGUMENT_INTEGER: print_integer(front, text, argument->type, argument->integer); break;
+    case ARGUMENT_INTEGER:
+        if (type_is_floating(argument->type))
+            text_format(text, "%.17g", bits_to_double((uint64_t)argument->integer));
+        else
+            print_integer(front, text, argument->type, argument->integer);
+        break;
     case ARGUMENT_ADDRESS:
         if (!argument->decl)
             text_add(text, "nullptr");

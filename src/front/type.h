@@ -112,8 +112,8 @@ typedef enum {
     ARGUMENT_NONE,       // not deduced yet; substitution leaves its parameter alone
     ARGUMENT_TYPE,       // type
     ARGUMENT_TEMPLATE,   // type: TYPE_TEMPLATE, or a dependent TYPE_PARAMETER or TYPE_MEMBER
-    ARGUMENT_INTEGER,    // type (integer or enumeration), integer (extended as the type's signedness says)
-    ARGUMENT_ADDRESS,    // type (pointer, reference, member pointer, nullptr_t), decl (NULL for a null value)
+    ARGUMENT_INTEGER,    // type (a number's), integer (extended as the type's sign says; or a double's bits)
+    ARGUMENT_ADDRESS,    // type (pointer, reference, member pointer, nullptr_t, class), decl (NULL if null)
     ARGUMENT_EXPRESSION, // expr: dependent, or not yet converted to its parameter's type
     ARGUMENT_PACK,       // pack
 } ArgumentKind;

@@ -178,6 +178,42 @@ void class_declare_implicit(Front *front, Decl *record, Name name) {
     if (group == CONSTRUCTORS) declare_inherited(front, record);
 }
 
+static bool has_operator(DeclList list, TokenKind token) {
+    for (uint32_t i = 0; i < list.count; i++)
+        if (decl_is_function(list.items[i]) && decl_entity(list.items[i])->function.operator_token == token)
+            return true;
+    return false;
+}
+
+static Decl *equality_for(Front *front, Decl *record, Decl *ordering) {
+    if (ordering->kind != DECL_FUNCTION || ordering->function.operator_token != TOKEN_SPACESHIP ||
+        !ordering->function.is_defaulted)
+        return NULL;
+    Type *type = type_function_with(front, ordering->type, front->types[TYPE_BOOL], ordering->type->function);
+    Decl *equality =
+        function_new(front, record, operator_name(front, TOKEN_EQUAL_EQUAL, false), type, ordering->location);
+    equality->access = ordering->access;
+    equality->is_inline = equality->is_constexpr = equality->function.is_defaulted = true;
+    equality->function.operator_token = TOKEN_EQUAL_EQUAL;
+    return equality;
+}
+
+void class_declare_equality(Front *front, Decl *record) {
+    DeclList members = record->record.members, friends = record->record.friends;
+    if (has_operator(members, TOKEN_EQUAL_EQUAL) || has_operator(friends, TOKEN_EQUAL_EQUAL)) return;
+    for (uint32_t i = 0; i < members.count; i++) {
+        Decl *equality = equality_for(front, record, members.items[i]);
+        if (equality) class_add_member(front, record, equality);
+    }
+    for (uint32_t i = 0; i < friends.count; i++) {
+        Decl *equality = equality_for(front, record, friends.items[i]);
+        if (equality)
+            declare_function(
+                front, equality,
+                &(DeclarationForm){&(NameReference){equality->name}, .is_friend = true, .is_definition = true});
+    }
+}
+
 DeclList class_constructors(Front *front, Decl *record) {
     if (record->state == STATE_DECLARED) class_complete(front, record, record->location);
     return lookup_own_members(front, record, front->names.constructor, LOOKUP_ORDINARY);

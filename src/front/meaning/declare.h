@@ -68,6 +68,8 @@ void scope_for_each_name(const Scope *scope, void (*visit)(void *state, Name nam
 bool lookup_accepts(Decl *decl, LookupKind kind);
 void lookup_merge(Front *front, Lookup *result, DeclList found);
 DeclList lookup_own_members(Front *front, Decl *record, Name name, LookupKind kind); // not in its bases
+// A guess at the members of a dependent class: those of the primary template.
+DeclList lookup_in_primary(Front *front, const Type *type, Name name);
 Decl *namespace_open(Front *front, Name name, SourceLocation location, bool is_inline);
 
 // ---- Declaring (redeclare.c). Each takes a new Decl, and returns the one that stands for its entity.
@@ -131,6 +133,7 @@ bool field_check_type(Front *front, Decl *field);
 SpecialMember classify_special_member(Front *front, Decl *function);
 void class_settle_special_members(Front *front, Decl *record);
 void class_declare_implicit(Front *front, Decl *record, Name name);
+void class_declare_equality(Front *front, Decl *record); // for each defaulted operator<=>, if it has no operator==
 bool implicit_is_noexcept(Front *front, Decl *function);
 
 Decl *enum_new(Front *front, Name name, SourceLocation location, bool is_scoped, Type *underlying);

@@ -89,6 +89,14 @@ Lookup lookup_in_type(Front *front, Type *type, Name name, LookupKind kind, Sour
     return lookup_in_class(front, record, name, kind);
 }
 
+DeclList lookup_in_primary(Front *front, const Type *type, Name name) {
+    if (type->kind != TYPE_SPECIALIZATION || type->base->kind != TYPE_TEMPLATE) return (DeclList){0};
+    Decl *pattern = template_pattern(type->base->decl);
+    if (pattern->kind != DECL_CLASS) return (DeclList){0};
+    if (pattern->deferred) class_complete(front, pattern, pattern->location);
+    return pattern->record.scope ? scope_peek(pattern->record.scope, name) : (DeclList){0};
+}
+
 // ---- Argument-dependent lookup.
 
 typedef struct {

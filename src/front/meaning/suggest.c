@@ -85,20 +85,15 @@ static void consider_scopes(Suggestion *suggestion, const NameReference *name) {
         static const char *const qualifiers[] = {"__global__", "__device__", "__host__", "__shared__", "__constant__"};
         for (size_t i = 0; i < COUNT_OF(qualifiers); i++)
             consider_spelling(suggestion, qualifiers[i], strlen(qualifiers[i]));
-        // BUILTINS
+        builtin_for_each_name(!front->context->options->runtime_compilation, consider_spelling, suggestion);
     }
 }
 
 static bool is_in_dependent_base(Front *front, Name name) {
     Decl *record = decl_enclosing(front->context_decl, DECL_CLASS);
     if (record && record->pattern) return lookup_in_class(front, record, name, LOOKUP_ORDINARY).found.count;
-    for (uint32_t i = 0; record && i < record->record.base_count; i++) {
-        const Type *base = record->record.bases[i].type;
-        if (base->kind != TYPE_SPECIALIZATION || base->base->kind != TYPE_TEMPLATE) continue;
-        const Decl *pattern = template_pattern(base->base->decl);
-        if (pattern->kind == DECL_CLASS && pattern->record.scope && scope_peek(pattern->record.scope, name).count)
-            return true;
-    }
+    for (uint32_t i = 0; record && i < record->record.base_count; i++)
+        if (lookup_in_primary(front, record->record.bases[i].type, name).count) return true;
     return false;
 }
 

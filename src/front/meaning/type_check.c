@@ -175,7 +175,7 @@ static Decl *complete_class_in(Front *front, Type *type) {
 
 static bool is_plain_data(Type *type) {
     type = type_innermost_element(type);
-    return type_is_scalar(type) || type->kind == TYPE_COMPLEX || type->kind == TYPE_VECTOR;
+    return type_is_scalar(type) || type->kind == TYPE_VECTOR;
 }
 
 bool type_is_aggregate(Front *front, Type *type) {

@@ -28,6 +28,7 @@ static const AttributeRow attribute_rows[] = {
     {"packed", ATTRIBUTE_IS_PACKED},
     {"weak", ATTRIBUTE_IS_WEAK},
     {"used", ATTRIBUTE_IS_USED},
+    {"deprecated", ATTRIBUTE_IS_DEPRECATED, 201309},
     {"mode", 0, 0, OPERANDS_MODE},
     {"no_unique_address", ATTRIBUTE_IS_OVERLAPPING, 201803},
     {"aligned", 0, 0, OPERANDS_VALUES, ATTRIBUTE_ALIGNMENT, 1},
@@ -37,7 +38,7 @@ static const AttributeRow attribute_rows[] = {
     {"vector_size", 0, 0, OPERANDS_VECTOR_SIZE},
     {"abi_tag", 0, 0, OPERANDS_ABI_TAG},
     // These change nothing, but programs ask for them.
-    {"deprecated", 0, 201309},
+
     {"fallthrough", 0, 201603},
     {"likely", 0, 201803},
     {"unlikely", 0, 201803},
@@ -241,6 +242,7 @@ void apply_attributes(Parser *parser, Decl *decl, const ParsedAttributes *attrib
     if (!flags) return;
     decl->is_packed |= (flags & ATTRIBUTE_IS_PACKED) != 0;
     decl->is_weak |= (flags & ATTRIBUTE_IS_WEAK) != 0;
+    decl->is_deprecated |= (flags & ATTRIBUTE_IS_DEPRECATED) != 0;
     decl->is_used |= (flags & ATTRIBUTE_IS_USED) != 0;
     if (decl->kind == DECL_VARIABLE) {
         decl->variable.memory = memory_space(front, decl, flags);

@@ -74,6 +74,7 @@ static void parse_class_body(Parser *parser, Decl *record) {
     apply_attributes(parser, record, &attributes);
     if (front->is_recovering) decl_invalidate(front, record);
     if (!front->in_system_header) check_class(front, record);
+    if (front->standard >= 20) class_declare_equality(front, record);
     class_finish(front, record);
     saved.is_recovering = front->is_recovering;
     front->surroundings = saved;

@@ -73,14 +73,28 @@ Expr *parse_enclosed_expression(Parser *parser, Expr *(*parse)(Parser *parser)) 
 
 // ---- Lists.
 
+static bool at_designator(Parser *parser) {
+    if (parser->kind != TOKEN_LEFT_BRACKET) return parser->kind == TOKEN_DOT;
+    TokenKind after = skip_brackets(parser->at)->kind;
+    return after == TOKEN_EQUAL || after == TOKEN_DOT;
+}
+
+static Expr *parse_designation(Parser *parser) {
+    SourceLocation location = parser_location(parser);
+    context_check_stack(parser->front->context, location);
+    Name name = parser_accept(parser, TOKEN_DOT) ? parser_expect_identifier(parser) : 0;
+    Expr *index = !name && parser_accept(parser, TOKEN_LEFT_BRACKET) ? parse_constant_expression(parser) : NULL;
+    if (index) parser_expect(parser, TOKEN_RIGHT_BRACKET);
+    bool is_last = !at_designator(parser) || (!name && !index);
+    if (is_last && parser->kind != TOKEN_LEFT_BRACE) parser_expect(parser, TOKEN_EQUAL);
+    Expr *value = is_last ? parse_initializer_clause(parser) : parse_designation(parser);
+    return expr_designator(parser->front, location, name, index, value);
+}
+
 static Expr *parse_list_item(Parser *parser) {
     Front *front = parser->front;
     SourceLocation location = parser_location(parser);
-    if (parser_accept(parser, TOKEN_DOT)) {
-        Name name = parser_expect_identifier(parser);
-        if (parser->kind != TOKEN_LEFT_BRACE) parser_expect(parser, TOKEN_EQUAL);
-        return expr_designated(front, location, name, parse_initializer_clause(parser));
-    }
+    if (at_designator(parser)) return parse_designation(parser);
     Expr *item = parse_initializer_clause(parser);
     return parser_accept(parser, TOKEN_ELLIPSIS) ? expr_expansion(front, location, item) : item;
 }
@@ -282,6 +296,12 @@ static Expr *parse_unary(Parser *parser) {
         return expr_unary(front, location, prefix, parse_unary(parser));
     }
     switch (parser->kind) {
+    case TOKEN_REAL:
+    case TOKEN_IMAG: {
+        bool is_imaginary = parser->kind == TOKEN_IMAG;
+        parser_advance(parser);
+        return expr_complex_part(front, location, is_imaginary, parse_unary(parser));
+    }
     case TOKEN_LEFT_PAREN: {
         Type *type = parse_parenthesized_type(parser, TYPE_IN_CAST);
         if (!type) break;

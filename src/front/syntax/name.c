@@ -67,6 +67,18 @@ static bool names_template(const Decl *decl) {
     return decl->kind == DECL_TEMPLATE;
 }
 
+// Like nvcc, does without the keyword `template` if the member of a dependent class is one in the primary template.
+static bool is_likely_template(const NameReader *reader) {
+    Front *front = reader->parser->front;
+    const NameReference *name = &reader->result->reference;
+    Type *owner = name->qualifier;
+    if (!owner && reader->object && !expr_is_error(reader->object))
+        owner = expr_accessed_type(front, reader->object, reader->is_arrow);
+    if (!owner || front->in_system_header || !skip_angles(reader->parser->at)) return false;
+    DeclList found = lookup_in_primary(front, type_expand_alias(front, owner), name->name);
+    return found.count && found.items[0]->kind == DECL_TEMPLATE;
+}
+
 // Whether the `<` at the cursor begins the arguments of the name that was just looked up.
 static bool opens_arguments(const NameReader *reader) {
     const NameReference *name = &reader->result->reference;
@@ -75,6 +87,7 @@ static bool opens_arguments(const NameReader *reader) {
         if (names_template(found.items[i]) || (found.items[i]->kind == DECL_CLASS && found.items[i]->primary))
             return true;
     if (reader->mode == NAME_TYPE || reader->mode == NAME_DECLARATOR) return true;
+    if (name->lookup.is_dependent && is_likely_template(reader)) return true;
     if (name->lookup.is_dependent ||
         (found.count && (found.items[0]->kind != DECL_FUNCTION || decl_is_member(found.items[0]))))
         return false;
@@ -96,6 +109,7 @@ static TemplateArgument parse_template_argument(Parser *parser) {
         parser_restore(parser, end);
         return argument_of_template(name->type);
     }
+    if (parser->kind == TOKEN_LEFT_BRACE) return argument_of_expression(parse_braces(parser));
     if (starts_type_id(parser, TYPE_IN_ARGUMENTS)) return argument_of_type(parse_type_id(parser, PLACE_TYPE_ID));
     if (name && is_undeclared(peek_name(parser, &end)) && end.kind != TOKEN_LEFT_PAREN && end.kind != TOKEN_LESS) {
         lookup_report_failure(front, &peek_name(parser, &end)->reference);

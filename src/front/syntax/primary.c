@@ -64,6 +64,13 @@ static Expr *parse_typed_builtin(Parser *parser, const NameReference *name) {
                        : expr_cast(front, name->location, STYLE_BITS, type, operand);
 }
 
+// The warp functions that take no mask.
+static bool is_withdrawn(const Front *front, DeclList found) {
+    const Decl *last = found.count ? found.items[found.count - 1] : NULL;
+    return last && last->is_builtin && last->is_deprecated && front->context->options->architecture >= 70 &&
+           !front->context_decl->is_builtin;
+}
+
 static Expr *parse_named(Parser *parser) {
     Front *front = parser->front;
     SourceLocation location = parser_location(parser);
@@ -75,6 +82,9 @@ static Expr *parse_named(Parser *parser) {
         front_fail(front);
         return expr_error(front);
     }
+    if (is_withdrawn(front, name.reference.lookup.found))
+        front_error(front, location, "%N does not exist for sm_70 and later; use '%s_sync', which takes a mask",
+                    name.reference.name, name_text(front->context, name.reference.name));
     Expr *builtin = name.reference.lookup.found.count ? NULL : parse_typed_builtin(parser, &name.reference);
     return builtin ? builtin : expr_name(front, &name.reference);
 }
@@ -348,8 +358,6 @@ Expr *parse_primary(Parser *parser) {
     case TOKEN_CO_AWAIT:
     case TOKEN_CO_YIELD:
     case TOKEN_CO_RETURN:
-    case TOKEN_REAL:
-    case TOKEN_IMAG:
         front_error(front, location, "%N is not supported in device code", parser->at->spelling);
         parser_give_up(parser);
         return expr_error(front);

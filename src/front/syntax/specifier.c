@@ -209,7 +209,7 @@ void parse_specifiers(Parser *parser, Place place, Specifiers *specifiers) {
         front_error(front, specifiers->location,
                     "only one of 'static', 'extern', 'typedef' and 'mutable' can be given");
     if (!specifiers->type) return;
-    if (type.is_complex) specifiers->type = type_intern(front, &(Type){.kind = TYPE_COMPLEX, .base = specifiers->type});
+    if (type.is_complex) specifiers->type = type_complex(front, specifiers->location, specifiers->type);
     specifiers->type = type_qualified(front, specifiers->type, type.qualifiers);
 }
 

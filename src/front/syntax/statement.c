@@ -299,7 +299,7 @@ static void parse_assembly(Parser *parser) {
         section += parser->kind == TOKEN_COLON ? 1 : 2;
         parser_advance(parser);
         for (bool more = parser->kind == TOKEN_STRING || parser->kind == TOKEN_LEFT_BRACKET; more;
-             more = parser_accept(parser, TOKEN_COMMA)) {
+             more = parser_accept(parser, TOKEN_COMMA) || parser->kind == TOKEN_STRING) { // nvcc does without the comma
             if (section < CLOBBERS)
                 array_push(&front->context->arena, &operands, parse_assembly_operand(parser));
             else

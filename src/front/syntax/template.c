@@ -93,12 +93,9 @@ static Decl *parse_value_parameter(Parser *parser, TemplateParameters *parameter
     parse_declarator(parser, &specifiers, &declarator);
     Decl *parameter = add_parameter(parser, parameters, PARAMETER_VALUE, declarator.is_pack);
     Type *type = type_decay(front, declarator.type);
-    if (type_is_floating(type) || type->kind == TYPE_VOID || type->kind == TYPE_CLASS || type->kind == TYPE_TEMPLATE) {
-        front_error(front, specifiers.location,
-                    front->standard < 20 || type->kind == TYPE_VOID
-                        ? "a template parameter cannot have type %T"
-                        : "a template parameter of type %T is not supported",
-                    type);
+    bool needs_cxx20 = type_is_floating(type) || type->kind == TYPE_CLASS || type->kind == TYPE_TEMPLATE;
+    if (type->kind == TYPE_VOID || (needs_cxx20 && front->standard < 20)) {
+        front_error(front, specifiers.location, "a template parameter cannot have type %T", type);
         type = front->types[TYPE_ERROR];
     }
     parameter->name = declarator.name.name;

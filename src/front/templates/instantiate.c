@@ -310,6 +310,26 @@ Decl *instantiate_local(Front *front, Substitution *substitution, Decl *pattern)
 
 // ---- Classes.
 
+// Gives the specializations that the class template wrote for this member template their own patterns.
+static void inherit_specializations(Front *front, Decl *generic) {
+    DeclList offered = generic->pattern->generic.partials;
+    for (uint32_t i = 0; i < offered.count; i++) {
+        Decl *pattern = offered.items[i];
+        Trap trap;
+        trap_begin(front, &trap);
+        Decl *own = instantiate_function(front, generic->substitution, pattern, generic->parent);
+        TemplateArguments *written =
+            pattern->arguments ? substitute_arguments(front, generic->substitution, pattern->arguments) : NULL;
+        Decl *match = own && !trap.failed ? deduce_from_function_type(front, generic, written, own->type) : NULL;
+        trap_end(front, &trap);
+        if (!match) continue;
+        match->pattern = pattern;
+        match->substitution = own->substitution;
+        match->is_constexpr = own->is_constexpr;
+        match->function.is_deleted = own->function.is_deleted;
+    }
+}
+
 // While a member is being instantiated, its place holds the class itself.
 Decl *instantiate_member(Front *front, Decl *record, uint32_t index) {
     Decl **place = &record->record.members.items[index], *pattern = record->pattern->record.members.items[index];
@@ -325,6 +345,7 @@ Decl *instantiate_member(Front *front, Decl *record, uint32_t index) {
                    record->substitution->location);
     *place = instantiate_declaration(front, record->substitution, pattern, record);
     if (pattern->kind == DECL_ENUM) instantiate_enumerators(front, *place);
+    if (pattern->kind == DECL_TEMPLATE && decl_is_function(pattern)) inherit_specializations(front, *place);
     activity_end(front, &activity);
     return *place;
 }

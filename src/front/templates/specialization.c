@@ -71,20 +71,6 @@ static bool reject_argument(Front *front, const Substitution *substitution, Decl
     return false;
 }
 
-static Expr *argument_as_expr(Front *front, const TemplateArgument *argument, SourceLocation location) {
-    if (argument->kind == ARGUMENT_EXPRESSION) return argument->expr;
-    if (argument->kind == ARGUMENT_INTEGER)
-        return expr_integer(front, location, argument->type, (uint64_t)argument->integer);
-    Decl *decl = argument->decl;
-    if (!decl) return expr_construct(front, location, argument->type, expr_braces(front, location, (ExprList){0}));
-    Expr *name = expr_name(front, &(NameReference){decl->name, location,
-                                                   .qualifier = decl_is_member(decl) ? decl->parent->type : NULL,
-                                                   .lookup.found = {&decl, 1}});
-    bool is_decayed = argument->type->kind == TYPE_POINTER && decl->type->kind == TYPE_ARRAY &&
-                      argument->type->base->kind != TYPE_ARRAY;
-    return type_is_reference(argument->type) || is_decayed ? name : expr_unary(front, location, OPERATOR_ADDRESS, name);
-}
-
 static bool convert_value(Front *front, Substitution *substitution, Decl *parameter, TemplateArgument *argument) {
     Type *type = parameter->type->kind == TYPE_EXPANSION ? parameter->type->base : parameter->type;
     type = substitute_type(front, substitution, type);
@@ -97,8 +83,9 @@ static bool convert_value(Front *front, Substitution *substitution, Decl *parame
         argument->type = type;
         return true;
     }
-    Expr *expr = argument_as_expr(front, argument, substitution->location);
-    if (type->holds & HOLDS_AUTO) type = deduce_auto(front, type, expr)->unqualified;
+    Expr *expr = expr_of_argument(front, substitution->location, argument);
+    if (type->holds & HOLDS_AUTO || type->kind == TYPE_TEMPLATE)
+        type = deduce_placeholder(front, expr->location, type, expr, true)->unqualified;
     return !type_is_error(type) && value_of_argument(front, expr, type, argument);
 }
 
@@ -371,28 +358,7 @@ Type *type_expand_alias(Front *front, Type *type) {
     return type;
 }
 
-// Gives the specializations that the class template wrote for this member template their own patterns.
-static void inherit_specializations(Front *front, Decl *generic) {
-    DeclList offered = generic->pattern->generic.partials;
-    while (generic->generic.inherited_partials < offered.count) {
-        Decl *pattern = offered.items[generic->generic.inherited_partials++];
-        Trap trap;
-        trap_begin(front, &trap);
-        Decl *own = instantiate_function(front, generic->substitution, pattern, generic->parent);
-        TemplateArguments *written =
-            pattern->arguments ? substitute_arguments(front, generic->substitution, pattern->arguments) : NULL;
-        Decl *match = own && !trap.failed ? deduce_from_function_type(front, generic, written, own->type) : NULL;
-        trap_end(front, &trap);
-        if (!match) continue;
-        match->pattern = pattern;
-        match->substitution = own->substitution;
-        match->is_constexpr = own->is_constexpr;
-        match->function.is_deleted = own->function.is_deleted;
-    }
-}
-
 Decl *function_specialization(Front *front, Decl *generic, TemplateArguments *arguments, SourceLocation location) {
-    if (generic->pattern) inherit_specializations(front, generic);
     Decl *function = recall(front, generic, arguments);
     if (function) return function;
     Decl *inherited = generic->generic.entity->function.inherited;
