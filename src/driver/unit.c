@@ -64,7 +64,11 @@ static Process translate(const Unit *unit, Context *context, Bytes source, bool 
     // nvcc takes `using Scan = Scan<T>;` in a class, and CUB counts on it. gcc does so only with this option.
     if (!context->options->host_is_clang) process_add(&context->arena, &process, "-fms-extensions");
     if (unit->command->mode > MODE_OBJECT) process_add(&context->arena, &process, "-O0", "-g0", "-w");
-    process_add(&context->arena, &process, "-fno-lto", "-S", "-x", "c++-cpp-output", "-", "-o", "-");
+    // Only in its CUDA mode does clang number all lambdas as the ABI says, so that the device side can tell them apart.
+    bool is_cuda = context->options->host_is_clang && context->options->extended_lambda;
+    if (is_cuda) process_add(&context->arena, &process, "--cuda-host-only", "-nocudalib", "-Wno-unknown-cuda-version");
+    process_add(&context->arena, &process, "-fno-lto", "-S", "-x", is_cuda ? "cuda-cpp-output" : "c++-cpp-output", "-",
+                "-o", "-");
     workspace_run(unit->build->workspace, context, &process);
     return process;
 }
