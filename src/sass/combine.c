@@ -1,11 +1,21 @@
 // Combining: where a value has one use, and one instruction can do the work of both, it replaces the user. This makes
-// three-input sums and logic, multiply-adds, shifted adds, joined comparisons, and guarded instructions in place of
-// selections. One forward pass, so each result can be combined again with its own user.
+// three-input sums and logic, multiply-adds, shifted adds, joined comparisons, saturating arithmetic, and guarded
+// instructions in place of selections. One forward pass, so each result can be combined again with its own user.
 #include "sass/passes.h"
+
+enum { KNOWN_LOADS = 16, LOAD_REACH = 64 };
+
+// A register that a MOV has lately given an immediate or constant.
+typedef struct {
+    const SassInst *move;
+    uint32_t position; // of its last use
+} Load;
 
 typedef struct {
     SassFunction *function;
     const SassBlock *block;
+    uint32_t position;
+    Load loads[KNOWN_LOADS];
     SassInst *absorbed; // the last one that sole_definition gave
     bool has_dead_code;
 } Combiner;
@@ -176,8 +186,7 @@ static bool combine_comparison(Combiner *combiner, const SassInst *inst, SassFor
         const SassInst *inner = sole_definition(combiner, inst->operands[1 + side]);
         if (!inner || (inner->op != SASS_ISETP && inner->op != SASS_FSETP && inner->op != SASS_DSETP)) continue;
         const SassOperand *joined = sass_operand(inner, SASS_SLOT_X);
-        if ((joined && (joined->value || joined->negate)) || sass_field(inner->bits, 74, 2) || inner->op == SASS_DSETP)
-            continue;
+        if ((joined && (joined->value || joined->negate)) || sass_field(inner->bits, 74, 2)) continue;
         Inputs inputs = {{[1] = sass_truth(true)}};
         unsigned table = add_inputs(&inputs, inst, side, add_input(&inputs, inst->operands[1 + side]));
         if (inputs.count > 2) return false;
@@ -204,6 +213,41 @@ static SassInst *combine_selection(Combiner *combiner, const SassInst *inst) {
         return guarded;
     }
     return NULL;
+}
+
+static bool combine_saturation(Combiner *combiner, const SassInst *inst, SassForm *form) {
+    if ((inst->bits & ~SASS_FLUSH) != SASS_SATURATE || inst->operand_count != 3 || !sass_is_zero(inst->operands[1]))
+        return false;
+    SassOperand operand = inst->operands[2];
+    const SassInst *inner = operand.negate || operand.absolute ? NULL : sole_definition(combiner, operand);
+    if (!inner || sass_ops[inner->op].unit != SASS_UNIT_FMA || (inner->bits ^ inst->bits) & SASS_FLUSH) return false;
+    *form = sass_form_of(inner);
+    form->bits |= SASS_SATURATE;
+    form->d = inst->operands[0];
+    return true;
+}
+
+// Selection loads an immediate once in each block. Blocks that have since been joined can share their loads.
+static void share_loads(Combiner *combiner, SassInst *inst) {
+    SassValueInfo *infos = combiner->function->values.items;
+    sass_for_each_source(source, inst) {
+        if (source->kind != SASS_REGISTER || !source->value || source->width != 1 || source->slot > SASS_SLOT_C)
+            continue;
+        const SassInst *move = infos[source->value].definition;
+        if (move->op != SASS_MOV || move->operand_count != 2 || move->operands[1].kind < SASS_IMMEDIATE) continue;
+        if (infos[source->value].block != combiner->block->index || sass_is(inst, SASS_PINNED)) continue;
+        Load *load = &combiner->loads[hash_combine(0, move->operands[1].value) % KNOWN_LOADS];
+        if (load->move && load->move != move && load->move->op == SASS_MOV &&
+            load->position + LOAD_REACH > combiner->position &&
+            load->move->operands[1].kind == move->operands[1].kind &&
+            load->move->operands[1].value == move->operands[1].value) {
+            move = load->move;
+            source->value = move->operands[0].value;
+            infos[source->value].uses++;
+            combiner->has_dead_code = true;
+        }
+        *load = (Load){move, combiner->position};
+    }
 }
 
 static bool is_unused(const Combiner *combiner, const SassOperand *result) {
@@ -233,6 +277,7 @@ static SassInst *combine(Combiner *combiner, const SassInst *inst) {
     case SASS_IADD3: found = combine_sum(combiner, inst, &form); break;
     case SASS_LOP3: found = combine_logic(combiner, inst, &form); break;
     case SASS_PLOP3: found = combine_comparison(combiner, inst, &form) || combine_logic(combiner, inst, &form); break;
+    case SASS_FADD: found = combine_saturation(combiner, inst, &form); break;
     case SASS_SEL: return combine_selection(combiner, inst);
     default: return NULL;
     }
@@ -245,7 +290,10 @@ void sass_combine(SassFunction *function) {
     array_for_each (block, &function->blocks) {
         SassInstArray *insts = &(*block)->insts;
         combiner.block = *block;
+        combiner.position += LOAD_REACH;
         array_for_each (inst, insts) {
+            combiner.position += sass_is_call(*inst) ? LOAD_REACH : 1;
+            share_loads(&combiner, *inst);
             *inst = narrow(&combiner, *inst);
             for (SassInst *better; (better = combine(&combiner, *inst)); *inst = better)
                 combiner.absorbed->op = SASS_NOP;

@@ -35,7 +35,18 @@ SassOperand sass_float(SassSelector *selector, IrValue value) {
         value = inst->operands[0];
     }
     SassOperand operand = sass_whole(selector, value);
-    return absolute || negate ? modify(selector, operand, absolute, negate) : operand;
+    if (absolute || negate) operand = modify(selector, operand, absolute, negate);
+    return operand.kind == SASS_IMMEDIATE && operand.value == SIGN_BIT ? sass_negate(sass_zero()) : operand;
+}
+
+SassOperand sass_choose_float(SassSelector *selector, const IrInst *select) {
+    SassOperand test = sass_word(selector, select->operands[0]);
+    SassOperand if_true = sass_float(selector, select->operands[1]),
+                if_false = sass_float(selector, select->operands[2]);
+    if (test.value && (if_true.negate || if_true.absolute || if_false.negate || if_false.absolute))
+        return SASS_VALUE(selector, SASS_FSEL, .a = if_true, .b = if_false, .x = test);
+    return sass_choose(selector, test, sass_word(selector, select->operands[1]),
+                       sass_word(selector, select->operands[2]));
 }
 
 static uint64_t flush_bit(const IrInst *inst) { return inst->flags & IR_FLUSH ? SASS_FLUSH : 0; }

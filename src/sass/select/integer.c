@@ -333,7 +333,12 @@ void sass_select_integer(SassSelector *selector, IrValue value) {
     case IR_ZERO_EXTEND:
     case IR_SIGN_EXTEND: *result = extend(selector, inst); break;
     case IR_COMPARE: result->low = select_compare(selector, inst); break;
-    case IR_SELECT: *result = sass_choose_words(selector, a.low, b, sass_words(selector, inst->operands[2])); break;
+    case IR_SELECT:
+        if (inst->type == IR_F32)
+            result->low = sass_choose_float(selector, inst);
+        else
+            *result = sass_choose_words(selector, a.low, b, sass_words(selector, inst->operands[2]));
+        break;
     case IR_LEADING_ZEROS: result->low = leading_zeros(selector, a); break;
     case IR_POPCOUNT:
         result->low = SASS_VALUE(selector, SASS_POPC, .b = a.low);

@@ -88,6 +88,8 @@ SassOperand sass_logic(SassSelector *selector, unsigned table, SassOperand a, Sa
 SassOperand sass_choose(SassSelector *selector, SassOperand test, SassOperand if_true, SassOperand if_false);
 SassWords sass_add_wide(SassSelector *selector, SassWords left, SassWords right);
 
+// An IR_SELECT of F32, which may apply the modifiers of its operands.
+SassOperand sass_choose_float(SassSelector *selector, const IrInst *select);
 SassWords sass_choose_words(SassSelector *selector, SassOperand test, SassWords if_true, SassWords if_false);
 // `condition` is an IrCondition, on one word or two.
 SassOperand sass_compare(SassSelector *selector, unsigned condition, SassWords left, SassWords right);
