@@ -277,6 +277,17 @@ static void write_data(Writer *writer) {
     }
 }
 
+static void write_lines(Writer *writer) {
+    const SassModule *module = writer->module;
+    uint32_t *places = arena_new_array(&writer->context->scratch, uint32_t, module->images.count), relocations = 0;
+    uint32_t lines = add_section(writer, ".debug_line", 0, (Elf64_Shdr){.sh_type = SHT_PROGBITS, .sh_addralign = 1});
+    sass_write_lines(module, bytes_of(writer, lines), places);
+    for (uint32_t i = 0; i < module->images.count; i++) {
+        uint32_t symbol = writer->function_symbols[module->images.items[i].figures.function];
+        add_relocation(writer, &relocations, lines, (Elf64_Rela){places[i], ELF64_R_INFO(symbol, RELOCATION_ADDRESS)});
+    }
+}
+
 static void add_attribute(Text *text, Attribute attribute, unsigned format, uint32_t value) {
     ADD_WORDS(text, format | attribute << 8 | value << 16);
 }
@@ -383,6 +394,7 @@ void sass_write_cubin(SassModule *module) {
     add_sections(&writer);
     add_symbols(&writer);
     write_data(&writer);
+    if (module->context->options->line_info) write_lines(&writer);
     Text *calls =
         bytes_of(&writer, writer.calls); // four lists, each after its negative number; the first is of direct calls
     ADD_WORDS(calls, 0, -1);

@@ -50,6 +50,8 @@ void sass_link_kernel(SassModule *module, const SassFunctionArray *functions, Sa
         SassFunction *function = *each;
         function->address = end_of(image);
         array_append(arena, &image->code, function->code.items, function->code.count);
+        array_for_each (line, &function->lines)
+            array_push(arena, &image->lines, {function->address + line->address, line->location});
         add_figures(&image->figures, function);
         has_table |= function->calls_table;
     }

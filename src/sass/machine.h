@@ -128,6 +128,12 @@ typedef struct {
     uint32_t subject; // the function or global
 } SassPatch;
 
+// The code from this address on comes from that place in the source.
+typedef struct {
+    uint32_t address;
+    SourceLocation location;
+} SassLine;
+
 typedef struct {
     uint64_t low, high;
 } SassWord;
@@ -184,6 +190,7 @@ struct SassFunction {
     uint32_t frame_bytes, frame_alignment, stack_bytes, spill_store_bytes, spill_load_bytes;
     Array(SassWord) code;
     Array(SassPatch) patches;
+    Array(SassLine) lines; // only with -lineinfo
 };
 
 static inline bool sass_is(const SassInst *inst, unsigned properties) {

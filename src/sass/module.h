@@ -21,6 +21,7 @@ typedef struct {
     SassKernel figures;
     uint32_t shared_alignment;
     Array(SassWord) code;
+    Array(SassLine) lines;
     IndexArray exits, system_calls; // addresses
     IndexArray system_functions;
 } SassImage;
@@ -59,6 +60,9 @@ static inline bool sass_is_initialized(const IrGlobal *global) { return global->
 
 // link.c: `functions` is a kernel followed by all that it reaches.
 void sass_link_kernel(SassModule *module, const SassFunctionArray *functions, SassImage *image);
+
+// lines.c: the contents of .debug_line, and for each kernel the place in them that takes its address.
+void sass_write_lines(const SassModule *module, Text *section, uint32_t *address_places);
 
 // cubin.c
 void sass_write_cubin(SassModule *module);

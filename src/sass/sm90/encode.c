@@ -65,7 +65,7 @@ SassWord sass_encode_inst(const SassInst *inst) {
     const SassOpInfo *info = &sass_ops[inst->op];
     Bits word = info->opcode | at(12, SASS_PT) | at(40, info->default_bits | inst->bits) | encode_control(inst);
     const SassOperand *b = NULL, *c = NULL;
-    sass_for_each_operand (operand, inst) {
+    sass_for_each_operand(operand, inst) {
         if (!operand->width) continue;
         switch (operand->slot) {
         case SASS_SLOT_D: word |= at(16, operand->reg); break;
@@ -158,6 +158,11 @@ static void list(Text *listing, const SassInst *inst, SassWord word, int64_t dis
     text_add_char(listing, '\n');
 }
 
+static void note_line(SassFunction *function, SourceLocation location) {
+    if (!location || (function->lines.count && array_last(&function->lines).location == location)) return;
+    array_push(&function->context->arena, &function->lines, {function->code.count * sizeof(SassWord), location});
+}
+
 void sass_encode(SassFunction *function, const SassBlockArray *order) {
     uint32_t count = 0;
     array_for_each (block, order) {
@@ -176,6 +181,7 @@ void sass_encode(SassFunction *function, const SassBlockArray *order) {
             SassWord word = sass_encode_inst(inst);
             int64_t distance = resolve(function, *block, i, &word);
             if (function->module->debug.listing) list(function->module->debug.listing, inst, word, distance);
+            if (function->context->options->line_info) note_line(function, inst->location);
             function->code.items[function->code.count++] = word;
         }
     function->context->work += count;
