@@ -95,28 +95,30 @@ static unsigned declared_flags(const PtxInlineStatement *statement) {
            (statement->clobbers_memory ? IR_READS_MEMORY | IR_WRITES_MEMORY : 0);
 }
 
-// An operand that is both read and written becomes a result, with a move from an input before the text.
+// An operand that is both read and written is a result and an input. These come first among both, and the text opens
+// with a %= for each.
 static void pass_through(IrBuilder *builder, PtxInlineStatement *statement) {
     Context *context = builder->module->context;
     uint32_t count = statement->operand_count, result_count = 0, input_count = 0;
     uint32_t *numbers = arena_new_array(&context->arena, uint32_t, count);
     IrValue *inputs = arena_new_array(&context->arena, IrValue, count);
     uint8_t *types = arena_new_array(&context->arena, uint8_t, count);
-    for (uint32_t i = 0; i < count; i++) {
-        if (!statement->operands[i].is_output) continue;
-        types[result_count] = statement->operands[i].type;
-        numbers[i] = result_count++;
-    }
     Text text = {.arena = &context->arena};
+    for (int is_tied = 1; is_tied >= 0; is_tied--) {
+        for (uint32_t i = 0; i < count; i++) {
+            const PtxInlineOperand *operand = &statement->operands[i];
+            if (!operand->is_output || (operand->value != 0) != is_tied) continue;
+            types[result_count] = operand->type;
+            numbers[i] = result_count++;
+            if (!is_tied) continue;
+            inputs[input_count++] = operand->value;
+            text_add(&text, "%=");
+        }
+    }
     for (uint32_t i = 0; i < count; i++) {
-        const PtxInlineOperand *operand = &statement->operands[i];
-        if (operand->text || !operand->value) continue;
-        uint32_t number = result_count + input_count;
-        if (operand->is_output)
-            text_format(&text, "%s %%%u, %%%u;\n\t", move_of(operand->type), numbers[i], number);
-        else
-            numbers[i] = number;
-        inputs[input_count++] = operand->value;
+        if (statement->operands[i].text || statement->operands[i].is_output) continue;
+        numbers[i] = result_count + input_count;
+        inputs[input_count++] = statement->operands[i].value;
     }
     substitute(&text, statement, numbers);
     IrAssembly assembly = {0, name_intern(context, text_string(&text), text.length), result_count, types};

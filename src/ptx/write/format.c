@@ -23,7 +23,7 @@ PtxVirtual ptx_new_virtual(PtxWriter *writer, IrType type) {
 }
 
 static PtxVirtual own_register(PtxWriter *writer, IrValue value) {
-    if (writer->values[value].home) value = writer->values[value].home;
+    value = ptx_home(writer, value);
     PtxValuePlan *plan = &writer->values[value];
     if (!plan->number) plan->number = ptx_new_virtual(writer, ptx_inst(writer, value)->type);
     return plan->number;

@@ -24,7 +24,7 @@ static void write_copies(PtxWriter *writer, IrBlockId from, IrBlockId to) {
         if (index == UINT32_MAX) index = ir_predecessor_index(function, to, from);
         const IrInst *inst = ir_inst(function, phi);
         IrValue value = ir_operands(function, inst).items[index];
-        if (writer->values[value].home == phi || ir_inst(function, value)->op == IR_UNDEFINED) continue;
+        if (ptx_home(writer, value) == ptx_home(writer, phi) || ir_inst(function, value)->op == IR_UNDEFINED) continue;
         PtxVirtual shadow = writer->values[phi].shadow;
         ptx_line(writer, "mov%s %r, %v", ptx_register_suffix(inst->type), shadow ? shadow : ptx_virtual_of(writer, phi),
                  value);

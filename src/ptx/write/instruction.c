@@ -169,16 +169,32 @@ PtxVirtual ptx_result_register(PtxWriter *writer, IrValue value, uint32_t index)
     return writer->results.items[writer->values[value].number + index];
 }
 
+static void add_assembly_results(PtxWriter *writer, IrValue value, const IrInst *inst, uint32_t ties) {
+    const IrAssembly *assembly = &writer->module->assemblies.items[inst->detail];
+    const IrValue *inputs = ir_operands(writer->function, inst).items;
+    for (uint32_t i = 0; i < assembly->result_count; i++) {
+        IrValue tied = ptx_tied_result(writer, value, i);
+        ptx_add_result(writer, value, i, assembly->result_types[i]);
+        if (tied && tied != value) array_last(&writer->results) = ptx_virtual_of(writer, tied);
+        if (i < ties && ptx_home(writer, inputs[i]) != ptx_home(writer, tied))
+            ptx_line(writer, "mov%s %r, %v", ptx_register_suffix(assembly->result_types[i]),
+                     ptx_result_register(writer, value, i), inputs[i]);
+    }
+}
+
 static void write_assembly(PtxWriter *writer, IrValue value, const IrInst *inst) {
     const IrAssembly *assembly = &writer->module->assemblies.items[inst->detail];
-    if (!assembly->mnemonic && !assembly->text && !assembly->result_count) return;
-    for (uint32_t i = 0; i < assembly->result_count; i++) ptx_add_result(writer, value, i, assembly->result_types[i]);
+    const char *at;
+    uint32_t ties = ptx_match_ties(writer, inst, &at);
+    add_assembly_results(writer, value, inst, ties);
+    if (!*at && (ties || !assembly->mnemonic)) return;
     uint32_t first_input = writer->results.count;
-    ir_for_each_operand (input, writer->function, inst)
-        array_push(&writer->context->arena, &writer->results, ptx_virtual_of(writer, *input));
+    IrList inputs = ir_operands(writer->function, inst);
+    for (uint32_t i = 0; i < inputs.count; i++)
+        array_push(&writer->context->arena, &writer->results, i < ties ? 0 : ptx_virtual_of(writer, inputs.items[i]));
 
     ptx_put(writer, assembly->mnemonic && assembly->text ? "\t%n " : "\t%n", assembly->mnemonic);
-    for (const char *at = name_text(writer->context, assembly->text); *at;) {
+    while (*at) {
         size_t plain = strcspn(at, "%");
         text_add_bytes(writer->text, at, plain);
         at += plain;

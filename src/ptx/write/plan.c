@@ -67,6 +67,19 @@ IrValue ptx_match_condition(const PtxWriter *writer, const IrInst *branch, bool 
     return *is_negated ? condition->operands[0] : branch->operands[0];
 }
 
+// A plain move counts as one tie and no text.
+uint32_t ptx_match_ties(const PtxWriter *writer, const IrInst *assembly, const char **rest) {
+    const IrAssembly *entry = &writer->module->assemblies.items[assembly->detail];
+    const char *text = *rest = name_text(writer->context, entry->text);
+    if (!strcmp(text, "%0, %1") && !strncmp(name_text(writer->context, entry->mnemonic), "mov.", 4) &&
+        assembly->type == ptx_inst(writer, assembly->operands[0])->type) {
+        *rest = "";
+        return 1;
+    }
+    while (!strncmp(*rest, "%=", 2)) *rest += 2;
+    return (uint32_t)(*rest - text) / 2;
+}
+
 static void note_use(PtxWriter *writer, IrValue value, IrValue position) {
     writer->values[value].last_use = MAX(writer->values[value].last_use, position);
 }
@@ -165,8 +178,7 @@ static IrBlockId copying_block(const PtxWriter *writer, IrBlockId predecessor) {
                                                   : predecessor;
 }
 
-// Whether the value's register is written once, after all that its instruction reads.
-static bool can_share_register(const PtxWriter *writer, IrValue value) {
+bool ptx_can_share_register(const PtxWriter *writer, IrValue value) {
     const IrInst *inst = ptx_inst(writer, value);
     if (inst->op == IR_PHI || inst->op == IR_RESULT || inst->op == IR_ASSEMBLY || ir_op_is(inst->op, IR_FLOATING))
         return false;
@@ -184,7 +196,7 @@ static void plan_phi(PtxWriter *writer, IrBlockId block, IrValue phi) {
         bool is_back_edge = predecessors.items[i] >= block;
         if (is_back_edge && plan->last_use >= ir_block(function, from)->end - 1)
             plan->shadow = ptx_new_virtual(writer, ir_inst(function, phi)->type);
-        if (plan->shadow || !can_share_register(writer, value)) continue;
+        if (plan->shadow || !ptx_can_share_register(writer, value)) continue;
         if (is_back_edge
                 ? plan->last_use <= value && ir_block(function, defined_in)->loop == ir_block(function, block)->loop
                 : defined_in == from && function->use_counts.items[value] == 1)
@@ -200,8 +212,11 @@ void ptx_plan_function(PtxWriter *writer) {
     ir_for_each_block (block, function) {
         if (ir_successors(function, block).count > 1) skip_empty_successors(writer, block);
     }
+    ptx_plan_accumulators(writer);
     ir_for_each_block (block, function) {
-        ir_for_each_phi (phi, function, block) plan_phi(writer, block, phi);
+        ir_for_each_phi (phi, function, block) {
+            if (!writer->values[phi].home) plan_phi(writer, block, phi);
+        }
     }
     writer->context->work += function->insts.count;
 }

@@ -8,6 +8,7 @@ typedef struct {
     IrValue last_use; // 0: nothing reads its register, because its users fold it in
     IrValue home;     // the value whose register it is computed into, if not its own
     uint32_t shadow;  // of a phi that is still needed when its next value is ready: the register that takes that
+    uint32_t first_tie, tie_count; // of assembly: its part of `tied_results`
 } PtxValuePlan;
 
 typedef struct {
@@ -33,6 +34,7 @@ typedef struct {
     uint32_t *parameter_variables; // by IR parameter: the number of the .param variable that holds it
     uint32_t register_counts[IR_TUPLE], label_count;
     Array(PtxVirtual) results;
+    IndexArray tied_results;
     SourceLocation location;
 } PtxWriter;
 
@@ -71,6 +73,15 @@ bool ptx_match_product(const PtxWriter *writer, const IrInst *inst, PtxProduct *
 // The value whose low bits a scalar store writes.
 IrValue ptx_match_stored(const PtxWriter *writer, const IrInst *store);
 IrValue ptx_match_condition(const PtxWriter *writer, const IrInst *branch, bool *is_negated);
+// How many of an assembly's results start out as the input of the same number. `rest` is the text that then runs.
+uint32_t ptx_match_ties(const PtxWriter *writer, const IrInst *assembly, const char **rest);
+// Whether the value's register is written once, after all that its instruction reads.
+bool ptx_can_share_register(const PtxWriter *writer, IrValue value);
+
+// accumulators.c
+void ptx_plan_accumulators(PtxWriter *writer);
+// The value that takes a tied result, if accumulators have been planned and it has one.
+IrValue ptx_tied_result(const PtxWriter *writer, IrValue assembly, uint32_t index);
 
 // function.c, instruction.c, access.c
 void ptx_write_body(PtxWriter *writer, const IrFunction *function, Text *scratch);
@@ -90,5 +101,8 @@ void ptx_write_return(PtxWriter *writer, const IrInst *inst);
 
 static inline const IrInst *ptx_inst(const PtxWriter *writer, IrValue value) {
     return ir_inst(writer->function, value);
+}
+static inline IrValue ptx_home(const PtxWriter *writer, IrValue value) {
+    return writer->values[value].home ? writer->values[value].home : value;
 }
 static inline bool ptx_is_immediate(const IrInst *inst) { return inst->op == IR_CONSTANT || inst->op == IR_UNDEFINED; }
