@@ -74,34 +74,6 @@ static IrSpace specialize(const IrBuilder *builder, IrValue *address, IrSpace sp
     return (IrSpace)pointer->space;
 }
 
-// Whether reading `size` bytes at a local address is safe whatever the program's conditions are.
-static bool is_inside_slot(const IrBuilder *builder, IrValue address, uint64_t size) {
-    uint64_t offset;
-    if (!fold_match(builder, address, IR_OFFSET, &address, &offset)) offset = 0;
-    const IrInst *base = ir_built(builder, address);
-    return base->op == IR_SLOT && offset + size <= builder->body.slots.items[base->detail].size;
-}
-
-// Whether `address` chooses among a few places in slots.
-static bool is_choice_of_slots(const IrBuilder *builder, IrValue address, uint64_t size, unsigned depth) {
-    const IrInst *inst = ir_built(builder, address);
-    if (inst->op != IR_SELECT) return is_inside_slot(builder, address, size);
-    return depth && is_choice_of_slots(builder, inst->operands[1], size, depth - 1) &&
-           is_choice_of_slots(builder, inst->operands[2], size, depth - 1);
-}
-
-// Functions such as std::min return a reference. Choosing between the values instead frees both objects.
-static IrValue fold_load_of_choice(IrBuilder *builder, const IrInst *inst) {
-    IrValue base = inst->operands[0], values[2];
-    uint64_t offset;
-    if (!fold_match(builder, base, IR_OFFSET, &base, &offset)) offset = 0;
-    IrInst choice = fold_definition(builder, base);
-    if (choice.op != IR_SELECT || !is_choice_of_slots(builder, base, offset + ir_type_size(inst->type), 3)) return 0;
-    for (unsigned i = 0; i < 2; i++)
-        values[i] = IR_EMIT(builder, *inst, ir_binary_constant(builder, IR_OFFSET, choice.operands[1 + i], offset));
-    return ir_select(builder, choice.operands[0], values[0], values[1]);
-}
-
 IrValue fold_access(IrBuilder *builder, IrInst *inst) {
     IrValue *operands = (IrValue *)ir_operands(&builder->body, inst).items;
     inst->space = specialize(builder, &operands[0], (IrSpace)inst->space, (IrOp)inst->op, inst->op != IR_LOAD);
@@ -111,7 +83,6 @@ IrValue fold_access(IrBuilder *builder, IrInst *inst) {
     switch (inst->op) {
     case IR_LOAD:
         if (inst->type == IR_TUPLE) return 0;
-        if (inst->space == IR_SPACE_LOCAL) return fold_load_of_choice(builder, inst);
         return fold_constant_load(builder, (IrType)inst->type, operands[0]);
     case IR_STORE:
         if (inst->count == 2 && ir_built(builder, operands[1])->op == IR_UNDEFINED) inst->op = IR_NOP;

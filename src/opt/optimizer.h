@@ -24,7 +24,8 @@ typedef struct {
     IrModule *module;
     unsigned level;
     uint64_t budget;
-    Summary *summaries; // by function
+    Summary *summaries;         // by function
+    bool has_constant_pointers; // the generic address of a constant variable may be in memory when a kernel starts
     Remarks *remarks;
     Map remarks_made, tables_by_content;
 } Optimizer;
@@ -44,6 +45,7 @@ void opt_keep_visible(Optimizer *optimizer);
 
 // provenance.c. A set of the first 64 parameters.
 uint64_t opt_read_only_parameters(Optimizer *optimizer, const IrFunction *function);
+bool opt_finds_constant_pointers(const IrModule *module);
 void opt_mark_kernel_accesses(Optimizer *optimizer, IrFunction *kernel);
 
 // The passes, a file each. A root is a function that will exist in the output.
@@ -64,6 +66,7 @@ bool opt_combine(Optimizer *optimizer, IrFunction *function);
 bool opt_convert_branches(IrCopier *copier, IrBlockId block);
 // Returns whether anything moved. `homes` gives a block for each value.
 bool opt_move_to_homes(IrModule *module, IrFunction *function, const IrBlockId *homes);
+bool opt_split_choice(IrCopier *copier, IrValue access);
 IrValue opt_divide(IrBuilder *builder, IrOp op, IrValue dividend, IrValue divisor);
 void opt_expand_block_access(IrBuilder *builder, const IrInst *inst, const IrValue *operands);
 IrValue opt_split_offset(IrCopier *copier, const IrInst *inst);

@@ -85,6 +85,7 @@ Remarks *opt_module(IrModule *module) {
         if (!function->is_kernel) opt_simplify(&optimizer, function, false);
         opt_summarize(&optimizer, function);
     }
+    optimizer.has_constant_pointers = opt_finds_constant_pointers(module);
     opt_keep_visible(&optimizer);
     optimize_roots(&optimizer, &order);
     for (IrFunctionId id = 1; id < module->functions.count; id++)

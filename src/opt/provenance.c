@@ -1,5 +1,6 @@
-// What follows from where pointers come from and go to. A pointer that the host passed points to global memory, and
-// memory reached only through a restrict parameter that is never written through can go by the read-only cache.
+// What follows from where pointers come from and go to. A pointer that the host passed points to global memory, and so
+// does one read from memory, if the kernel puts no other kind there. Memory reached only through a restrict parameter
+// that is never written through can go by the read-only cache.
 #include "opt/alias.h"
 
 enum { MOST_SWEEPS = 6 };
@@ -56,6 +57,18 @@ uint64_t opt_read_only_parameters(Optimizer *optimizer, const IrFunction *functi
 
 enum { FROM_READ_ONLY = 1, FROM_GLOBAL = 2, FROM_ANYWHERE = 4 };
 
+// Shared and local addresses mean nothing outside the kernel that made them, so only it can have stored one.
+static bool may_store_other_pointers(const Optimizer *optimizer, const IrFunction *kernel) {
+    opt_for_each_value (value, kernel) {
+        const IrInst *inst = ir_inst(kernel, value);
+        if (inst->op == IR_CALL_POINTER || (inst->op == IR_TO_GENERIC && inst->space != IR_SPACE_GLOBAL)) return true;
+        const IrFunction *callee = inst->op == IR_CALL ? optimizer->module->functions.items[inst->detail] : NULL;
+        if (callee && (callee->effects & IR_EFFECT_WRITES)) return true;
+    }
+    return optimizer->has_constant_pointers;
+}
+
+// Entry 0 of `sources` is for the pointers that are read from memory.
 static unsigned sources_of(Optimizer *optimizer, const IrFunction *kernel, const IrInst *inst, const uint8_t *sources) {
     unsigned all = 0;
     switch (inst->op) {
@@ -67,7 +80,7 @@ static unsigned sources_of(Optimizer *optimizer, const IrFunction *kernel, const
                                                                                               : FROM_GLOBAL;
     }
     case IR_GLOBAL: return optimizer->module->globals.items[inst->detail]->is_read_only ? FROM_READ_ONLY : FROM_GLOBAL;
-    case IR_LOAD: return inst->space == IR_SPACE_PARAMETER ? FROM_GLOBAL : FROM_ANYWHERE;
+    case IR_LOAD: return inst->space == IR_SPACE_PARAMETER ? FROM_GLOBAL : sources[0];
     case IR_TO_GENERIC: return inst->space == IR_SPACE_GLOBAL ? sources[inst->operands[0]] : FROM_ANYWHERE;
     case IR_TO_SPACE:
     case IR_OFFSET: return sources[inst->operands[0]];
@@ -104,10 +117,21 @@ static void mark_access(IrInst *inst, IrList operands, const uint8_t *sources) {
         inst->flags |= IR_READ_ONLY;
 }
 
+bool opt_finds_constant_pointers(const IrModule *module) {
+    for (IrGlobalId id = 1; id < module->globals.count; id++)
+        array_for_each (relocation, &module->globals.items[id]->relocations)
+            if (relocation->global && module->globals.items[relocation->global]->space != IR_SPACE_GLOBAL) return true;
+    for (IrFunctionId id = 1; id < module->functions.count; id++)
+        array_for_each (inst, &module->functions.items[id]->insts)
+            if (inst->op == IR_TO_GENERIC && inst->space == IR_SPACE_CONSTANT) return true;
+    return false;
+}
+
 void opt_mark_kernel_accesses(Optimizer *optimizer, IrFunction *kernel) {
     Arena *scratch = &optimizer->context->scratch;
     ArenaMark mark = arena_mark(scratch);
     uint8_t *sources = arena_new_array(scratch, uint8_t, kernel->insts.count);
+    sources[0] = may_store_other_pointers(optimizer, kernel) ? FROM_ANYWHERE : FROM_GLOBAL;
     bool is_stable = false;
     for (unsigned sweep = 0; sweep < MOST_SWEEPS && !is_stable; sweep++)
         is_stable = find_sources(optimizer, kernel, sources);

@@ -23,6 +23,21 @@ extern "C" __global__ void spaces(float *out, int n) {
     *out = inner + sum_range(out, out + n);
 }
 
+// CHECK-LABEL: .entry indirect(
+// CHECK: ld.global.u64
+// CHECK: st.global.u32
+extern "C" __global__ void indirect(int **rows) { rows[blockIdx.x][threadIdx.x] = 1; }
+
+// CHECK-LABEL: .entry published(
+// CHECK: bar.sync
+// CHECK: st.u32
+extern "C" __global__ void published(int **rows) {
+    __shared__ int row[32];
+    rows[blockIdx.x] = row;
+    __syncthreads();
+    rows[blockIdx.x][threadIdx.x] = 1;
+}
+
 // CHECK-LABEL: .entry offsets(
 // CHECK: ld.global.nc.f32 {{.*}}[[BASE:%rd[0-9]+]]+-4]
 // CHECK-NEXT: ld.global.nc.f32 {{.*}}[[BASE]]+4]

@@ -47,6 +47,16 @@ __device__ float trace_of_square(float seed) {
     return sum;
 }
 
+struct Pair {
+    short first, second;
+};
+
+__device__ Pair pair_or(const Pair *pairs, int index, int count, short padding) {
+    Pair pad{padding, 1}, other{2, padding};
+    (count > 9 ? pad : other).second++;
+    return index < count ? pairs[index] : index & 1 ? pad : other;
+}
+
 struct Table {
     int values[200];
 };
@@ -63,6 +73,7 @@ extern "C" __global__ void in_registers(int *out, int a, int b, float real, Tabl
     out[4] = walk_table(a);
     out[5] = trace_of_square(real);
     out[6] = table.values[a] + pick(table, b);
+    *(Pair *)&out[7] = pair_or((Pair *)out, a, b, a);
 }
 
 // CHECK-LABEL: .entry stays_volatile(
@@ -91,6 +102,9 @@ extern "C" __global__ void test() {
     EXPECT(look_up(unknown(21)) == 79 && look_up(unknown(0)) == 2);
     EXPECT(walk_table(unknown(14)) == 16 && walk_table(unknown(15)) == 25);
     EXPECT(trace_of_square(unknown(0.0f)) == 3025);
+    EXPECT(pair_or(nullptr, unknown(11), unknown(10), 5).second == 2);
+    EXPECT(pair_or(nullptr, unknown(4), unknown(3), 5).second == 6);
+    EXPECT(pair_or((Pair *)tables, unknown(0), unknown(3), 5).second == 0);
     tables[0].values[199] = unknown(7);
     Table copy = tables[0];
     copy.values[unknown(3)] = 4;
