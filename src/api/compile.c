@@ -43,16 +43,27 @@ static void resolve_name_expressions(Compile *compile, Front *front) {
     }
 }
 
+static bool read_host_code(Compile *compile, Front *front) {
+    if (!compile->request->reads_host_code) return false;
+    phase_enter(&compile->clock, "read host code");
+    const char *obstacle = front_read_host_code(front);
+    if (obstacle && compile->settings->verbose)
+        diagnostic_remark(compile->context, 0, "asking the host compiler which kernels are launched, because of %s",
+                          obstacle);
+    return !obstacle;
+}
+
 static IrModule *read_cuda(Compile *compile) {
     Context *context = compile->context;
     const CompileRequest *request = compile->request;
     phase_enter(&compile->clock, "parse");
     Front *front = request->front;
     if (!front) front = front_create(context, compile_open_source(context, request->path, request->text));
+    if (request->reads_host_code) front_watch_host_code(front);
     front_parse(front);
 
     HostInstances instances = {0};
-    if (request->find_instances && front_has_host_templates(front)) {
+    if (request->find_instances && front_has_host_templates(front) && !read_host_code(compile, front)) {
         phase_enter(&compile->clock, "wait for host");
         instances = request->find_instances(context, request);
     }

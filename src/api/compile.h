@@ -26,6 +26,7 @@ struct CompileRequest {
     StringArray name_expressions;
     // Asked only if the source has such templates. May be null.
     HostInstances (*find_instances)(Context *context, const CompileRequest *request);
+    bool reads_host_code; // try to find them without asking, since they need not match a host object's symbols
     // Runs NVIDIA's assembler.
     Bytes (*assemble)(Context *context, const CompileRequest *request, Bytes ptx);
     // Is told as each phase starts. May be null.
