@@ -27,8 +27,7 @@ void resources_explain(const IrModule *module, const SassOutput *machine, Explai
     Arena *arena = &module->context->arena;
     array_append(arena, &report->pressures, machine->pressures.items, machine->pressures.count);
     array_for_each (kernel, &machine->kernels) {
-        ExplainResources totals = {kernel->function, kernel->registers, kernel->spill_store_bytes,
-                                   kernel->shared_bytes};
+        ExplainResources totals = {kernel->function, .spill_bytes = kernel->spill_store_bytes};
         array_push(arena, &report->resources, totals);
     }
 }

@@ -2,6 +2,9 @@
 // parsed. A later compile with the same options, in-memory headers and first lines restores them and goes on from
 // there, after checking that no file has changed, appeared or gone.
 //
+// Generated sources also include headers after lines of their own, such as typedefs. Those lines vary, so a state is
+// made for them only when they come a second time, and only if their headers were large.
+//
 // A thread owns a state by swapping it out of its slot, so there is no lock to be held across a fork, and threads that
 // want the same state at once each come to have one.
 #include "api/reuse.h"
@@ -12,7 +15,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-enum { SLOT_COUNT = 16, KEPT_BYTES_LIMIT = 512 << 20, LEFTOVER_LIMIT = 32 << 20 };
+enum { SLOT_COUNT = 16, KEPT_BYTES_LIMIT = 512 << 20, LEFTOVER_LIMIT = 32 << 20, LARGE_HEADERS = 256 << 10 };
 
 typedef struct {
     Context *context;
@@ -33,6 +36,7 @@ typedef struct {
 
 static Slot slots[SLOT_COUNT];
 static _Atomic(uint64_t) use_count;
+static _Atomic(uint64_t) wanted_hashes[64]; // of the keys that are worth a state next time
 
 static void discard(Kept *kept) {
     if (!kept) return;
@@ -87,6 +91,8 @@ typedef struct {
     Context *outer;
     CompileRequest request;
     CompileOutput *output;
+    const char *const *words;
+    size_t word_count;
     Bytes key;
     size_t include_length;
     Kept *kept;
@@ -98,14 +104,14 @@ static void add_field(Text *key, const char *bytes, size_t length) {
 }
 
 // Beside the words, the options hold only what was found out about the toolkit.
-static Bytes make_key(const Job *job, const char *const *words, size_t word_count) {
+static Bytes make_key(const Job *job, size_t include_length) {
     const Options *options = job->outer->options;
     Text key = {.arena = &job->outer->arena};
-    size_t counts[] = {word_count, options->system_include_paths.count};
+    size_t counts[] = {job->word_count, options->system_include_paths.count};
     text_add_bytes(&key, counts, sizeof counts);
     text_add_bytes(&key, &options->toolkit_version, sizeof options->toolkit_version);
-    add_field(&key, job->request.text.data, job->include_length);
-    for (size_t i = 0; i < word_count; i++) add_field(&key, words[i], strlen(words[i]));
+    add_field(&key, job->request.text.data, include_length);
+    for (size_t i = 0; i < job->word_count; i++) add_field(&key, job->words[i], strlen(job->words[i]));
     for (uint32_t i = 0; i < options->system_include_paths.count; i++)
         add_field(&key, options->system_include_paths.items[i], strlen(options->system_include_paths.items[i]));
     for (uint32_t i = 0; i < options->headers.count; i++) {
@@ -163,30 +169,52 @@ static void copy_results(Context *outer, void *argument) {
         array_push(&outer->arena, &output->lowered_names, arena_string(&outer->arena, *name, strlen(*name)));
 }
 
+// Leaves `job->kept` ready to go on after `include_length` bytes, or null.
+static void find_state(Job *job, Bytes key, size_t include_length, bool may_prepare) {
+    job->key = key;
+    job->include_length = include_length;
+    job->kept = take(key, job->request.path);
+    if (job->kept) {
+        context_restore(job->kept->context, job->kept->state);
+        job->kept->context->options = job->outer->options;
+    } else if (may_prepare && !prepare(job)) {
+        discard(job->kept);
+        job->kept = NULL;
+    }
+}
+
+// Returns how many bytes of source it read.
+static size_t compile_from_state(Job *job) {
+    Context *outer = job->outer, *context = job->kept->context;
+    uint32_t bytes_before = context->sources.file_bytes;
+    ContextStatus status = context_run(context, compile_rest, job);
+    ContextStatus copied = context_run(outer, copy_results, job);
+    size_t bytes_read = context->sources.file_bytes - bytes_before;
+    if (job->kept->state)
+        give_back(job->kept);
+    else
+        discard(job->kept);
+    outer->failure = copied == CONTEXT_OK ? status : copied;
+    if (outer->failure != CONTEXT_OK) context_abandon(outer);
+    return bytes_read;
+}
+
 void reuse_compile(Context *context, const CompileRequest *request, const char *const *words, size_t word_count,
                    CompileOutput *output) {
-    Job job = {context, *request, output};
+    Job job = {context, *request, output, words, word_count};
+    PpIncludes includes = {0};
     if (!request->is_ptx && request->settings->goal != GOAL_PREPROCESS && !request->settings->no_reuse)
-        job.include_length = pp_measure_includes(context, request->text.data, request->text.size);
-    if (job.include_length) {
-        job.key = make_key(&job, words, word_count);
-        job.kept = take(job.key, request->path);
+        includes = pp_measure_includes(context, request->text.data, request->text.size);
+    uint64_t hash = 0;
+    if (includes.all > includes.leading) {
+        Bytes key = make_key(&job, includes.all);
+        hash = hash_bytes(key.data, key.size);
+        find_state(&job, key, includes.all, wanted_hashes[hash % COUNT_OF(wanted_hashes)] == hash);
     }
-    if (job.kept) {
-        context_restore(job.kept->context, job.kept->state);
-        job.kept->context->options = context->options;
-    } else if (!job.include_length || !prepare(&job)) {
-        discard(job.kept);
-        compile_run(context, request, output);
-        return;
-    }
+    if (!job.kept && includes.leading) find_state(&job, make_key(&job, includes.leading), includes.leading, true);
 
-    ContextStatus status = context_run(job.kept->context, compile_rest, &job);
-    ContextStatus copied = context_run(context, copy_results, &job);
-    if (job.kept->state)
-        give_back(job.kept);
-    else
-        discard(job.kept);
-    context->failure = copied == CONTEXT_OK ? status : copied;
-    if (context->failure != CONTEXT_OK) context_abandon(context);
+    size_t bytes_read = job.kept ? compile_from_state(&job) : 0;
+    if (!job.kept) compile_run(context, request, output);
+    bytes_read += context->sources.file_bytes;
+    if (hash && bytes_read > request->text.size + LARGE_HEADERS) wanted_hashes[hash % COUNT_OF(wanted_hashes)] = hash;
 }

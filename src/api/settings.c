@@ -51,6 +51,10 @@ static void set_level(const OptionUse *use) { *(uint32_t *)use->field = option_c
 static void preprocess(const OptionUse *use) { *(Goal *)use->field = GOAL_PREPROCESS; }
 static void check_only(const OptionUse *use) { *(Goal *)use->field = GOAL_CHECK; }
 
+static void set_warnings_as_errors(const OptionUse *use) {
+    *(bool *)use->field |= !!strstr(use->value, "all-warnings");
+}
+
 static void set_extensible(const OptionUse *use) {
     settings_add_macro(&use->context->arena, use->target, "__CUDACC_EWP__", false);
 }
@@ -220,6 +224,12 @@ const OptionTable settings_library_options = {
          "Declare std::move and std::forward (the default)."},
         {"--builtin-initializer-list -builtin-initializer-list", BOOLEAN, option_clear_boolean,
          OPTION(no_builtin_initializer_list), "Declare std::initializer_list (the default)."},
+        {"--warning-as-error -Werror", "KINDS", set_warnings_as_errors, OPTION(warnings_are_errors),
+         "With all-warnings, make warnings errors."},
+        {"--Wreorder -Wreorder --Wconversion -Wconversion --fno-signed-zeros -fno-signed-zeros --ffinite-math-only "
+         "-ffinite-math-only --utf-8 -utf-8 --simt-only -simt-only",
+         NULL, option_ignore, 0, "No effect."},
+        {"--fmax-errors -fmax-errors", "N", option_ignore, 0, "No effect."},
         {"--no-cache -no-cache", NULL, option_set, SETTING(no_reuse), "Read every header anew."},
         {"--minimal -minimal", NULL, set_minimal, 0, "Define __CUDACC_RTC_MINIMAL__."},
         {"--cuda-version", "MAJOR.MINOR", set_toolkit_version, SETTING(toolkit_version),

@@ -5,19 +5,18 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { FILE_SIZE_LIMIT = 512 << 20 };
+enum { FILE_SIZE_LIMIT = 256 << 20 };
 
-static char *read_descriptor(Context *context, int descriptor, size_t *length) {
+static char *read_descriptor(Context *context, const char *path, int descriptor, size_t *length) {
     struct stat status;
     if (fstat(descriptor, &status)) return NULL;
     Text text = {.arena = &context->texts};
     bool is_regular = S_ISREG(status.st_mode) && status.st_size;
-    size_t wanted = is_regular ? (size_t)status.st_size : 4096;
+    size_t wanted = is_regular ? (size_t)status.st_size : 1 << 16;
     for (ssize_t got = 1; got && wanted;) {
-        if (text.length + wanted > FILE_SIZE_LIMIT) {
-            errno = EFBIG;
-            return NULL;
-        }
+        if (text.length + wanted > FILE_SIZE_LIMIT)
+            diagnostic_fatal(context, 0, "cannot read '%s': it is over the limit of %d MiB", path,
+                             FILE_SIZE_LIMIT >> 20);
         got = read(descriptor, text_reserve(&text, wanted + SOURCE_PADDING), wanted);
         if (got < 0 && errno != EINTR) return NULL;
         if (got < 0) continue;
@@ -32,7 +31,7 @@ static char *read_descriptor(Context *context, int descriptor, size_t *length) {
 char *source_read_file(Context *context, const char *path, size_t *length) {
     context->open_descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (context->open_descriptor < 0) return NULL;
-    char *text = read_descriptor(context, context->open_descriptor, length);
+    char *text = read_descriptor(context, path, context->open_descriptor, length);
     int error = errno;
     close(context->open_descriptor);
     context->open_descriptor = -1;

@@ -201,13 +201,20 @@ static void make_room(Preprocessor *pp, Arena *arena, TokenArray *output) {
 }
 
 void pp_expand_all(Preprocessor *pp, Arena *arena, TokenArray *output) {
-    for (;; output->count++) {
+    static const int8_t depth_changes[TOKEN_KIND_COUNT] = {
+        [TOKEN_LEFT_PAREN] = 1,   [TOKEN_LEFT_BRACKET] = 1,   [TOKEN_LEFT_BRACE] = 1,
+        [TOKEN_RIGHT_PAREN] = -1, [TOKEN_RIGHT_BRACKET] = -1, [TOKEN_RIGHT_BRACE] = -1};
+    for (int depth = 0;; output->count++) {
         if (UNLIKELY(output->count == output->capacity)) make_room(pp, arena, output);
         Token *token = &output->items[output->count];
         for (Macro *macro; (macro = read_token(pp, token)) && !expand_macro(pp, macro, token);) {
         }
         if (token->kind == TOKEN_END) return;
         pp->has_odd_token |= (token->kind == TOKEN_STRAY) | (token->kind == TOKEN_HASH);
+        depth += depth_changes[token->kind];
+        if (UNLIKELY(depth > PP_BRACKET_LIMIT))
+            diagnostic_fatal(pp->context, token->location, "brackets are nested deeper than the limit of %d",
+                             PP_BRACKET_LIMIT);
     }
 }
 

@@ -228,9 +228,18 @@ static void enter(Preprocessor *pp, FoundHeader found, SourceLocation location) 
     array_push(pp->arena, &pp->inputs, input);
 }
 
+// Jitify learns which headers to supply by reading NVRTC's words for a missing one.
+static _Noreturn void report_missing(Context *context, const char *name, SourceLocation location) {
+    SourcePosition position = source_position(context, location);
+    if (context->options->runtime_compilation && position.file)
+        text_format(&context->diagnostics.log, "%s(%u): catastrophic error: cannot open source file \"%s\"\n",
+                    name_text(context, position.path), position.line, name);
+    diagnostic_fatal(context, location, "'%s' file not found", name);
+}
+
 void pp_include(Preprocessor *pp, Name name, bool is_angled, bool is_next, SourceLocation location) {
     FoundHeader found = pp_find_header(pp, name, is_angled, is_next, location);
-    if (!found.header) diagnostic_fatal(pp->context, location, "'%s' file not found", name_text(pp->context, name));
+    if (!found.header) report_missing(pp->context, name_text(pp->context, name), location);
     if (!pp_macro(pp, found.header->guard) && !was_read_once(pp, found.header)) enter(pp, found, location);
 }
 

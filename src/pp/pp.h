@@ -8,7 +8,8 @@ enum {
     PP_INCLUDE_DEPTH_LIMIT = 200,
     PP_INCLUDE_COUNT_LIMIT = 1 << 18, // files entered in one compile
     PP_NESTING_LIMIT = 1024,          // macro calls inside arguments; operators and parentheses in a condition
-    PP_EXPANSION_LIMIT = 1 << 25,     // tokens handled for one use of a macro
+    PP_EXPANSION_LIMIT = 1 << 24,     // tokens handled for one use of a macro
+    PP_BRACKET_LIMIT = 1 << 15,       // (, [ and { that are open in the result
     PP_TOKEN_LIMIT = 1 << 25,         // tokens in the result
 };
 

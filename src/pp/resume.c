@@ -15,16 +15,31 @@ static bool is_word(const char *word, size_t length, const char *wanted) {
     return length == strlen(wanted) && !memcmp(word, wanted, length);
 }
 
-size_t pp_measure_includes(Context *context, const char *text, size_t length) {
-    ArenaMark mark = arena_mark(&context->scratch);
+// Passes a line of code, and says by how much it changes the number of open braces. Comments may mislead it.
+static int pass_code(Lexer *lexer) {
+    const char *at = lexer->cursor;
+    int change = 0;
+    lexer_skip_line(NULL, lexer);
+    for (; at < lexer->cursor; at++) change += (*at == '{') - (*at == '}');
+    return change;
+}
+
+PpIncludes pp_measure_includes(Context *context, const char *text, size_t length) {
     length = MIN(length, MEASURED_LENGTH);
+    if (!memmem(text, length, "include", strlen("include"))) return (PpIncludes){0};
+    ArenaMark mark = arena_mark(&context->scratch);
     char *copy = arena_allocate(&context->scratch, length + SOURCE_PADDING);
     memset(mempcpy(copy, text, length), 0, SOURCE_PADDING);
     Lexer lexer = lexer_start(copy, length, 0, false);
     lexer_skip_byte_order_mark(&lexer);
-    size_t measured = 0;
-    bool has_include = false;
-    for (int depth = 0; depth >= 0 && lexer_peek(NULL, &lexer) == '#'; lexer.in_directive = false) {
+    PpIncludes includes = {0};
+    bool has_include = false, has_code = false;
+    for (int depth = 0, braces = 0; depth >= 0 && lexer_peek(NULL, &lexer); lexer.in_directive = false) {
+        if (*lexer.cursor != '#') {
+            braces += pass_code(&lexer);
+            has_code = true;
+            continue;
+        }
         lexer.cursor++;
         lexer.in_directive = true;
         char first = lexer_peek(NULL, &lexer);
@@ -35,11 +50,12 @@ size_t pp_measure_includes(Context *context, const char *text, size_t length) {
         depth += !strncmp(word, "if", 2) - is_word(word, word_length, "endif");
         has_include |= is_word(word, word_length, "include");
         if (depth || !has_include) continue;
-        measured = (size_t)(lexer.cursor + 1 - copy);
+        if (!braces) includes.all = (size_t)(lexer.cursor + 1 - copy);
+        if (!has_code) includes.leading = includes.all;
         has_include = false;
     }
     arena_release(&context->scratch, mark);
-    return measured;
+    return includes;
 }
 
 // All zero for a path that leads nowhere. Of a directory, only its being there counts.

@@ -6,9 +6,13 @@
 
 #include <time.h>
 
-// The length of the source's first lines, up to the last #include that only directives and comments come before and
-// the end of any conditional around it. 0 if there is none.
-size_t pp_measure_includes(Context *context, const char *text, size_t length);
+// Lengths of a source's first lines, up to an #include and the end of any conditional around it. 0 if there is none.
+typedef struct {
+    size_t leading; // to the last that only directives and comments come before
+    size_t all;     // to the last that seems to stand between declarations
+} PpIncludes;
+
+PpIncludes pp_measure_includes(Context *context, const char *text, size_t length);
 
 // All that the tokens so far owe to the world outside the text and the options.
 typedef struct PpFootprint PpFootprint;

@@ -135,6 +135,7 @@ static bool target_holds(Preprocessor *pp, const Token *name, TokenList conditio
     const char *word = condition.count == 1 ? pp_spelling(pp, condition.tokens) : "";
     unsigned long number;
     char suffix;
+    word += strspn(word, "_"); // CCCL defines the conditions that it misses as macros for such names
     if (!strcmp(word, "NV_IS_DEVICE") || !strcmp(word, "NV_ANY_TARGET")) return true;
     if (!strcmp(word, "NV_IS_HOST") || !strcmp(word, "NV_NO_TARGET")) return false;
     if (names_architecture(word, "NV_PROVIDES_SM_", &number, &suffix)) return options->architecture >= number;

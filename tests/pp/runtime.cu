@@ -7,6 +7,9 @@ NV_IF_TARGET(NV_IS_HOST, (a, b;), (c; NV_IF_TARGET(NV_PROVIDES_SM_80, d;))) NV_I
 // CHECK-NEXT: {c; {d;}} {}
 NV_DISPATCH_TARGET(NV_IS_EXACTLY_SM_80, (a;), NV_HAS_FEATURE_SM_90a, (f(b);), NV_ANY_TARGET, (c;))
 // CHECK-NEXT: {f(b);}
+#define NV_HAS_FEATURE_SM_100f __NV_HAS_FEATURE_SM_100f
+NV_IF_ELSE_TARGET(NV_HAS_FEATURE_SM_100f, (a;), (b;))
+// CHECK-NEXT: {b;}
 __has_builtin(known) __has_builtin(other) __has_cpp_attribute(gnu::known)
 // CHECK-NEXT: 1 0 1
 #define COUNT 4

@@ -111,6 +111,18 @@ int main(void) {
     for (int i = 0; i < 2; i++) CHECK(EITHER, "careful", "#include <memory.h>\n", .memory_header = "#warning careful");
     CHECK(EITHER, "4321", "#include <memory.h>\n1 }; " KERNEL("*p = a + b;"), .memory_header = "enum { a = 4320, b =");
 
+    // Large headers after lines of code are kept when those lines come a second time.
+    static char large[300000] = VALUE(7000);
+    memset(large + strlen(large), ' ', sizeof large - 1 - strlen(large));
+    write_file("first/large_value.h", large);
+#define LATE(type) "#include <memory.h>\ntypedef " #type " T;\n#include <large_value.h>\n" KERNEL("*p = value<T>();")
+    for (int i = 0; i < 4; i++) CHECK(i < 2 ? FRESH : REUSED, "7002", LATE(short), .memory_header = "");
+    CHECK(FRESH, "7008", LATE(long), .memory_header = "");
+    for (int i = 0; i < 3; i++)
+        CHECK(FRESH, "7001",
+              "#define A(x) x\nA(namespace a <%)\n#include <large_value.h>\n%> using namespace a;" KERNEL(
+                  "*p = value<char>();"));
+
     pthread_t threads[8];
     for (int i = 0; i < 8; i++) EXPECT(!pthread_create(&threads[i], NULL, compile_on_thread, NULL));
     for (int i = 0; i < 8; i++) pthread_join(threads[i], NULL);
