@@ -38,8 +38,11 @@ config.excludes = ["cases", "tools", "fuzz", "Inputs"]
 config.test_source_root = str(tests)
 config.test_exec_root = str(build / "tests")
 
-llvm = sorted(path.parent for path in Path("/usr/lib").glob("llvm-*/bin/FileCheck"))
-own = [build, build / "tools", build / "test-tools/bin", cuda / "bin"]
+unpacked = build / "test-tools"  # by run.py
+llvm = sorted(path.parent for top in (Path("/"), unpacked) for path in top.glob("usr/lib/llvm-*/bin/FileCheck"))
+if libraries := list(unpacked.glob("usr/lib/*-linux-gnu")):
+    config.environment["LD_LIBRARY_PATH"] = os.pathsep.join(map(str, libraries))
+own = [build, build / "tools", cuda / "bin"]
 path = os.pathsep.join(map(str, [*own, os.environ["PATH"], *llvm]))
 config.environment.update(PATH=path, CUDA_HOME=str(cuda), UBSAN_OPTIONS="halt_on_error=1:print_stacktrace=1")
 if sanitize:

@@ -6,6 +6,7 @@ lit and FileCheck are fetched into the build folder if the machine lacks them. T
 import importlib.util
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -22,32 +23,37 @@ def provide_lit(packages: Path) -> None:
 
 
 def provide_llvm_tools(folder: Path) -> None:
-    """Unpacks Debian's or Ubuntu's package, which needs no root."""
-    if any(Path("/usr/lib").glob("llvm-*/bin/FileCheck")) or all(shutil.which(tool) for tool in LLVM_TOOLS):
+    """Unpacks Debian's or Ubuntu's package and those that it needs, which takes no root."""
+    installed = any(path for root in (Path("/"), folder) for path in root.glob("usr/lib/llvm-*/bin/FileCheck"))
+    if installed or all(shutil.which(tool) for tool in LLVM_TOOLS):
         return
-    if (folder / "FileCheck").exists():
-        return
-    advice = (
-        "The tests need LLVM's FileCheck, not and split-file on PATH (llvm-N-tools on Debian, llvm-devel on Fedora)."
-    )
+    advice = "Tests need LLVM's FileCheck, not and split-file on PATH (Debian's llvm-N-tools, Fedora's llvm-devel)."
     if not shutil.which("apt-get"):
         sys.exit(advice)
-    search = ["apt-cache", "search", "--names-only", "^llvm-[0-9]+-tools$"]
-    packages = sorted(line.split()[0] for line in subprocess.check_output(search, text=True).splitlines())
     with tempfile.TemporaryDirectory() as scratch:
-        if not packages or subprocess.run(["apt-get", "download", packages[0]], cwd=scratch, check=False).returncode:
-            sys.exit(f"{advice} Run `apt-get update` to let this script fetch them.")
-        subprocess.run(["dpkg-deb", "--extract", next(Path(scratch).glob("*.deb")), scratch], check=True)
-        folder.mkdir(parents=True, exist_ok=True)
-        for tool in reversed(LLVM_TOOLS):
-            shutil.copy(next(Path(scratch).glob(f"usr/lib/llvm-*/bin/{tool}")), folder)
+        # The machine's own lists of packages may be empty, and only root may renew them.
+        Path(scratch, "lists/partial").mkdir(parents=True)
+        own = [f"-oDir::State::Lists={scratch}/lists", f"-oDir::Cache={scratch}", "-oAPT::Sandbox::User=root"]
+
+        def apt(program: str, *words: str) -> str:
+            return subprocess.check_output([program, *own, *words], cwd=scratch, text=True)
+
+        apt("apt-get", "update")
+        choices = apt("apt-cache", "search", "--names-only", "^llvm-[0-9]+-tools$").splitlines()
+        if not choices:
+            sys.exit(advice)
+        tools = min(choices).split()[0]
+        plan = apt("apt-get", "install", "--simulate", "--no-install-recommends", tools)
+        apt("apt-get", "download", tools, *re.findall(r"^Inst (lib\S+)", plan, re.MULTILINE))
+        for package in Path(scratch).glob("*.deb"):
+            subprocess.run(["dpkg-deb", "--extract", package, folder], check=True)
 
 
 def main() -> int:
     build = Path(sys.argv[1]).resolve()
     packages, results = build / "test-tools", build / "test-results.json"
     provide_lit(packages)
-    provide_llvm_tools(packages / "bin")
+    provide_llvm_tools(packages)
     results.unlink(missing_ok=True)
     lit = [sys.executable, "-c", "from lit.main import main; main()", "-sv", f"-Dbuild={build}", f"--output={results}"]
     search_path = os.pathsep.join(filter(None, [str(packages), os.environ.get("PYTHONPATH")]))

@@ -15,7 +15,7 @@ static void fuzz_stage(Context *context, FuzzInput input) {
     static int file;
     if (!file) file = memfd_create("libdevice", 0);
     ENSURE(context, !ftruncate(file, 0) && pwrite(file, input.text, input.length, 0) == (ssize_t)input.length);
-    input.options->libdevice_path = arena_format(&context->arena, "/proc/self/fd/%d", file);
+    input.settings->options.libdevice_path = arena_format(&context->arena, "/proc/self/fd/%d", file);
     const char *text = source_pad(context, caller, sizeof caller - 1);
     IrModule *module = ptx_read_module(context, name_from_string(context, "caller.ptx"), text, sizeof caller - 1);
     ENSURE(context, module);

@@ -2,7 +2,7 @@
 // is a finding, as a sanitizer's report is.
 #pragma once
 
-#include "base/context.h"
+#include "api/compile.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,7 +10,7 @@
 typedef struct {
     const char *text; // padded as a source is
     size_t length;
-    Options *options;
+    Settings *settings; // its options are the context's
 } FuzzInput;
 
 static void fuzz_stage(Context *context, FuzzInput input);
@@ -27,15 +27,24 @@ static inline bool fuzz_names_a_path(FuzzInput input) {
            memmem(input.text, input.length, "../", 3);
 }
 
+// The whole pipeline, to PTX and machine code.
+static inline void fuzz_compile(Context *context, FuzzInput input, bool is_ptx) {
+    CompileRequest request = {input.settings, "input", {input.text, input.length}, is_ptx};
+    compile_run(context, &request, &(CompileOutput){0});
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    Options options = options_default();
-    options.runtime_compilation = options.default_device = options.no_source_include = options.verify_ir = true;
-    options.architecture = 90;
-    options.standard = size % 2 ? 20 : 17;
-    Context *context = context_create(&options);
+    Settings settings = {options_default(), .wants_cubin = true, .memory_limit = 1 << 30};
+    Options *options = &settings.options;
+    options->runtime_compilation = options->default_device = options->no_source_include = options->verify_ir = true;
+    options->architecture = 90;
+    options->backend = BACKEND_NATIVE;
+    options->libdevice_path = getenv("LIBDEVICE");
+    options->standard = size % 2 ? 20 : 17;
+    Context *context = context_create(options);
     if (!context) return 0;
-    context->memory_limit = 1 << 30;
-    if (context_run(context, fuzz_task, &(FuzzInput){(const char *)data, size, &options}) == CONTEXT_INTERNAL_ERROR) {
+    context->memory_limit = settings.memory_limit;
+    if (context_run(context, fuzz_task, &(FuzzInput){(const char *)data, size, &settings}) == CONTEXT_INTERNAL_ERROR) {
         fputs(context_log(context), stderr);
         abort();
     }

@@ -11,7 +11,7 @@ static long knows_all(Context *context, PpQuery query, Name scope, Name name) {
 static void fuzz_stage(Context *context, FuzzInput input) {
     if (fuzz_names_a_path(input)) return;
     ENSURE(context, pp_measure_includes(context, input.text, input.length).all <= input.length);
-    array_push(&context->arena, &input.options->headers, (MemoryHeader){"self.h", input.text, input.length});
+    array_push(&context->arena, &input.settings->options.headers, (MemoryHeader){"self.h", input.text, input.length});
     Preprocessor *pp = pp_create(context, knows_all);
     pp_open(pp, "input.cu", input.text, input.length);
     if (input.length % 3 == 0) {

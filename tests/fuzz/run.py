@@ -5,9 +5,9 @@ Corpora and findings stay in the build folder. To repeat a finding: build-fuzz/T
 """
 
 import argparse
+import hashlib
 import os
 import re
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -15,41 +15,58 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 SEEDS = {
     "preprocessor": ["pp/*.*", "cases/*/*.cu"],
-    "parser": ["*/*.cu", "*/*.cpp", "*/*/*.cu"],
+    "parser": ["**/*.cu"],
     "ptx": ["**/*.ptx"],
     "bitcode": [],
 }
 LONGEST_TEXT = 8192
 
 
-def build_library(build):
-    configure = ["-DCMAKE_C_COMPILER=clang", "-DCMAKE_BUILD_TYPE=Debug", "-DCMAKE_C_FLAGS=-O1", "-DBRISK_WERROR=OFF"]
-    configure += ["-DBRISK_SANITIZE=address,undefined,fuzzer-no-link"]
+def build_targets(targets, build, jobs):
+    configure = ["-DCMAKE_C_COMPILER=clang", "-DCMAKE_BUILD_TYPE=Debug", "-DCMAKE_C_FLAGS_DEBUG=-O1 -g1"]
+    configure += ["-DBRISK_WERROR=OFF", "-DBRISK_SANITIZE=address,undefined,fuzzer-no-link"]
     subprocess.run(["cmake", "-S", ROOT, "-B", build, *configure], check=True, stdout=subprocess.DEVNULL)
-    subprocess.run(["cmake", "--build", build, "--target", "brisk_core", "-j", str(os.cpu_count())], check=True)
+    subprocess.run(["cmake", "--build", build, "--target", "brisk_core", "-j", str(jobs)], check=True)
+    flags = ["-g1", "-O1", "-D_GNU_SOURCE", "-fsanitize=address,undefined,fuzzer", f"-I{ROOT}/src", f"-I{ROOT}/include"]
+    for target in targets:
+        source = ROOT / f"tests/fuzz/{target}.c"
+        subprocess.run(["clang", *flags, source, build / "libbrisk_core.a", "-lm", "-o", build / target], check=True)
 
 
-def seed_files(target, build):
+def standing_alone(path):
+    """A test's device code, with its own headers written out and without the others or comments."""
+
+    def written_out(include):
+        header = path.parent / include[1]
+        return standing_alone(header) if header.is_file() else ""
+
+    text = re.sub(r"(?s)#ifndef __CUDACC_RTC__.*|\nint main\(.*", "", path.read_text(errors="replace"))
+    return re.sub(r'#include ["<](.*)[">]', written_out, re.sub(r"(?m)(^| +)//.*", "", text))
+
+
+def seeds(target, libdevice):
+    """Whole tests, and their paragraphs."""
     if target == "bitcode":
-        toolkit = re.search(r"BRISK_CUDA_ROOT:\w+=(.*)", (build / "CMakeCache.txt").read_text())[1]
-        return list(Path(toolkit).glob("nvvm/libdevice/*.bc"))
-    return [path for pattern in SEEDS[target] for path in (ROOT / "tests").glob(pattern)]
+        yield libdevice.read_bytes()
+    for path in sorted(path for pattern in SEEDS[target] for path in (ROOT / "tests").glob(pattern)):
+        text = standing_alone(path).encode() if target == "parser" else path.read_bytes()
+        yield text
+        yield from (part for part in text.split(b"\n\n") if len(part) > 40 and target != "ptx")
 
 
 def fuzz(target, build, seconds):
-    program, corpus, empty = build / target, build / f"{target}-corpus", build / "empty"
-    flags = ["-g", "-O1", "-D_GNU_SOURCE", "-fsanitize=address,undefined,fuzzer", f"-I{ROOT}/src"]
-    source = ROOT / f"tests/fuzz/{target}.c"
-    subprocess.run(["clang", *flags, source, build / "libbrisk_core.a", "-lm", "-o", program], check=True)
+    toolkit = re.search(r"BRISK_CUDA_ROOT:\w+=(.*)", (build / "CMakeCache.txt").read_text())[1]
+    libdevice = Path(toolkit, "nvvm/libdevice/libdevice.10.bc")
+    corpus, empty, words = build / f"{target}-corpus", build / "empty", build / "words"
     corpus.mkdir(exist_ok=True)
     empty.mkdir(exist_ok=True)
-    for path in seed_files(target, build):
-        shutil.copy(path, corpus / f"{path.parent.name}-{path.name}")
-    limits = [f"-max_total_time={seconds}", "-timeout=60", "-rss_limit_mb=4096"]
-    limits += [] if target == "bitcode" else [f"-max_len={LONGEST_TEXT}"]
-    environment = {**os.environ, "UBSAN_OPTIONS": "halt_on_error=1:print_stacktrace=1"}
-    command = [program, *limits, f"-artifact_prefix={build}/{target}-", corpus]
-    return subprocess.run(command, cwd=empty, env=environment, check=False).returncode == 0
+    for seed in seeds(target, libdevice):
+        (corpus / hashlib.sha1(seed).hexdigest()).write_bytes(seed)
+    words.write_text("\n".join(re.findall(r'X\(\w+, ("[^"]+")', (ROOT / "src/pp/token.h").read_text())) + "\n")
+    flags = [f"-max_total_time={seconds}", "-timeout=60", "-rss_limit_mb=4096", f"-artifact_prefix={build}/{target}-"]
+    flags += [] if target == "bitcode" else [f"-max_len={LONGEST_TEXT}", f"-dict={words}"]
+    environment = {**os.environ, "UBSAN_OPTIONS": "halt_on_error=1:print_stacktrace=1", "LIBDEVICE": str(libdevice)}
+    return subprocess.run([build / target, *flags, corpus], cwd=empty, env=environment, check=False).returncode == 0
 
 
 def main():
@@ -57,12 +74,14 @@ def main():
     parser.add_argument("targets", nargs="*", metavar="TARGET", help=f"of {', '.join(SEEDS)}; the default is all")
     parser.add_argument("--seconds", type=int, default=900, help="for each target")
     parser.add_argument("--build", type=Path, default=ROOT / "build-fuzz")
+    parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="for building")
     options = parser.parse_args()
     if unknown := set(options.targets) - set(SEEDS):
         parser.error(f"no such target: {', '.join(unknown)}")
     build = options.build.resolve()
-    build_library(build)
-    failed = [target for target in options.targets or SEEDS if not fuzz(target, build, options.seconds)]
+    targets = options.targets or SEEDS
+    build_targets(targets, build, options.jobs)
+    failed = [target for target in targets if not fuzz(target, build, options.seconds)]
     sys.exit(f"findings in: {', '.join(failed)}" if failed else 0)
 
 
