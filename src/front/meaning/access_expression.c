@@ -75,6 +75,11 @@ static Expr *access_destructor(Front *front, Expr *object, const NameReference *
 static Expr *resolve_access(Front *front, Expr *object, const NameReference *name) {
     Type *type = object->type;
     if (name->name == front->names.destructor) return access_destructor(front, object, name);
+    if (object->kind == EXPR_FUNCTION) {
+        front_error(front, name->location, "%D is a function, and has no member %N", object->decl, name->name);
+        front_note(front, object->decl->location, "to declare an object, leave the parentheses out or use braces");
+        return expr_error(front);
+    }
     if (!type_is_class(type))
         return expr_fail(front, name->location,
                          type->kind == TYPE_POINTER ? "%T is a pointer: use '->' to reach %N"

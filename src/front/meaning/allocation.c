@@ -19,6 +19,19 @@ static NameReference allocation_function(Front *front, SourceLocation location, 
     return name;
 }
 
+// The std::align_val_t to pass for an over-aligned type, if one of the functions takes it; or null.
+static Expr *alignment_argument(Front *front, const NameReference *function, Type *type) {
+    enum { HEAP_ALIGNMENT = 16 };
+    if (front->standard < 17 || layout_alignment(front, type) <= HEAP_ALIGNMENT) return NULL;
+    Type *tag = decl_as_type(lookup_in_std(front, "align_val_t"));
+    for (uint32_t i = 0; i < function->lookup.found.count; i++) {
+        const Type *signature = decl_entity(function->lookup.found.items[i])->type;
+        if (signature->parameter_count == 2 && signature->parameters[1] == tag)
+            return expr_integer(front, function->location, tag, layout_alignment(front, type));
+    }
+    return NULL;
+}
+
 static uint64_t cookie_size(Front *front, Type *element) {
     return type_is_trivially_destructible(front, element) ? 0
                                                           : MAX(LAYOUT_POINTER_SIZE, layout_alignment(front, element));
@@ -106,8 +119,10 @@ static Expr *allocate(Front *front, const Allocation *new) {
         size = builtin_binary(front, location, OPERATOR_MULTIPLY, count, size);
         size = builtin_binary(front, location, OPERATOR_ADD, size, size_constant(front, location, cookie));
     }
-    ExprList arguments = {front_new_array(front, Expr *, new->placement.count + 1), new->placement.count + 1};
-    for (uint32_t i = 0; i < arguments.count; i++) arguments.items[i] = i ? new->placement.items[i - 1] : size;
+    Expr *alignment = new->placement.count ? NULL : alignment_argument(front, &function, new->type);
+    ExprList more = alignment ? (ExprList){&alignment, 1} : new->placement;
+    ExprList arguments = {front_new_array(front, Expr *, more.count + 1), more.count + 1};
+    for (uint32_t i = 0; i < arguments.count; i++) arguments.items[i] = i ? more.items[i - 1] : size;
     Expr *memory = expr_call(front, location, expr_name(front, &function), arguments);
     if (expr_is_error(memory)) return memory;
     Expr *place = is_in_place && memory->kind == EXPR_CALL ? memory->call.arguments.items[1] : NULL;
@@ -173,10 +188,14 @@ static bool is_pointer(const Type *type) { return type->kind == TYPE_POINTER; }
 
 // Calls the usual deallocation function, with the size only if there is no form without it.
 static Expr *deallocate(Front *front, const NameReference *function, Expr *memory, Expr *size) {
+    Type *type = memory->type->base;
+    Expr *alignment =
+        type_is_complete(front, type, function->location) ? alignment_argument(front, function, type) : NULL;
     Expr *arguments[] = {
-        expr_cast(front, function->location, STYLE_C, type_pointer(front, front->types[TYPE_VOID]), memory), size};
+        expr_cast(front, function->location, STYLE_C, type_pointer(front, front->types[TYPE_VOID]), memory),
+        alignment ? alignment : size};
     uint32_t count = function->lookup.found.count ? 2 : 1;
-    for (uint32_t i = 0; i < function->lookup.found.count; i++)
+    for (uint32_t i = 0; i < function->lookup.found.count && !alignment; i++)
         if (decl_entity(function->lookup.found.items[i])->type->parameter_count == 1) count = 1;
     return expr_call(front, function->location, expr_name(front, function), (ExprList){arguments, count});
 }

@@ -230,6 +230,7 @@ void define_lambda_member(Front *front, Decl *function); // the conversion to a 
 Stmt *stmt_new(Front *front, StmtKind kind, SourceLocation location);
 Stmt *block_close(Front *front); // as stmt_end_block, but always a STMT_BLOCK
 Expr *block_close_with_result(Front *front, Expr *result);
+Expr *check_expanded(Front *front, Expr *expr);   // of a full-expression in a template, or null
 void append_evaluation(Front *front, Expr *expr); // not a full-expression
 void append_initialization(Front *front, Expr *target, Expr *value, unsigned flags);
 void append_unless_null(Front *front, Expr *pointer); // closes the open block, which runs only for such a pointer

@@ -3,7 +3,8 @@
 #include "front/meaning/body.h"
 
 static Expr *test_of(Front *front, Expr *condition) {
-    return !condition || is_in_template(front) ? condition : expr_finish(front, expr_to_bool(front, condition));
+    return !condition || is_in_template(front) ? check_expanded(front, condition)
+                                               : expr_finish(front, expr_to_bool(front, condition));
 }
 
 // The value as an EXPR_INTEGER, or an error.

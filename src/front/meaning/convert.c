@@ -15,7 +15,9 @@ Expr *expr_settle(Front *front, Expr *expr) {
     }
     Decl *function = overloaded_function_for(front, expr, NULL);
     if (function) return overloaded_resolve(front, expr, function);
-    if (name->lookup.naming_class && expr->kind != EXPR_ADDRESS)
+    if (name->lookup.found.count && !decl_is_function(name->lookup.found.items[0]))
+        return expr_fail(front, expr->location, "the field %D needs an object", name->lookup.found.items[0]);
+    if ((name->lookup.naming_class || name->named_type) && expr->kind != EXPR_ADDRESS)
         return expr_fail(front, expr->location, "the member function %N must be called", name->name);
     return expr_fail(front, expr->location, "cannot tell which function %N means here", name->name);
 }

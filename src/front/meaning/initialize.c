@@ -142,7 +142,7 @@ static Expr *cannot_convert(Front *front, const Expr *value, Type *type, const C
     if (conversion->is_ambiguous)
         return expr_fail(front, location, "more than one conversion from %T to %T applies", value->type, type);
     if (value->type->kind == TYPE_OVERLOAD && !overloaded_function_for(front, (Expr *)value, NULL) &&
-        value->kind != EXPR_MEMBER_AT && overloaded_name(value)->lookup.found.count)
+        value->kind != EXPR_MEMBER_AT && overloaded_name(value)->lookup.found.count && !type_is_arithmetic(type))
         return expr_fail(front, location, "no function %N converts to %T", overloaded_name(value)->name, type);
     value = expr_settle(front, (Expr *)value);
     if (expr_is_error(value)) return expr_error(front);

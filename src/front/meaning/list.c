@@ -232,8 +232,11 @@ static Expr *initialize_aggregate(Front *front, Type *type, Expr *braces, unsign
     if (!extra || expr_is_error(result)) return result;
     if (extra->kind != EXPR_DESIGNATED || extra->designated.index)
         return expr_fail(front, extra->location, "too many initializers for %T", type);
-    return expr_fail(front, extra->location, "%T has no field %N that follows those already initialized", type,
-                     extra->designated.name);
+    Name name = extra->designated.name;
+    if (type_is_class(type) && lookup_in_class(front, type->decl, name, LOOKUP_ORDINARY).found.count)
+        return expr_fail(front, extra->location, "the designator %N is out of the order of the fields of %T", name,
+                         type);
+    return expr_fail(front, extra->location, "%T has no field %N", type, name);
 }
 
 // ---- std::initializer_list.

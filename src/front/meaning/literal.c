@@ -21,7 +21,7 @@ static NameReference literal_operator(Front *front, SourceLocation location, Nam
 
 static Expr *call_literal_operator(Front *front, const NameReference *name, ExprList arguments) {
     if (!name->lookup.found.count)
-        return expr_fail(front, name->location, "no literal operator %N is declared", name->name);
+        return expr_fail(front, name->location, "invalid suffix on a literal: no %N is declared", name->name);
     return expr_call(front, name->location, expr_name(front, name), arguments);
 }
 

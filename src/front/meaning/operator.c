@@ -23,18 +23,48 @@ static bool check_pointer_arithmetic(Front *front, SourceLocation location, Type
     return !is_error;
 }
 
+// The variable that it is a part of, or null.
+static const Decl *root_variable(const Expr *place) {
+    while (place->kind == EXPR_MEMBER || place->kind == EXPR_POINTER_ADD || place->kind == EXPR_DEREFERENCE ||
+           (place->kind == EXPR_CAST && place->op == CAST_DECAY)) {
+        if (place->kind == EXPR_MEMBER && type_is_reference(place->member.decl->type)) return NULL;
+        place = place->operand;
+    }
+    return place->kind == EXPR_VARIABLE && !type_is_reference(place->decl->type) ? place->decl : NULL;
+}
+
+static bool is_constant_memory(Front *front, const Expr *target) {
+    const Decl *variable = root_variable(target), *function = current_function(front);
+    return variable && variable->variable.memory == MEMORY_CONSTANT && function &&
+           !(function->function.space & SPACE_HOST) && !front->unevaluated;
+}
+
+static void report_constant_target(Front *front, SourceLocation location, const Expr *target) {
+    const Decl *named = target->kind == EXPR_VARIABLE ? target->decl
+                        : target->kind == EXPR_MEMBER ? target->member.decl
+                                                      : NULL;
+    if (!named)
+        front_error(front, location, "cannot modify a value of type %T", target->type);
+    else if (decl_is_member(named) && named->parent->record.lambda &&
+             !type_is_const(type_without_reference(named->type)))
+        front_error(front, location,
+                    "cannot modify what the lambda captured by copy; capture it by reference, or add 'mutable'");
+    else
+        front_error(front, location, "cannot modify %N, whose type here is %T", named->name, target->type);
+}
+
 static bool check_modifiable(Front *front, SourceLocation location, const Expr *target) {
     if (target->category != VALUE_LVALUE)
         front_error(front, location, "the expression is not an lvalue, and cannot be modified");
     else if (target->type->kind == TYPE_ARRAY || target->type->kind == TYPE_FUNCTION)
         front_error(front, location, "%T cannot be assigned to", target->type);
-    else if (!type_is_const(target->type))
-        return true;
-    else if (target->kind == EXPR_VARIABLE || target->kind == EXPR_MEMBER)
-        front_error(front, location, "cannot modify %N, whose type here is %T",
-                    (target->kind == EXPR_VARIABLE ? target->decl : target->member.decl)->name, target->type);
+    else if (type_is_const(target->type))
+        report_constant_target(front, location, target);
+    else if (is_constant_memory(front, target))
+        front_error(front, location, "device code cannot modify the __constant__ variable %N",
+                    root_variable(target)->name);
     else
-        front_error(front, location, "cannot modify a value of type %T", target->type);
+        return true;
     return false;
 }
 

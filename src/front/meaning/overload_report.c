@@ -95,6 +95,14 @@ Expr *overloads_report(Overloads *set, const char *what, Name name) {
         return expr_error(front);
     }
     uint32_t first = set->mode == OVERLOAD_MEMBER;
+    const Candidate *only = set->candidates.count == 1 ? set->candidates.items : NULL;
+    if (first && only && only->failure == CANDIDATE_BAD_ARGUMENT && !only->failed_index &&
+        type_is_const(set->arguments.items[0]->type)) {
+        front_error(front, set->location, "the member function %N is not const, but its object has type %T", name,
+                    set->arguments.items[0]->type);
+        front_note(front, only->found->location, "it is declared here");
+        return expr_error(front);
+    }
     const char *arguments =
         describe_arguments(front, (ExprList){set->arguments.items + first, set->arguments.count - first});
     front_error(front, set->location,

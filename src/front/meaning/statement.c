@@ -79,9 +79,15 @@ void append_initialization(Front *front, Expr *target, Expr *value, unsigned fla
     stmt_append(front, stmt);
 }
 
+Expr *check_expanded(Front *front, Expr *expr) {
+    if (!expr || !(expr->flags & EXPR_HAS_PACK) || current_lambda(front)) return expr;
+    return expr_fail(front, expr->location, "the expression names a parameter pack that is not expanded");
+}
+
 void stmt_expression(Front *front, Expr *expr) {
-    if (expr->flags & EXPR_HAS_PACK && !current_lambda(front))
-        expr = expr_fail(front, expr->location, "the statement names a parameter pack that is not expanded");
+    expr = check_expanded(front, expr);
+    if (expr->kind == EXPR_NAME && expr->name->lookup.found.count && !expr_is_dependent(expr))
+        front_warning(front, expr->location, "this names %N without calling it", expr->name->name);
     Expr *discarded = is_in_template(front) ? expr : expr_finish(front, convert_to_void(front, expr));
     Stmt *stmt = append_with_expression(front, STMT_EXPRESSION, expr->location, discarded);
     ExpressionState *state = expression_state(front);
@@ -200,6 +206,7 @@ static Expr *returned_value(Front *front, SourceLocation location, Expr *value) 
 
 void stmt_return(Front *front, SourceLocation location, Expr *value) {
     front->body->has_returned = true;
+    value = check_expanded(front, value);
     if (!is_in_template(front) && !front->discarded) value = returned_value(front, location, value);
     append_with_expression(front, STMT_RETURN, location, value);
 }
@@ -209,6 +216,9 @@ void stmt_return(Front *front, SourceLocation location, Expr *value) {
 static Expr *assembly_operand(Front *front, const AssemblyOperand *operand, bool is_output) {
     Expr *value = expr_settle(front, operand->value);
     if (expr_is_error(value)) return value;
+    if (is_output != (strpbrk(operand->constraint, "=+") != NULL))
+        return expr_fail(front, value->location,
+                         "in 'asm', the constraint of an output, and only that, starts with '=' or '+'");
     if (is_output) {
         if (value->category == VALUE_LVALUE && !type_is_const(value->type)) return value;
         return expr_fail(front, value->location, "an output of 'asm' must be a modifiable lvalue");

@@ -156,7 +156,7 @@ void variable_initialize(Front *front, Decl *variable, Expr *written, bool copy)
     details->has_initializer = written;
     details->initializer_style = copy ? WRITTEN_COPY : WRITTEN_DIRECT;
     if (variable->is_templated) {
-        details->initializer = written;
+        details->initializer = variable->is_pack ? written : check_expanded(front, written);
         return;
     }
     front->constant += variable->is_constexpr;

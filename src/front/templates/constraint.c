@@ -78,7 +78,7 @@ static bool requirement_holds(Front *front, const Requirement *requirement) {
     Expr *expr = expr_settle(front, requirement->expr);
     if (expr_is_error(expr) || (requirement->is_noexcept && expr_may_throw(front, convert_to_void(front, expr))))
         return false;
-    if (!requirement->result) return true;
+    if (!requirement->result) return !expr_is_error(convert_to_void(front, expr));
     const Expr *holds =
         apply_constraint(front, requirement->result, expr_decltype(front, expr_parenthesize(front, expr)));
     return holds->kind == EXPR_INTEGER && holds->integer;
