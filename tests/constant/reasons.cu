@@ -5,7 +5,7 @@ constexpr int a = divide(1, 0);
 // CHECK: reasons.cu:[[@LINE-1]]:{{.*}} error: {{.*}} is not a constant expression
 // CHECK: reasons.cu:[[@LINE-3]]:{{.*}} note: it divides by zero
 // CHECK: reasons.cu:[[@LINE-3]]:{{.*}} note: in this call of 'divide'
-constexpr int b = 2147483647 + divide(1, 1);
+constexpr int b = divide(-2147483647 - 1, -1);
 // CHECK: note: the result is out of the range of 'int'
 struct Pair { int first[2], second; };
 constexpr Pair pair{};

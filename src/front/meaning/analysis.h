@@ -21,6 +21,7 @@ typedef struct ExpressionState {
     Stmt *last_statement; // the latest STMT_EXPRESSION, which may turn out to give a statement expression its value
     Expr *last_written;   // its expression, before the value was discarded
     Name move, forward;
+    uint32_t repeated_closures;     // see lambda.c
     SourceLocation launch_location; // of the kernel's name in the latest launch
     bool has_made_cleanups;         // some temporary has had a destructor, so full-expressions must look for them
 } ExpressionState;

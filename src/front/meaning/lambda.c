@@ -26,6 +26,7 @@ struct Lambda {
     Map capture_indices; // variable -> 1 + index
     Map forwarded;       // a conversion to a function pointer, or its target -> the operator() called
     Map conversions;     // a specialization of a generic operator() -> its conversion
+    Map parents;         // of a pattern: the set of those in which it has an instance
     bool is_pattern, is_complete;
 };
 
@@ -376,6 +377,15 @@ static void substitute_capture(Front *front, Substitution *substitution, Lambda 
     }
 }
 
+// A lambda in a pack expansion or a variable template has several instances in one parent, whose names must differ.
+static uint32_t closure_number(Front *front, Lambda *pattern, const Decl *parent) {
+    enum { FIRST_REPEAT = 1 << 20 };
+    uint64_t *is_taken = map_slot(&front->context->arena, &pattern->parents, (uintptr_t)parent);
+    if (*is_taken) return FIRST_REPEAT + expression_state(front)->repeated_closures++;
+    *is_taken = true;
+    return pattern->closure->record.number;
+}
+
 Expr *substitute_lambda(Front *front, Substitution *outer, Lambda *pattern) {
     if (!pattern->call) return expr_error(front);
     Substitution *substitution = substitution_new(front, outer, 0, NULL);
@@ -383,7 +393,7 @@ Expr *substitute_lambda(Front *front, Substitution *outer, Lambda *pattern) {
     substitution_open_locals(front, substitution);
     Decl *closure = class_new(front, 0, pattern->location);
     closure->is_templated = false;
-    closure->record.number = pattern->closure->record.number;
+    closure->record.number = closure_number(front, pattern, closure->parent);
     closure->record.extended_lambda_space = pattern->closure->record.extended_lambda_space;
     substitution_add_local(front, substitution, pattern->closure, closure);
     Lambda *lambda = lambda_begin(front, pattern->location, closure, pattern->implicit);
