@@ -104,6 +104,8 @@ void toolkit_require(Context *context, const Toolkit *toolkit) {
     if (!toolkit->root)
         diagnostic_fatal(context, 0, "found no CUDA toolkit: there is no %s in %s; set CUDA_HOME to its folder",
                          libdevice_file, toolkit->searched);
+    if (!existing_path(&context->arena, toolkit->include, "cuda_runtime.h"))
+        diagnostic_fatal(context, 0, "the CUDA toolkit in '%s' has no include/cuda_runtime.h", toolkit->root);
 }
 
 void toolkit_configure(const Toolkit *toolkit, Options *options) {
