@@ -267,10 +267,10 @@ static SassInst *narrow(Combiner *combiner, SassInst *inst) {
         combiner->has_dead_code |= form.c.width > 1;
         form.d.width = form.c.width = 1;
     }
-    return sass_build(combiner->function, &form, inst->location);
+    return sass_replace(combiner->function, inst, &form);
 }
 
-static SassInst *combine(Combiner *combiner, const SassInst *inst) {
+static SassInst *combine(Combiner *combiner, SassInst *inst) {
     SassForm form;
     bool found;
     switch (inst->op) {
@@ -281,7 +281,7 @@ static SassInst *combine(Combiner *combiner, const SassInst *inst) {
     case SASS_SEL: return combine_selection(combiner, inst);
     default: return NULL;
     }
-    return found ? sass_build(combiner->function, &form, inst->location) : NULL;
+    return found ? sass_replace(combiner->function, inst, &form) : NULL;
 }
 
 // An instruction that has been absorbed is marked as a NOP, of which there are no others yet.

@@ -323,8 +323,12 @@ static Demoter plan(SassFunction *function) {
 }
 
 void sass_demote_predicates(SassFunction *function) {
+    ArenaMark mark = arena_mark(function->arena);
     Demoter demoter = plan(function);
-    if (!demoter.has_demoted) return;
+    if (!demoter.has_demoted) {
+        arena_release(function->arena, mark);
+        return;
+    }
     if (demoter.intervals.count > MANY_PREDICATES) {
         repeat_logic(function);
         demoter = plan(function);

@@ -65,37 +65,56 @@ static bool has_used_result(const SassFunction *function, const SassInst *inst) 
     return false;
 }
 
-// Counts the uses by `root`, and by whatever becomes needed through it.
+// Counts the uses by `root`, and by whatever was passed over as unused and is needed after all.
 static void count_uses(SassFunction *function, SassInst *root, SassInstArray *pending) {
+    SassValueInfo *infos = function->values.items;
     for (SassInst *inst = root; inst; inst = pending->count ? array_pop(pending) : NULL)
         sass_for_each_source(source, inst) {
             if (!sass_has_value(source)) continue;
-            SassValueInfo *info = &function->values.items[source->value];
-            SassInst *definition = info->definition;
-            if (!info->uses && !sass_has_effect(definition) &&
-                (definition->result_count == 1 || !has_used_result(function, definition)))
-                array_push(function->arena, pending, definition);
+            SassValueInfo *info = &infos[source->value];
             info->uses++;
+            if (!info->is_passed_over) continue;
+            array_push(function->arena, pending, info->definition);
+            sass_for_each_result(result, info->definition) if (sass_has_value(result)) infos[result->value]
+                .is_passed_over = false;
         }
 }
 
-void sass_remove_dead_code(SassFunction *function) {
-    array_for_each (info, &function->values) info->uses = 0;
-    SassInstArray pending = {0};
-    array_for_each (block, &function->blocks)
-        array_for_each (inst, &(*block)->insts)
-            if (sass_has_effect(*inst)) count_uses(function, *inst, &pending);
-    array_for_each (each, &function->blocks) {
-        SassBlock *block = *each;
-        uint32_t kept = 0;
-        array_for_each (inst, &block->insts) {
-            if (!has_used_result(function, *inst) && !sass_has_effect(*inst)) continue;
-            block->insts.items[kept++] = *inst;
-            sass_for_each_result(result, *inst) if (sass_has_value(result)) function->values.items[result->value]
-                .block = block->index;
+static bool is_needed(const SassFunction *function, const SassInst *inst) {
+    return has_used_result(function, inst) || sass_has_effect(inst);
+}
+
+// Going backwards, all uses of a value are met before it but those by the phis of a loop. Says whether all of the block
+// was found to be needed.
+static bool sweep(SassFunction *function, const SassBlock *block, SassInstArray *pending) {
+    bool is_all_needed = true;
+    for (uint32_t i = block->insts.count; i--;) {
+        SassInst *inst = block->insts.items[i];
+        bool needed = is_needed(function, inst);
+        sass_for_each_result(result, inst) {
+            if (!sass_has_value(result)) continue;
+            function->values.items[result->value].block = block->index;
+            function->values.items[result->value].is_passed_over = !needed;
         }
-        function->context->work += block->insts.count;
-        block->insts.count = kept;
+        if (needed) count_uses(function, inst, pending);
+        is_all_needed &= needed;
+    }
+    function->context->work += block->insts.count;
+    return is_all_needed;
+}
+
+void sass_remove_dead_code(SassFunction *function) {
+    array_for_each (info, &function->values) info->uses = info->is_passed_over = 0;
+    SassInstArray pending = {0};
+    SassBlockArray doubtful = {0};
+    for (uint32_t index = function->blocks.count; index--;)
+        if (!sweep(function, function->blocks.items[index], &pending))
+            array_push(function->arena, &doubtful, function->blocks.items[index]);
+    array_for_each (block, &doubtful) {
+        uint32_t kept = 0;
+        array_for_each (inst, &(*block)->insts)
+            if (is_needed(function, *inst)) (*block)->insts.items[kept++] = *inst;
+        (*block)->insts.count = kept;
     }
 }
 
@@ -173,6 +192,7 @@ static uint32_t step_back(SassInst *inst, SassValueSet *live, uint32_t *count) {
 }
 
 uint32_t sass_measure_pressure(SassFunction *function) {
+    ArenaMark mark = arena_mark(function->arena);
     SassValueSet live = sass_new_set(function);
     uint32_t highest = 0;
     array_for_each (each, &function->blocks) {
@@ -189,5 +209,6 @@ uint32_t sass_measure_pressure(SassFunction *function) {
         highest = MAX(highest, block->pressure);
         function->context->work += block->insts.count + live.count / 8;
     }
+    arena_release(function->arena, mark);
     return highest;
 }

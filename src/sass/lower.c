@@ -177,7 +177,7 @@ static void balance_pipes(SassFunction *function, SassInstArray *insts) {
         if (i < insts->count) excess = MAX(-MEMORY, MIN(MEMORY, excess + loads[sass_ops[insts->items[i]->op].unit]));
         SassForm form;
         if (i < LOOK_AHEAD || excess < 3 || !as_multiplication(insts->items[i - LOOK_AHEAD], &form)) continue;
-        insts->items[i - LOOK_AHEAD] = sass_build(function, &form, insts->items[i - LOOK_AHEAD]->location);
+        insts->items[i - LOOK_AHEAD] = sass_replace(function, insts->items[i - LOOK_AHEAD], &form);
         excess -= 4;
     }
 }
@@ -190,6 +190,7 @@ void sass_lower(SassFunction *function) {
         array_reserve(function->arena, &lowering.written, block->insts.count + 2);
         if (!block->index) open_frame(&lowering);
         array_for_each (inst, &block->insts) lower_inst(&lowering, *inst);
+        array_discard(function->arena, &block->insts);
         block->insts = lowering.written;
         if (!function->module->debug.plain_code) balance_pipes(function, &block->insts);
         function->context->work += block->insts.count;

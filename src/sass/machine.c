@@ -7,8 +7,12 @@ SassOperand sass_new_values(SassFunction *function, SassKind kind, unsigned widt
     return operand;
 }
 
-static SassInst *allocate_inst(SassFunction *function, SassOp op, uint32_t operand_count) {
-    SassInst *inst = arena_allocate(function->arena, sizeof(SassInst) + operand_count * sizeof(SassOperand));
+static size_t inst_size(uint32_t operand_count) { return sizeof(SassInst) + operand_count * sizeof(SassOperand); }
+
+// Uses `old`, which may be null, if it is large enough.
+static SassInst *allocate_inst(SassFunction *function, SassInst *old, SassOp op, uint32_t operand_count) {
+    bool fits = old && old->operand_count >= operand_count;
+    SassInst *inst = fits ? old : arena_allocate(function->arena, inst_size(operand_count));
     *inst = (SassInst){.op = op,
                        .operand_count = operand_count,
                        .write_scoreboard = SASS_NO_SCOREBOARD,
@@ -17,7 +21,7 @@ static SassInst *allocate_inst(SassFunction *function, SassOp op, uint32_t opera
 }
 
 SassInst *sass_new_inst(SassFunction *function, SassOp op, unsigned result_count, uint32_t operand_count) {
-    SassInst *inst = allocate_inst(function, op, operand_count);
+    SassInst *inst = allocate_inst(function, NULL, op, operand_count);
     inst->result_count = result_count;
     memset(inst->operands, 0, operand_count * sizeof(SassOperand));
     return inst;
@@ -28,7 +32,7 @@ void sass_note_definitions(SassFunction *function, SassInst *inst) {
         inst;
 }
 
-static inline SassInst *build(SassFunction *function, const SassForm *form, SourceLocation location) {
+static SassInst *build(SassFunction *function, SassInst *old, const SassForm *form, SourceLocation location) {
     uint32_t count = 0, filled = 0;
 #pragma GCC unroll 16
     for (unsigned slot = 0; slot < SASS_SLOT_FREE; slot++)
@@ -36,7 +40,7 @@ static inline SassInst *build(SassFunction *function, const SassForm *form, Sour
             count += form->slots[slot].width;
             filled |= 1U << slot;
         }
-    SassInst *inst = allocate_inst(function, form->op, count);
+    SassInst *inst = allocate_inst(function, old, form->op, count);
     inst->result_count = form->d.width + form->p.width + form->q.width;
     inst->bits = form->bits;
     inst->offset = form->offset;
@@ -53,13 +57,19 @@ static inline SassInst *build(SassFunction *function, const SassForm *form, Sour
 }
 
 SassInst *sass_build(SassFunction *function, const SassForm *form, SourceLocation location) {
-    SassInst *inst = build(function, form, location);
+    SassInst *inst = build(function, NULL, form, location);
+    sass_note_definitions(function, inst);
+    return inst;
+}
+
+SassInst *sass_replace(SassFunction *function, SassInst *old, const SassForm *form) {
+    SassInst *inst = build(function, old, form, old->location);
     sass_note_definitions(function, inst);
     return inst;
 }
 
 SassInst *sass_rebuild(SassFunction *function, const SassInst *model, const SassForm *form) {
-    SassInst *inst = build(function, form, model->location);
+    SassInst *inst = build(function, NULL, form, model->location);
     for (unsigned slot = SASS_SLOT_A; slot < SASS_SLOT_FREE; slot++) {
         const SassOperand *first = &form->slots[slot];
         for (unsigned i = 1; first->kind == SASS_REGISTER && i < first->width; i++)
@@ -69,7 +79,7 @@ SassInst *sass_rebuild(SassFunction *function, const SassInst *model, const Sass
 }
 
 SassInst *sass_copy_inst(SassFunction *function, const SassInst *inst) {
-    return arena_copy(function->arena, inst, sizeof(SassInst) + inst->operand_count * sizeof(SassOperand));
+    return arena_copy(function->arena, inst, inst_size(inst->operand_count));
 }
 
 SassForm sass_form_of(const SassInst *inst) {
@@ -135,8 +145,8 @@ bool sass_arrange(SassForm *form) {
 
 SassInst *sass_with_guard(SassFunction *function, const SassInst *inst, SassOperand guard, SassOperand keep) {
     uint32_t count = inst->operand_count;
-    SassInst *copy = allocate_inst(function, inst->op, count + 2);
-    memcpy(copy, inst, sizeof(SassInst) + count * sizeof(SassOperand));
+    SassInst *copy = allocate_inst(function, NULL, inst->op, count + 2);
+    memcpy(copy, inst, inst_size(count));
     guard.slot = SASS_SLOT_GUARD;
     keep.slot = SASS_SLOT_KEEP;
     copy->operands[copy->operand_count++] = guard;

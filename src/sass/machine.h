@@ -115,6 +115,7 @@ typedef struct {
     SassInst *definition;
     uint32_t uses, block; // as of the last sass_remove_dead_code
     uint8_t kind;
+    bool is_passed_over;      // only for sass_remove_dead_code
     uint8_t uniform_register; // for a value of that kind, chosen when it is made
     bool is_uniform;          // the same in all lanes that run its definition together
     uint32_t spill_offset;    // after allocation, from R1. Values that are never spilled at the same time share slots.
@@ -317,6 +318,8 @@ SassInst *sass_new_inst(SassFunction *function, SassOp op, unsigned result_count
 // The same from a form, which must be encodable as it stands. Notes the definitions of its results.
 SassInst *sass_build(SassFunction *function, const SassForm *form, SourceLocation location);
 #define SASS_BUILD(function, location, ...) sass_build(function, &(SassForm){__VA_ARGS__}, location)
+// The same in the place of `old`, and in its memory if that is large enough.
+SassInst *sass_replace(SassFunction *function, SassInst *old, const SassForm *form);
 // The reverse, for an instruction whose groups are of consecutive values or are already allocated.
 SassForm sass_form_of(const SassInst *inst);
 // From the form of `model`, whose groups may be of any values. Neither this nor a copy is noted as a definition.

@@ -422,10 +422,12 @@ static void schedule_block(Scheduler *scheduler, SassBlock *block) {
 }
 
 void sass_schedule(SassFunction *function, uint32_t budget) {
+    ArenaMark mark = arena_mark(function->arena);
     Scheduler scheduler = {function,
                            function->arena,
                            {(int32_t)budget, PREDICATE_BUDGET, SASS_URZ / 2},
                            .values = arena_new_array(function->arena, Tracked, function->values.count),
                            .base = 1};
     array_for_each (block, &function->blocks) schedule_block(&scheduler, *block);
+    arena_release(function->arena, mark);
 }

@@ -228,5 +228,6 @@ void sass_allocate(SassFunction *function, uint32_t goal) {
     array_for_each (block, &function->blocks) allocate_block(allocator, *block);
     sass_join_edges(allocator);
     if (allocator->spills) sass_finish_spills(allocator);
+    arena_discard(arena, allocator->webs, sizeof(SassWeb) * value_count);
     function->own_registers = MAX(allocator->files->end, SASS_FIRST_ARGUMENT);
 }

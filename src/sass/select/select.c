@@ -203,7 +203,7 @@ void sass_select(SassFunction *function) {
                              .is_divergent = ir_find_divergence(source, function->arena),
                              .location = source->location,
                              .words = arena_new_array(function->arena, SassWords, source->insts.count)};
-    array_reserve(function->arena, &function->values, source->insts.count * 3 / 2);
+    array_reserve(function->arena, &function->values, (source->insts.count - ir_block(source, 1)->first) * 3 / 2 + 16);
     array_extend(function->arena, &function->values, 1);
     make_blocks(&selector);
     place_slots(&selector);
@@ -220,6 +220,7 @@ void sass_select(SassFunction *function) {
         }
     }
     function->context->work += source->insts.count;
+    arena_discard(function->arena, selector.words, source->insts.count * sizeof(SassWords));
     if (function->module->debug.plain_code || function->blocks.count < 4) return;
     selector.preheader = NULL;
     selector.is_uniform = false;

@@ -141,6 +141,7 @@ void sass_set_stalls(SassFunction *function) {
         timer->written = (SassInstArray){0};
         array_reserve(function->arena, &timer->written, block->insts.count + 1);
         array_for_each (inst, &block->insts) time_inst(timer, *inst);
+        array_discard(function->arena, &block->insts);
         block->insts = timer->written;
         function->context->work += block->insts.count;
     }
