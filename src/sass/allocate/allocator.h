@@ -39,7 +39,7 @@ typedef struct {
     uint64_t store_weight; // of all its stores so far
     SassValue heir;        // the phi of a loop that it ends in
     uint32_t heir_position;
-    SassValue slot_owner; // that phi, if it is stored straight into its slot
+    SassValue slot_owner; // whose slot it uses: that phi's, or for a phi its source's
     bool is_in_memory;    // from its definition on: a phi that got no register
 } SassSpill;
 

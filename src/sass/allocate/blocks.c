@@ -76,6 +76,18 @@ static void place_phi(SassAllocator *allocator, SassOperand *result, unsigned so
     if (sass_is_loop_header(allocator->block)) sass_web(allocator, result->value)->wanted = reg;
 }
 
+// A phi whose source is in memory stays there, in the same slot, unless its loop has room for it.
+static bool inherit_slot(SassAllocator *allocator, const SassInst *phi, uint32_t model) {
+    const SassOperand *source = &phi->operands[1 + model];
+    if (!allocator->spills || source->kind != SASS_REGISTER || !source->is_last) return false;
+    if (sass_is_repeatable(allocator, source->value)) return false;
+    if (sass_is_loop_header(allocator->block) && allocator->block->pressure < allocator->function->register_limit)
+        return false;
+    sass_keep_in_memory(allocator, phi->operands->value);
+    allocator->spills[phi->operands->value].slot_owner = sass_slot_of(allocator, source->value);
+    return true;
+}
+
 // The phis that can stay where their sources are go first, so that no other takes such a place.
 static void place_phis(SassAllocator *allocator, uint32_t model) {
     SassBlock *block = allocator->block;
@@ -88,7 +100,8 @@ static void place_phis(SassAllocator *allocator, uint32_t model) {
     free_dead_values(allocator);
     for (unsigned pass = 0; pass < 2; pass++)
         for (uint32_t i = 0; i < count; i++)
-            if ((source_regs[i] == SASS_NOWHERE) == pass)
+            if ((source_regs[i] == SASS_NOWHERE) == pass &&
+                !(pass && inherit_slot(allocator, block->insts.items[i], model)))
                 place_phi(allocator, block->insts.items[i]->operands, source_regs[i]);
 }
 
@@ -186,7 +199,8 @@ static void join_edge(SassAllocator *allocator, const SassBlock *block, SassCopi
         if (sass_has_value(source)) { // what the phi then reads is in the place of its result
             origin = sass_placed(allocator, source->value, allocator->places[source->value]);
             if (result.kind != SASS_SPILLED ||
-                (origin.kind == SASS_SPILLED && sass_slot_of(allocator, origin.value) == result.value))
+                (origin.kind == SASS_SPILLED &&
+                 sass_slot_of(allocator, origin.value) == sass_slot_of(allocator, result.value)))
                 result.value = source->value;
             *source = result;
             source->slot = SASS_SLOT_FREE;

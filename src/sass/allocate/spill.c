@@ -122,7 +122,7 @@ void sass_store(SassAllocator *allocator, SassValue value, unsigned reg) {
     SassSpill *spill = spill_of(allocator, value);
     if (spill->is_in_memory || sass_is_repeatable(allocator, value)) return;
     if (spill->stored_in && sass_dominates(spill->stored_in, allocator->block)) return;
-    if (can_inherit_slot(allocator, value, spill)) spill->slot_owner = spill->heir;
+    if (can_inherit_slot(allocator, value, spill)) spill->slot_owner = sass_slot_of(allocator, spill->heir);
     spill->stored_in = allocator->block;
     spill->store_weight += allocator->block->weight;
     SassInst *store =
@@ -223,17 +223,19 @@ static void assign_slots(SassAllocator *allocator) {
         array_for_each (inst, &(*block)->insts) {
             const SassOperand *result = (*inst)->operands;
             position++;
-            if ((*inst)->result_count && result->kind == SASS_SPILLED && spans[result->value].start == position) {
+            SassValue slot =
+                (*inst)->result_count && result->kind == SASS_SPILLED ? sass_slot_of(allocator, result->value) : 0;
+            if (slot && spans[slot].start == position) {
                 if (!free_offsets.count) {
                     array_push(allocator->arena, &free_offsets, function->frame_bytes);
                     function->frame_bytes += 4;
                 }
-                function->values.items[result->value].spill_offset = array_pop(&free_offsets);
-                spans[result->value].next_ending = endings[spans[result->value].end];
-                endings[spans[result->value].end] = result->value;
+                function->values.items[slot].spill_offset = array_pop(&free_offsets);
+                spans[slot].next_ending = endings[spans[slot].end];
+                endings[spans[slot].end] = slot;
             }
             if ((*inst)->op == SASS_MOVE && result[1].kind == SASS_SPILLED)
-                (*inst)->is_last_load = spans[result[1].value].end == position;
+                (*inst)->is_last_load = spans[sass_slot_of(allocator, result[1].value)].end == position;
             for (SassValue value = endings[position]; value; value = spans[value].next_ending)
                 array_push(allocator->arena, &free_offsets, function->values.items[value].spill_offset);
         }
