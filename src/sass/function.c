@@ -15,6 +15,16 @@ static uint32_t find_pressure(SassFunction *function) {
     return sass_measure_pressure(function);
 }
 
+static uint32_t lower_pressure(SassFunction *function, uint32_t pressure) {
+    SassTarget targets[SASS_MOST_TARGETS];
+    unsigned count = sass_find_targets(function, pressure, targets);
+    if (count && sass_shorten_lives(function, targets->pressure)) {
+        pressure = find_pressure(function);
+        count = sass_find_targets(function, pressure, targets);
+    }
+    return sass_relieve(function, targets, count) ? find_pressure(function) : pressure;
+}
+
 static void sum_up(SassFunction *function) {
     uint32_t deepest = 0;
     function->register_count = function->calls_table || function->calls_system ? SASS_RZ : function->own_registers;
@@ -40,9 +50,7 @@ void sass_compile_function(SassFunction *function) {
     function->is_pure = !function->source->is_kernel && sass_is_pure(function);
     sass_converge(function);
     uint32_t pressure = find_pressure(function);
-    SassTarget targets[SASS_MOST_TARGETS];
-    if (!debug->plain_code && sass_relieve(function, targets, sass_find_targets(function, pressure, targets)))
-        pressure = find_pressure(function);
+    if (!debug->plain_code) pressure = lower_pressure(function, pressure);
     show(function, "selection", false);
     if (function->context->options->explain) sass_explain_pressure(function);
     uint32_t goal = sass_choose_goal(function, pressure);

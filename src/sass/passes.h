@@ -36,6 +36,8 @@ void sass_demote_predicates(SassFunction *function);
 void sass_find_live_values(SassFunction *function);
 // Sets is_last on operands, and each block's pressure. Gives the highest pressure, counting what calls change.
 uint32_t sass_measure_pressure(SassFunction *function);
+// Lowers the pressure within the blocks whose pressure is above `crowded`. Says whether it changed anything.
+bool sass_shorten_lives(SassFunction *function, uint32_t crowded);
 // Brings the pressure down to the first of the targets that it can afford. Says whether it changed anything.
 bool sass_relieve(SassFunction *function, const SassTarget *targets, unsigned count);
 // Reorders each block, keeping its pressure within `budget` if it was so before. Keeps is_last right.
