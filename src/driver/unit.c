@@ -50,6 +50,12 @@ static Bytes preprocess_for_host(const Unit *unit, Context *context) {
         process_add(arena, &process, "-include",
                     workspace_write_temporary(unit->build->workspace, context, HOST_PRELUDE_NAME, prelude));
     }
+    // gcc spends a third of this run on where macros came from, which only keeps optional warnings out of system ones.
+    bool tracks_macros = context->options->host_is_clang || input->language != LANGUAGE_CUDA;
+    array_for_each (option, &unit->command->host_options) {
+        tracks_macros |= strstr(*option, "pedantic") || (!strncmp(*option, "-W", 2) && strcmp(*option, "-Wall") != 0);
+    }
+    if (!tracks_macros) process_add(arena, &process, "-ftrack-macro-expansion=0");
     host_compiler_add_preprocessing(context, unit->command, input->language, &process);
     process_add(arena, &process, "-E", input->path);
     workspace_run(unit->build->workspace, context, &process);
@@ -185,6 +191,7 @@ static void compile_target(Context *context, void *argument) {
                               input->path,
                               .is_ptx = input->language == LANGUAGE_PTX,
                               .find_instances = find_instances,
+                              .reads_host_code = !job->unit->needs_host,
                               .assemble = run_ptxas,
                               .show_phase = show_phase,
                               .state = job};

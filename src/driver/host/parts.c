@@ -137,6 +137,14 @@ static bool is_class(const Reader *reader, const Declaration *declaration) {
                            host_skip(reader->source, declaration->body) == declaration->last);
 }
 
+// And not the arguments of a variable's constructor.
+static bool starts_parameter(const Reader *reader, uint32_t token) {
+    int kind = kind_at(reader, token), next = kind_at(reader, token + 1);
+    if (kind == HOST_FUNDAMENTAL) return next != '(' && next != '{';
+    return kind == ')' || kind == HOST_QUALIFIER ||
+           (kind == HOST_IDENTIFIER && (next == HOST_IDENTIFIER || next == '*'));
+}
+
 static bool is_idle_function(const Reader *reader, Declaration *declaration) {
     const HostSource *source = reader->source;
     bool is_operator = kind_at(reader, declaration->stop) == HOST_OPERATOR;
@@ -147,8 +155,9 @@ static bool is_idle_function(const Reader *reader, Declaration *declaration) {
     if (declaration->is_template || declaration->is_member ||
         declaration->seen & (bit(HOST_INLINE) | bit(HOST_CONSTEXPR)))
         return true;
-    // With neither a body nor `extern`, it may be a variable and its constructor's arguments.
-    return declaration->seen & (declaration->body ? bit(HOST_STATIC) : bit(HOST_EXTERN) | bit(HOST_TYPEDEF));
+    if (declaration->body) return declaration->seen & bit(HOST_STATIC);
+    return declaration->seen & (bit(HOST_EXTERN) | bit(HOST_TYPEDEF)) ||
+           starts_parameter(reader, declaration->parameters + 1);
 }
 
 static bool is_idle_name(const Reader *reader, const Declaration *declaration) {
