@@ -21,7 +21,6 @@ IrType lower_word_type(Lowering *lowering, Type *type) {
     case TYPE_FLOAT16:
     case TYPE_BFLOAT16:
     case TYPE_FLOAT128:
-    case TYPE_COMPLEX:
     case TYPE_VECTOR:
         diagnostic_fatal(lowering->context, lowering->builder ? lowering->builder->location : 0,
                          "type '%s' is not supported in device code", front_type_name(lowering->front, type));
