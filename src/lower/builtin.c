@@ -55,6 +55,11 @@ static Value reinterpret(const PrimitiveCall *call) {
                                         lower_primitive_word(call, 0), false));
 }
 
+static Value for_effects(const PrimitiveCall *call) {
+    for (uint32_t i = 0; i < call->argument_count; i++) lower_effects(call->lowering, call->arguments[i]);
+    return (Value){0};
+}
+
 static Value first_argument(const PrimitiveCall *call) {
     IrValue first = lower_primitive_word(call, 0);
     for (uint32_t i = 1; i < call->argument_count; i++) lower_effects(call->lowering, call->arguments[i]);
@@ -158,6 +163,7 @@ static const struct {
     {"square_root", square_root},
     {"divide", divide},
     {"first", first_argument},
+    {"effects", for_effects},
     {"nothing", nothing},
     {"false", nothing},
     {"unreachable", unreachable},
@@ -201,22 +207,25 @@ static Value call_ptx(Lowering *lowering, const char *label, Expr *call, Place r
 }
 
 // The label as the options read it.
-static const char *effective_label(Lowering *lowering, const Decl *builtin) {
-    const char *label = name_text(lowering->context, lower_builtin_label(builtin)), *second = strstr(label, "||");
-    if (!second && !strchr(label, '~')) return label;
+static const char *effective_label(Lowering *lowering, Name written) {
+    Context *context = lowering->context;
+    const char *known = map_get_pointer(&lowering->effective_labels, written);
+    if (known) return known;
+    const char *label = name_text(context, written), *second = strstr(label, "||");
     if (second && lowering->options->fast_math) label = second + 2;
-    Text text = {.arena = &lowering->context->arena};
+    Text text = {.arena = &context->arena};
     for (; *label && label != second; label++) {
         if (*label != '~')
             text_add_char(&text, *label);
         else if (lowering->options->flush_to_zero)
             text_add(&text, ".ftz");
     }
-    return text_string(&text);
+    map_put_pointer(&context->arena, &lowering->effective_labels, written, text_string(&text));
+    return text.bytes;
 }
 
 Value lower_builtin_call(Lowering *lowering, Expr *call, Place result) {
-    const char *label = effective_label(lowering, call->call.callee->decl);
+    const char *label = effective_label(lowering, lower_builtin_label(call->call.callee->decl));
     lowering->builder->location = call->location;
     if (*label == '@') return call_primitive(lowering, label + 1, call, result);
     return strchr(label, ';') ? call_ptx(lowering, label, call, result)

@@ -108,7 +108,7 @@ typedef struct {
     IrBuilder *builder;
     PtxInlineReader *assembly_reader;
     Array(Instance) instances; // in the order of their first use
-    Map functions, globals, shapes, strings;
+    Map functions, globals, shapes, strings, effective_labels;
     uint32_t constant_count;
 
     Frame frame;

@@ -43,7 +43,8 @@ __global__ void test() {
 
     float (*root)(float) = sqrtf, (*exponential)(float) = exp2f;
     EXPECT(unknown(root)(9) == 3 && unknown(exponential)(3) == 8);
-    assert(sum == -1);
+    __builtin_prefetch(text + sum++);
+    assert(sum == 0);
     finish();
     // CHECK: c -2 ab 2.50 1099511627776 -7
     printf("%c %hd %.2s %.2f %ld %d\n", 'c', (short)-2, "abc", 2.5f, 1L << 40, -7);

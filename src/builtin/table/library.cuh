@@ -69,7 +69,7 @@ long __builtin_expect_with_probability(long, long, double) asm("@first");
 void *__builtin_assume_aligned(const void *, unsigned long, ...) asm("@first");
 void __builtin_assume(bool) asm("@nothing");
 void __assume(bool) asm("@nothing");
-void __builtin_prefetch(const void *, ...) asm("@nothing");
+void __builtin_prefetch(const void *, ...) asm("@effects");
 __attribute__((noreturn)) void __builtin_unreachable() asm("@unreachable");
 #for F in __trap; __builtin_trap; __builtin_abort
 __attribute__((noreturn)) void $F() asm("!trap;");
