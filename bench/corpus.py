@@ -9,6 +9,7 @@ with a fraction may differ by a part in 10,000. Kernel times come from CUPTI: ea
 """
 
 import argparse
+import contextlib
 import hashlib
 import json
 import math
@@ -24,10 +25,10 @@ import sys
 import time
 from collections import defaultdict
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from threading import Semaphore
+from threading import Event, Semaphore
 
 from corpus_programs import Program, find_programs, read
 
@@ -38,6 +39,7 @@ TIMING = re.compile(
 )
 NUMBER = re.compile(r"(-?\d+\.\d*(?:[eE][-+]?\d+)?|-?\d+[eE][-+]\d+)")
 COMPARED_BYTES = 1 << 16  # of each file, and of each end of the output
+INTERRUPTED = Event()
 
 
 @dataclass
@@ -76,10 +78,14 @@ def execute(command: list[str], folder: Path, limit: float, variables: dict[str,
         errors="replace",
         start_new_session=True,
     ) as process:
-        try:
-            output = process.communicate(timeout=limit)[0]
-        except subprocess.TimeoutExpired:
+        output = None
+        while output is None and time.perf_counter() - start < limit and not INTERRUPTED.is_set():
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                output = process.communicate(timeout=0.5)[0]
+        if output is None:
             os.killpg(process.pid, signal.SIGKILL)
+            if INTERRUPTED.is_set():
+                raise InterruptedError  # so that the step is not remembered as a failure
             return Step(None, "", limit)
     if len(output) > 2 * COMPARED_BYTES:
         lines = output.splitlines(keepends=True)
@@ -190,8 +196,8 @@ class Comparison:
     def run(self, program: Program, compiler: str) -> Step:
         """Both builds run under one name, since programs print theirs."""
         folder = self.folder(program)
-        if not (folder / compiler).exists():
-            self.build(program, compiler)
+        if not (folder / compiler).exists() and (built := self.build(program, compiler)).status != 0:
+            return built
         shutil.copy(folder / compiler, folder / "program")
         variables = {"CUDA_INJECTION64_PATH": str(self.timer), "KERNEL_TIMES": f"{folder}/times"} if self.timer else {}
         with self.gpu:
@@ -208,6 +214,7 @@ class Comparison:
         if theirs.status != 0:
             return Verdict(program, *describe_failure(theirs), counts=False)
         ours = self.run(program, "briskcc")
+        (self.folder(program) / "briskcc-run.json").write_text(json.dumps(asdict(ours)))  # to look into a failure
         if ours.status != 0:
             return Verdict(program, f"the program failed: {describe_failure(ours)[0]}", repr(ours.output[-200:]))
         if first_difference(ours.output, theirs.output, theirs.output):
@@ -285,18 +292,32 @@ def choose_programs(options: argparse.Namespace) -> list[Program]:
     return [program for program in found if re.search(options.only, program.name)]
 
 
+def judge_all(programs: list[Program], options: argparse.Namespace) -> list[Verdict]:
+    """An interrupt ends the running commands, and gives the verdicts so far."""
+    verdicts = []
+    comparison = Comparison(options)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with ThreadPoolExecutor(options.jobs) as pool:
+        try:
+            for judged in as_completed([pool.submit(comparison.judge, program) for program in programs]):
+                print(judged.result(), file=sys.stderr, flush=True)
+                verdicts.append(judged.result())
+        except KeyboardInterrupt:
+            print(f"interrupted after {len(verdicts)} of {len(programs)} programs")
+        finally:
+            INTERRUPTED.set()
+            pool.shutdown(cancel_futures=True)
+    return verdicts
+
+
 def main() -> int:
     options = parse_options(sys.argv[1:])
     programs = choose_programs(options)
     if not programs:
         sys.exit("found no program: no folder has a .cu file and a main function")
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    verdicts = []
-    with ThreadPoolExecutor(options.jobs) as pool:
-        for verdict in pool.map(Comparison(options).judge, programs):
-            print(verdict, file=sys.stderr, flush=True)
-            verdicts.append(verdict)
-    return 0 if report(verdicts, options.examples) else 1
+    verdicts = judge_all(programs, options)
+    return 0 if report(verdicts, options.examples) and len(verdicts) == len(programs) else 1
 
 
 if __name__ == "__main__":
