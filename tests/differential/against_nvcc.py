@@ -13,12 +13,14 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 TESTS = Path(__file__).resolve().parent.parent
-ARITHMETIC = ["builtin/Inputs/math.cu", "builtin/intrinsics.cu", "headers/half.cu"]
+NARROW = "builtin/Inputs/narrow.cu"
+ARITHMETIC = [("builtin/Inputs/math.cu", ""), ("builtin/intrinsics.cu", ""), (NARROW, ""), (NARROW, "-DBFLOAT ")]
 TEXTURES = "builtin/Inputs/textures.cu"
 MODES = ["", "-ftz=true", "--use_fast_math"]
 FOLDED_SAMPLES = 96
 RECORD = struct.Struct("=Q3f4x3d2Q3Ii")  # as in digest.h
 EXAMPLES = 4
+SEARCHED_SAMPLES = 1 << 15
 
 
 def build(compiler: str | Path, source: str, flags: list[str], folder: Path) -> Path:
@@ -33,13 +35,14 @@ def run(program: Path, *arguments: int) -> bytes:
 
 def example(theirs: Path, ours: Path, samples: int, line: int) -> str:
     """The first arguments for which a line's function differs."""
+    samples = min(samples, SEARCHED_SAMPLES)
     pairs = zip(*(RECORD.iter_unpack(run(program, samples, line)) for program in (theirs, ours)))
     wrong = [(expected, found[0]) for expected, found in pairs if expected[0] != found[0]]
     if not wrong:
-        return "no result differs on a second run"
+        return f"none among the first {samples}"
     (expected, *arguments), found = wrong[0]
     named = " ".join(f"{name}={value!r}" for name, value in zip("fghxyzlmabcn", arguments))
-    return f"{len(wrong)} results, such as {found:#x} for {expected:#x} with {named}"
+    return f"{len(wrong)} of {samples} results, such as {found:#x} for {expected:#x} with {named}"
 
 
 def compare(theirs: Path, ours: Path, samples: int, examples: int) -> tuple[int, list[str]]:
@@ -77,9 +80,12 @@ def main() -> int:
     parser.add_argument("--backends", default="ptxas,native")
     parser.add_argument("--samples", type=int, default=1 << 20)
     parser.add_argument("--examples", type=int, default=EXAMPLES, help="how many lines of each run get an example")
+    parser.add_argument("--mode", action="append", help="a mode's options, in place of the three usual modes")
+    parser.add_argument("--flags", default="", help="more options for both compilers, such as -DNAN_BITS")
     parser.add_argument("--jobs", type=int)
     options = parser.parse_args()
-    runs = [*((source, mode) for source in ARITHMETIC for mode in MODES), (TEXTURES, "")]
+    modes = [f"{mode} {options.flags}".strip() for mode in options.mode or MODES]
+    runs = [*((source, flag + mode) for mode in modes for source, flag in ARITHMETIC), (TEXTURES, "")]
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(options.jobs) as pool:
         return sum(pool.map(lambda run: check(*run, options, Path(folder)), runs)) > 0
 

@@ -1,6 +1,6 @@
 // Calls a function on special and random arguments, and prints one hash of all the results. Two compilers agree bit for
-// bit if they print the same. NaNs count as one value, since C++ and CUDA leave their bits open. With -DFOLDED the
-// arguments are constants, so that the compiler works out what it can, and the hashes must stay the same.
+// bit if they print the same. NaNs count as one value, since C++ and CUDA leave their bits open, unless -DNAN_BITS is
+// given. With -DFOLDED the arguments are constants, which the compiler folds, and the hashes must stay the same.
 #pragma once
 
 #ifndef SAMPLES
@@ -51,8 +51,13 @@ struct Arguments {
 };
 
 template <class T> __device__ unsigned long long bits_of(T value) { return value; }
+#ifdef NAN_BITS
+__device__ inline unsigned long long bits_of(float value) { return __float_as_uint(value); }
+__device__ inline unsigned long long bits_of(double value) { return __double_as_longlong(value); }
+#else
 __device__ inline unsigned long long bits_of(float value) { return value != value ? 1 : __float_as_uint(value); }
 __device__ inline unsigned long long bits_of(double value) { return value != value ? 1 : __double_as_longlong(value); }
+#endif
 template <class A, class B> __device__ unsigned long long both(A a, B b) { return mix(bits_of(a)) + bits_of(b); }
 
 // Every function chooses from these.
@@ -83,23 +88,29 @@ struct Request {
 
 __device__ Request request = {SAMPLES};
 
+// The blocks share each line's samples, and the last to finish prints it.
+constexpr unsigned most_blocks = 128, most_lines = 1024;
+__device__ unsigned line_of_block[most_blocks], blocks_done[most_lines];
+__device__ unsigned long long totals[most_lines];
+
 __device__ __noinline__ void digest(const char *name, unsigned long long (*function)(const Sample &, unsigned)) {
-    __shared__ unsigned long long total;
-    if (threadIdx.x == 0) total = 0;
     __syncthreads();
-    bool is_wanted = !request.records || !request.line;
+    unsigned line = line_of_block[blockIdx.x];
+    unsigned count = !request.records || request.line == line ? request.samples : 0;
     unsigned long long sum = 0;
-    for (unsigned index = threadIdx.x; is_wanted && index < request.samples; index += blockDim.x) {
+    for (unsigned index = blockIdx.x * blockDim.x + threadIdx.x; index < count; index += gridDim.x * blockDim.x) {
         Record record = {0, draw(index)};
         record.result = function(record.sample, index);
         if (request.records) request.records[index] = record;
         sum += mix(record.result + mix(index));
     }
-    atomicAdd(&total, sum);
+    atomicAdd(&totals[line], sum);
+    __threadfence();
     __syncthreads();
     if (threadIdx.x) return;
-    request.line--;
-    if (!request.records) printf("%s %016llx\n", name, total);
+    line_of_block[blockIdx.x]++;
+    bool is_last = atomicAdd(&blocks_done[line], 1) == gridDim.x - 1;
+    if (is_last && !request.records) printf("%s %016llx\n", name, atomicAdd(&totals[line], 0));
 }
 
 #ifdef FOLDED
@@ -132,7 +143,7 @@ int main(int count, char **arguments) {
         cudaMallocManaged(&asked.records, asked.samples * sizeof(Record));
     }
     cudaMemcpyToSymbol(request, &asked, sizeof asked);
-    test<<<1, 256>>>();
+    test<<<most_blocks, 256>>>();
     cudaError_t status = cudaDeviceSynchronize();
     if (status) fprintf(stderr, "%s\n", cudaGetErrorString(status));
     else if (asked.records) fwrite(asked.records, sizeof(Record), asked.samples, stdout);
