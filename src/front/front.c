@@ -21,7 +21,7 @@ Front *front_create(Context *context, Preprocessor *pp) {
     *front = (Front){.context = context, .pp = pp, .standard = (int)context->options->standard, .horizon = UINT32_MAX};
     Tables *tables = front->tables = front_new(front, Tables);
     tables->builtin_snippets = front_allocate(front, builtin_snippet_count() / 8 + 1);
-    tables->builtin_horizon = UINT32_MAX;
+    tables->builtin_horizon = tables->waking_position = UINT32_MAX;
 #define X(field, spelling) front->names.field = name_intern(context, spelling, sizeof(spelling) - 1);
     FRONT_NAMES(X)
 #undef X

@@ -55,7 +55,7 @@ typedef struct Activity {
     X(constructor, "<constructor>") X(destructor, "<destructor>") X(conversion, "<conversion>") \
     X(assign, "operator=") X(call, "operator()") X(std, "std") X(initializer_list, "initializer_list") \
     X(begin, "begin") X(end, "end") X(get, "get") X(value, "value") X(type, "type") X(main, "main") \
-    X(final, "final") X(override, "override") X(noinline, "__noinline__")
+    X(global, "global") X(final, "final") X(override, "override") X(noinline, "__noinline__")
 // clang-format on
 
 typedef struct {

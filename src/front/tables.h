@@ -19,6 +19,14 @@ typedef struct {
     Decl *ancestor; // the namespace whose members its own appear to be
 } Nominated;
 
+typedef struct Dormant Dormant;
+typedef struct DormantGroup DormantGroup;
+
+typedef struct {
+    DormantGroup *dormant;
+    uint8_t asked_builtins; // a bit for each scope in which the table of built-ins was asked
+} NameFacts;
+
 typedef struct Tables {
     InternSet types, arguments;
     Map specializations; // (template, converted arguments) to the Decl
@@ -32,9 +40,11 @@ typedef struct Tables {
     Map attribute_kinds; // name to the address of its row of the attribute table, plus one
     SubstitutionMemo *memos;
     uint32_t substitution_count, visit_count;
-    Array(uint8_t) builtin_names; // by Name: a bit for each scope in which the table was asked
-    uint8_t *builtin_snippets;    // a bit for each snippet that was parsed
-    Array(Nominated) nominated;   // a stack, for the lookups in progress
+    Array(NameFacts) names;
+    Array(Dormant *) woken;     // but not parsed yet
+    uint32_t waking_position;   // of the innermost dormant declaration being parsed
+    uint8_t *builtin_snippets;  // a bit for each snippet that was parsed
+    Array(Nominated) nominated; // a stack, for the lookups in progress
     Array(TemplateArgument) argument_stack;
     Array(void *) pointer_stack;
     Name operator_names[2][TOKEN_KIND_COUNT];
@@ -49,6 +59,14 @@ typedef struct Tables {
     bool reads_host_body; // so a pattern is instantiated despite its errors
     bool has_lost_pack;   // a substitution had to leave a parameter pack in place, though it had its arguments
 } Tables;
+
+static inline NameFacts *name_facts(Front *front, Name name) {
+    Tables *tables = front->tables;
+    if (UNLIKELY(name >= tables->names.count))
+        array_extend(&front->context->arena, &tables->names,
+                     front->context->names.entries.count + 256 - tables->names.count);
+    return &tables->names.items[name];
+}
 
 // Lists of unknown length are gathered on a stack, which nested work leaves as it found it.
 static inline uint32_t pointer_stack_mark(Front *front) { return front->tables->pointer_stack.count; }

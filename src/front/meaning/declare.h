@@ -22,6 +22,7 @@ void parse_deferred_initializer(Front *front, Decl *decl); // of a variable, fie
 void parse_deferred_class(Front *front, Decl *record);
 Expr *parse_deferred_noexcept(Front *front, Decl *function);
 void parse_unit(Front *front, const Token *tokens);
+void dormant_wake(Front *front, const Scope *scope, Name name); // parses a namespace's declarations of it that wait
 void parse_builtin(Front *front, Scope *scope, const char *text, uint32_t length);
 
 // Records how the making of a body, an initializer or a class went.

@@ -4,6 +4,7 @@
 #include "front/meaning/declare.h"
 
 #define HIDDEN_TAG 0x80000000U
+#define DECLARING (UINT32_MAX - 1) // a horizon that hides nothing
 
 struct ScopeEntry {
     Name name;
@@ -97,11 +98,9 @@ static void add_to_scope(Front *front, Scope *scope, Name name, Decl *decl, uint
 static void load_builtin(Front *front, Scope *scope, Name name) {
     Tables *tables = front->tables;
     BuiltinScope which = scope->parent ? BUILTIN_STD : BUILTIN_GLOBAL;
-    if (name >= tables->builtin_names.count)
-        array_extend(&front->context->arena, &tables->builtin_names,
-                     front->context->names.entries.count + 256 - tables->builtin_names.count);
-    if (tables->builtin_names.items[name] >> which & 1) return;
-    tables->builtin_names.items[name] |= (uint8_t)(1 << which);
+    NameFacts *facts = name_facts(front, name);
+    if (facts->asked_builtins >> which & 1) return;
+    facts->asked_builtins |= (uint8_t)(1 << which);
     BuiltinSnippet snippet = builtin_find(which, name_text(front->context, name), name_length(front->context, name),
                                           !front->context->options->runtime_compilation);
     if (!snippet.text || tables->builtin_snippets[snippet.index / 8] >> (snippet.index % 8) & 1) return;
@@ -143,6 +142,10 @@ bool lookup_accepts(Decl *decl, LookupKind kind) {
 
 static inline DeclList find_visible(Front *front, Scope *scope, Name name, LookupKind kind, uint32_t horizon) {
     if (scope->has_builtins) load_builtin(front, scope, name);
+    // A built-in is entered before the headers' declarations of its name, which are then merged into it.
+    if (scope->kind == SCOPE_NAMESPACE && name_facts(front, name)->dormant &&
+        !(front->in_builtin && horizon == DECLARING))
+        dormant_wake(front, scope, name);
     ScopeEntry *entry = find_entry(scope, name);
     if (!entry) return (DeclList){0};
     if (entry->position > horizon || (kind != LOOKUP_ORDINARY && !lookup_accepts(entry_list(entry).items[0], kind))) {
@@ -157,7 +160,7 @@ static inline DeclList find_visible(Front *front, Scope *scope, Name name, Looku
 }
 
 DeclList scope_find(Front *front, Scope *scope, Name name, LookupKind kind) {
-    return name ? find_visible(front, scope, name, kind, UINT32_MAX) : (DeclList){0};
+    return name ? find_visible(front, scope, name, kind, DECLARING) : (DeclList){0};
 }
 
 DeclList scope_peek(const Scope *scope, Name name) {

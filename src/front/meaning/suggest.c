@@ -80,6 +80,9 @@ static void consider_scopes(Suggestion *suggestion, const NameReference *name) {
             else
                 scope_for_each_name(scope, consider_decl, suggestion);
         }
+        for (Name other = 1; other < front->tables->names.count; other++)
+            if (front->tables->names.items[other].dormant && name_text(front->context, other)[0] != '_')
+                consider_spelling(suggestion, name_text(front->context, other), name_length(front->context, other));
         for (TokenKind kind = TOKEN_FIRST_KEYWORD; kind < TOKEN_KIND_COUNT; kind++)
             consider_spelling(suggestion, token_kind_text(kind), strlen(token_kind_text(kind)));
         static const char *const qualifiers[] = {"__global__", "__device__", "__host__", "__shared__", "__constant__"};

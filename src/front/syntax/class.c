@@ -1,5 +1,5 @@
-// Classes and enumerations. The body of a system header's class template is kept as tokens until the template is first
-// instantiated or one of its members is defined: most never are.
+// Classes and enumerations. The body of a system header's class is kept as tokens until the class must be complete, its
+// template is instantiated or one of its members is defined: most never are.
 #include "front/syntax/parser.h"
 
 static bool token_access(TokenKind kind, Access *access) {
@@ -91,15 +91,20 @@ void parse_deferred_class(Front *front, Decl *record) {
     Keeper keeper;
     parser_start_deferred(&parser, front, record->deferred);
     record->deferred = NULL;
+    uint32_t limit = dormant_hold_later(front, front->horizon); // those may need the class to be complete
     keep_begin(front, &keeper, true);
     parse_class_body(&parser, record);
     keep_end(front, &keeper);
+    dormant_release(front, limit);
 }
 
-// The `;` after a template's body, or NULL. Braces may stand among its bases too.
-static const Token *end_of_template_body(const Token *token) {
-    while (token->kind != TOKEN_SEMICOLON && token->kind != TOKEN_END)
-        token = token->kind == TOKEN_LEFT_BRACE ? skip_brackets(token) : token + 1;
+// The `;` after a class's body, or NULL if declarators come first. Braces may stand among a template's bases too.
+static const Token *end_of_body(const Token *token, bool is_template) {
+    while (token->kind != TOKEN_SEMICOLON && token->kind != TOKEN_END) {
+        bool is_body = token->kind == TOKEN_LEFT_BRACE;
+        token = is_body ? skip_brackets(token) : token + 1;
+        if (is_body && !is_template) break;
+    }
     return token->kind == TOKEN_SEMICOLON ? token : NULL;
 }
 
@@ -111,9 +116,9 @@ static void define_class(Parser *parser, Decl *record, const DeclarationForm *fo
         enter_owner(front, form->owner);
     else if (record->parent != context && record->parent->kind == DECL_NAMESPACE)
         enter_owner(front, record->parent);
-    bool is_kept = form->parameters && front->keeper && record->parent->kind == DECL_NAMESPACE,
+    bool is_kept = record->name && front->keeper && !front->in_builtin && record->parent->kind == DECL_NAMESPACE,
          is_known = record->is_builtin && !front->in_builtin;
-    const Token *end = is_kept ? end_of_template_body(parser->at) : NULL;
+    const Token *end = is_kept ? end_of_body(parser->at, form->parameters) : NULL;
     if (is_known) {
         while (parser->kind != TOKEN_LEFT_BRACE && parser->kind != TOKEN_END) parser_advance(parser);
         parser_skip_brackets(parser);

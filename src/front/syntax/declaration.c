@@ -354,11 +354,17 @@ static void parse_using(Parser *parser) {
     parser_expect(parser, TOKEN_SEMICOLON);
 }
 
+static void parse_namespace_member(Parser *parser) {
+    const Front *front = parser->front;
+    bool may_wait = parser->at->flags & TOKEN_IN_SYSTEM_HEADER && !front->in_builtin && !front->is_strict &&
+                    front->scope->kind == SCOPE_NAMESPACE;
+    if (!may_wait || !parser_leave_dormant(parser)) parse_guarded_declaration(parser, PLACE_NAMESPACE);
+}
+
 static void parse_declarations(Parser *parser) {
     const Token *open = parser->at;
     parser_expect(parser, TOKEN_LEFT_BRACE);
-    while (parser->kind != TOKEN_RIGHT_BRACE && parser->kind != TOKEN_END)
-        parse_guarded_declaration(parser, PLACE_NAMESPACE);
+    while (parser->kind != TOKEN_RIGHT_BRACE && parser->kind != TOKEN_END) parse_namespace_member(parser);
     if (parser_accept(parser, TOKEN_RIGHT_BRACE) || parser->front->is_recovering) return;
     parser_expected_token(parser, TOKEN_RIGHT_BRACE);
     front_note(parser->front, open->location, "to match this '{'");
@@ -498,7 +504,7 @@ static void parse_to_end(Front *front, Scope *scope, const Token *tokens) {
     Parser parser;
     front->scope = scope;
     parser_start(&parser, front, tokens);
-    while (parser.kind != TOKEN_END) parse_guarded_declaration(&parser, PLACE_NAMESPACE);
+    while (parser.kind != TOKEN_END) parse_namespace_member(&parser);
     front->is_recovering = false;
 }
 

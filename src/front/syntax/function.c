@@ -94,16 +94,7 @@ static void parse_function_tail(Parser *parser, Declarator *declarator, Decl *fu
 
 static void skip_body(Parser *parser) {
     parser_accept(parser, TOKEN_TRY);
-    if (parser->kind == TOKEN_COLON) {
-        const Token *token = parser->at;
-        for (bool may_end = false; token->kind != TOKEN_END && token->kind != TOKEN_SEMICOLON &&
-                                   (token->kind != TOKEN_LEFT_BRACE || !may_end);) {
-            may_end =
-                token->kind == TOKEN_LEFT_PAREN || token->kind == TOKEN_LEFT_BRACE || token->kind == TOKEN_ELLIPSIS;
-            token = may_end && token->kind != TOKEN_ELLIPSIS ? skip_brackets(token) : token + 1;
-        }
-        parser_seek(parser, token);
-    }
+    if (parser->kind == TOKEN_COLON) parser_seek(parser, skip_member_initializers(parser->at));
     if (parser->kind != TOKEN_LEFT_BRACE) parser_expected(parser, "the function's body");
     parser_skip_brackets(parser);
     while (parser_accept(parser, TOKEN_CATCH)) {

@@ -203,6 +203,16 @@ const Token *skip_attributes(const Token *token) {
     }
 }
 
+const Token *skip_member_initializers(const Token *colon) {
+    const Token *token = colon;
+    for (bool may_end = false;
+         token->kind != TOKEN_END && token->kind != TOKEN_SEMICOLON && (token->kind != TOKEN_LEFT_BRACE || !may_end);) {
+        may_end = token->kind == TOKEN_LEFT_PAREN || token->kind == TOKEN_LEFT_BRACE || token->kind == TOKEN_ELLIPSIS;
+        token = may_end && token->kind != TOKEN_ELLIPSIS ? skip_brackets(token) : token + 1;
+    }
+    return token;
+}
+
 void parser_skip_brackets(Parser *parser) {
     if (parser->kind == TOKEN_END) return;
     const Token *open = parser->at, *end = skip_brackets(open);

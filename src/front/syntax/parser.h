@@ -115,9 +115,24 @@ void parser_recover(Parser *parser, const Token *start);
 const Token *skip_brackets(const Token *open);
 const Token *skip_angles(const Token *open); // by the tokens alone; NULL if they do not look like an argument list
 const Token *skip_attributes(const Token *token);
+const Token *skip_member_initializers(const Token *colon); // up to the body
 void parser_skip_brackets(Parser *parser);
 void parser_skip_initializer(Parser *parser); // up to the `,`, `)` or `;` that ends it
 void parser_skip_statement(Parser *parser);   // past the next `;` outside brackets
+
+// ---- Declarations that wait until their name is looked up (outline.c, dormant.c).
+
+typedef struct {
+    Name name; // 0 if the tokens do not tell
+    const Token *end;
+    bool needs_earlier; // it does not introduce the name
+} Outline;
+
+Outline outline_declaration(Front *front, const Token *start);
+bool parser_leave_dormant(Parser *parser); // returns whether it passed over the declaration
+// Woken declarations after `position` wait until the result is passed to dormant_release.
+uint32_t dormant_hold_later(Front *front, uint32_t position);
+void dormant_release(Front *front, uint32_t limit);
 
 // ---- Names (name.c).
 
