@@ -18,7 +18,7 @@ add_compile_definitions(_GNU_SOURCE)
 string(APPEND CMAKE_SHARED_LINKER_FLAGS " -Wl,-z,nodelete") # unloading would leak what is kept between compiles
 include_directories(src include ${CMAKE_BINARY_DIR}/generated)
 if(BRISK_SANITIZE)
-  add_compile_options(-fsanitize=${BRISK_SANITIZE} -fno-omit-frame-pointer)
+  add_compile_options(-fsanitize=${BRISK_SANITIZE} -fno-omit-frame-pointer -g1)
   add_link_options(-fsanitize=${BRISK_SANITIZE})
 endif()
 

@@ -1,13 +1,15 @@
 # A thin front for CMake. BUILD names the build folder, and CMAKE_FLAGS adds to the first configuration.
+MAKEFLAGS += --no-print-directory
 BUILD ?= build
 JOBS ?= $(shell nproc)
+TARGET ?= all
 PYTHON ?= python3
 PREFIX ?= /usr/local
 
-.PHONY: all demo test bench lint fuzz docs install clean
+.PHONY: all demo test test-sanitizers test-threads bench lint fuzz docs install clean
 
 all: $(BUILD)/configured
-	@cmake --build $(BUILD) --parallel $(JOBS)
+	@cmake --build $(BUILD) --parallel $(JOBS) --target $(TARGET)
 
 $(BUILD)/configured:
 	cmake -S . -B $(BUILD) $(if $(wildcard $(BUILD)/CMakeCache.txt),,$(if $(shell command -v ninja),-G Ninja)) $(CMAKE_FLAGS)
@@ -19,6 +21,13 @@ demo: all
 
 test: all
 	@$(PYTHON) tests/run.py $(BUILD) $(TESTS)
+
+test-sanitizers:
+	@$(MAKE) test BUILD=build-sanitize CMAKE_FLAGS='-DBRISK_SANITIZE=address,undefined -DCMAKE_BUILD_TYPE=Debug'
+
+test-threads:
+	@$(MAKE) test BUILD=build-threads CMAKE_FLAGS='-DBRISK_SANITIZE=thread -DCMAKE_BUILD_TYPE=Debug' TARGET=nvrtc13 \
+		TESTS='tests/nvrtc/circumstances.c tests/reuse'
 
 bench: all
 	$(PYTHON) bench/cases.py --build $(BUILD) $(BENCH_FLAGS)

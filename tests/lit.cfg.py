@@ -35,6 +35,7 @@ config.name = "brisk"
 config.test_format = lit.formats.ShTest()
 config.suffixes = [".cu", ".cpp", ".c", ".ptx", ".ir", ".test"]
 config.excludes = ["cases", "tools", "fuzz", "Inputs"]
+config.recursiveExpansionLimit = 4  # for a %if inside a DEFINE
 config.test_source_root = str(tests)
 config.test_exec_root = str(build / "tests")
 
@@ -49,6 +50,7 @@ if sanitize:
     # A sanitizer's report must not pass for the failure that `not` expects.
     config.environment["ASAN_OPTIONS"] = "abort_on_error=1"
     config.environment["UBSAN_OPTIONS"] += ":abort_on_error=1"
+    config.environment["TSAN_OPTIONS"] = "halt_on_error=1"
 
 programs = ("nvcc", "ptxas", "nvdisasm", "cuobjdump", "cmake", "csmith", "chromium")
 features = {program: shutil.which(program, path=path) for program in programs}

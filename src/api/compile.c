@@ -56,10 +56,12 @@ static bool read_host_code(Compile *compile, Front *front) {
 static IrModule *read_cuda(Compile *compile) {
     Context *context = compile->context;
     const CompileRequest *request = compile->request;
-    phase_enter(&compile->clock, "parse");
-    Front *front = request->front;
-    if (!front) front = front_create(context, compile_open_source(context, request->path, request->text));
+    phase_enter(&compile->clock, "preprocess");
+    Preprocessor *pp = request->pp ? request->pp : compile_open_source(context, request->path, request->text);
+    Front *front = request->front ? request->front : front_create(context, pp);
     if (request->reads_host_code) front_watch_host_code(front);
+    pp_read_ahead(pp);
+    phase_change(&compile->clock, "parse");
     front_parse(front);
 
     HostInstances instances = {0};
@@ -194,7 +196,8 @@ static void compile_ptx(Compile *compile) {
 void compile_run(Context *context, const CompileRequest *request, CompileOutput *output) {
     Compile compile = {context, request, request->settings, output};
     context->memory_limit = request->settings->memory_limit;
-    compile.clock = (PhaseClock){context, request, &compile.report};
+    compile.clock = (PhaseClock){context, request, &compile.report, request->front_started};
+    context->phase = request->front ? "first #includes" : NULL;
     if (request->is_ptx)
         compile_ptx(&compile);
     else if (request->settings->goal == GOAL_PREPROCESS)

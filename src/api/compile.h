@@ -22,7 +22,12 @@ struct CompileRequest {
     const char *path;
     Bytes text; // with null data, the file is read
     bool is_ptx;
-    Front *front; // null, or one that has the source open already
+
+    // Null, or a front end and its preprocessor that have read the first #includes, and when they began by phase_now.
+    Front *front;
+    Preprocessor *pp;
+    double front_started;
+
     StringArray name_expressions;
     // Asked only if the source has such templates. May be null.
     HostInstances (*find_instances)(Context *context, const CompileRequest *request);

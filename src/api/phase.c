@@ -11,9 +11,8 @@ double phase_now(void) {
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
-void phase_enter(PhaseClock *clock, const char *name) {
+void phase_change(PhaseClock *clock, const char *name) {
     Context *context = clock->context;
-    if (context->diagnostics.error_count) context_abandon(context);
     double now = phase_now();
     ExplainPhase ended = {context->phase, now - clock->start, context->memory_peak};
     if (ended.name) array_push(&context->arena, &clock->report->phases, ended);
@@ -23,6 +22,11 @@ void phase_enter(PhaseClock *clock, const char *name) {
     clock->start = now;
     clock->peak = MAX(clock->peak, context->memory_peak);
     context->memory_peak = context->memory_used;
+}
+
+void phase_enter(PhaseClock *clock, const char *name) {
+    if (clock->context->diagnostics.error_count) context_abandon(clock->context);
+    phase_change(clock, name);
 }
 
 static void add_csv_field(Text *text, const char *field) {

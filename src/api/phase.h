@@ -13,7 +13,9 @@ typedef struct {
 
 // Seconds from some fixed moment.
 double phase_now(void);
-// Ends the current phase and starts another, or with null none. Abandons the compile if there have been errors.
+// Ends the current phase and starts another, or with null none.
+void phase_change(PhaseClock *clock, const char *name);
+// The same, but abandons the compile if there have been errors.
 void phase_enter(PhaseClock *clock, const char *name);
 void phase_report(const PhaseClock *clock);
 // In the format of Chrome's trace viewer.

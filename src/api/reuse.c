@@ -9,6 +9,7 @@
 // want the same state at once each come to have one.
 #include "api/reuse.h"
 
+#include "api/phase.h"
 #include "front/front.h"
 #include "pp/resume.h"
 
@@ -148,6 +149,7 @@ static void compile_rest(Context *context, void *argument) {
     Job *job = argument;
     pp_resume(job->kept->pp, job->request.path, job->request.text.data, job->request.text.size, job->include_length);
     job->request.front = job->kept->front;
+    job->request.pp = job->kept->pp;
     compile_run(context, &job->request, job->output);
 }
 
@@ -155,11 +157,14 @@ static void copy_bytes(Arena *arena, Bytes *bytes) {
     if (bytes->data) bytes->data = arena_string(arena, bytes->data, bytes->size);
 }
 
-// Moves the log and the output to the caller's context.
+// Moves the log and the output to the caller's context, with what a message about memory names.
 static void copy_results(Context *outer, void *argument) {
     Job *job = argument;
     CompileOutput *output = job->output;
-    text_add(&outer->diagnostics.log, context_log(job->kept->context));
+    Context *context = job->kept->context;
+    outer->activity = name_from_string(outer, name_text(context, context->activity));
+    outer->phase = context->phase;
+    text_add(&outer->diagnostics.log, context_log(context));
     copy_bytes(&outer->arena, &output->ptx);
     copy_bytes(&outer->arena, &output->cubin);
     copy_bytes(&outer->arena, &output->explanation);
@@ -194,6 +199,7 @@ static size_t compile_from_state(Job *job) {
         give_back(job->kept);
     else
         discard(job->kept);
+    outer->memory_limit = job->request.settings->memory_limit;
     outer->failure = copied == CONTEXT_OK ? status : copied;
     if (outer->failure != CONTEXT_OK) context_abandon(outer);
     return bytes_read;
@@ -202,6 +208,7 @@ static size_t compile_from_state(Job *job) {
 void reuse_compile(Context *context, const CompileRequest *request, const char *const *words, size_t word_count,
                    CompileOutput *output) {
     Job job = {context, *request, output, words, word_count};
+    job.request.front_started = phase_now();
     PpIncludes includes = {0};
     if (!request->is_ptx && request->settings->goal != GOAL_PREPROCESS && !request->settings->no_reuse)
         includes = pp_measure_includes(context, request->text.data, request->text.size);

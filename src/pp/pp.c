@@ -74,7 +74,7 @@ static uint32_t settle_odd_tokens(Preprocessor *pp, TokenList list) {
     return count;
 }
 
-TokenList pp_run(Preprocessor *pp) {
+void pp_read_ahead(Preprocessor *pp) {
     TokenArray output = {0};
     array_reserve(&pp->context->texts, &output, 256);
     pp_expand_all(pp, &pp->context->texts, &output);
@@ -82,6 +82,13 @@ TokenList pp_run(Preprocessor *pp) {
     pp->context->work += list.count;
     if (pp->has_odd_token && !pp->is_printing) list.count = settle_odd_tokens(pp, list);
     pp->has_odd_token = false;
+    pp->read_ahead = list;
+}
+
+TokenList pp_run(Preprocessor *pp) {
+    if (!pp->read_ahead.count) pp_read_ahead(pp);
+    TokenList list = pp->read_ahead;
+    pp->read_ahead.count = 0;
     return list;
 }
 

@@ -41,6 +41,9 @@ void pp_open(Preprocessor *pp, const char *path, const char *text, size_t length
 // unroll and pack, with their operands expanded, nounroll, nv_exec_check_disable and hd_warning_disable.
 TokenList pp_run(Preprocessor *pp);
 
+// Does the work of the next pp_run now, so that it can be timed by itself.
+void pp_read_ahead(Preprocessor *pp);
+
 // After pp_run, preprocesses `text` (a name expression, say) with the macros as they stand.
 TokenList pp_run_text(Preprocessor *pp, const char *name, const char *text, size_t length);
 // Knows no macros or directives, and marks its tokens as a system header's.

@@ -171,6 +171,7 @@ struct Preprocessor {
     Header *main_header;
     SourceFile *main_source;
 
+    TokenList read_ahead;
     Array(Expansion) expansions;
     Array(MacroArgument) arguments;
     Array(TokenArray) spare_buffers;
