@@ -25,6 +25,7 @@ static uint32_t tensor_latency(const WordInst *inst) {
 
 static uint32_t uniform_latency(const WordInst *producer, const WordInst *consumer) {
     if (producer->op == WORD_R2UR) return consumer->pipe == PIPE_UNIFORM ? 10 : 13;
+    if (producer->op == WORD_VOTE && consumer->pipe == PIPE_UNIFORM) return 1;
     if (producer->op == WORD_MOV || producer->op == WORD_ULDC || producer->op == WORD_ULDC_INDEXED ||
         producer->op == WORD_VOTE || producer->op == WORD_ELECT)
         return 2;
@@ -41,9 +42,8 @@ static uint32_t predicate_latency(const WordInst *producer, const WordInst *cons
 }
 
 static uint32_t own_latency(const WordInst *inst) {
-    return inst->pipe == PIPE_TENSOR                                  ? tensor_latency(inst)
-           : inst->pipe == PIPE_DOUBLE || inst->pipe == PIPE_VARIABLE ? 8
-                                                                      : 4;
+    if (inst->pipe == PIPE_TENSOR) return tensor_latency(inst) - WORD_SKEW;
+    return inst->pipe == PIPE_DOUBLE || inst->pipe == PIPE_VARIABLE ? 8 : 4;
 }
 
 uint32_t latency_between(const WordInst *producer, const WordOperand *result, const WordInst *consumer,
