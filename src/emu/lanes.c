@@ -6,13 +6,6 @@ int64_t emu_clamp(__int128 value, int width, bool is_signed) {
     return (int64_t)(value < smallest ? smallest : value > largest ? largest : value);
 }
 
-uint32_t emu_logic(uint32_t table, uint32_t a, uint32_t b, uint32_t c) {
-    uint32_t result = 0;
-    for (int row = 0; row < 8; row++)
-        if (table >> row & 1) result |= (row & 4 ? a : ~a) & (row & 2 ? b : ~b) & (row & 1 ? c : ~c);
-    return result;
-}
-
 uint64_t emu_reverse_bits(uint64_t value, int width) {
     uint64_t result = 0;
     for (int bit = 0; bit < width; bit++) result = result << 1 | (value >> bit & 1);

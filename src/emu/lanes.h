@@ -19,7 +19,14 @@ static inline EmuRelation emu_compare_integers(uint64_t a, uint64_t b, int width
 // Clamps a number to the range of a narrower integer.
 int64_t emu_clamp(__int128 value, int width, bool is_signed);
 // The function of three bits whose truth table is given, applied to each bit.
-uint32_t emu_logic(uint32_t table, uint32_t a, uint32_t b, uint32_t c);
+static inline uint32_t emu_logic(uint32_t table, uint32_t a, uint32_t b, uint32_t c) {
+    uint32_t result = 0;
+#pragma GCC unroll 8
+    for (int row = 0; row < 8; row++)
+        result |= -(table >> row & 1) & (row & 4 ? a : ~a) & (row & 2 ? b : ~b) & (row & 1 ? c : ~c);
+    return result;
+}
+
 uint64_t emu_reverse_bits(uint64_t value, int width);
 // The position of the highest bit that differs from the sign, or with `as_shift` its distance from the top; else -1.
 uint32_t emu_find_leading(uint64_t value, int width, bool is_signed, bool as_shift);

@@ -100,7 +100,7 @@ static uint64_t round_exact(EmuMode mode, Exact value) {
 }
 
 uint64_t emu_real_round(EmuMode mode, double value) {
-    if (mode.format == EMU_F32 && emu_is_plain(mode)) return emu_float_bits((float)value);
+    if (emu_is_plain_float(mode)) return emu_float_bits((float)value);
     if (isinf(value)) return assemble(mode, value < 0, overflow_of(mode.format));
     if (!isnan(value)) return round_exact(mode, exact_of(value));
     if (mode.saturate) return 0;
@@ -134,25 +134,11 @@ static uint64_t round_sum(EmuMode mode, Exact x, Exact y) {
 }
 
 uint64_t emu_real_fuse(EmuMode mode, double a, double b, double c) {
-    if (mode.format == EMU_F32 && emu_is_plain(mode)) return emu_float_bits(fmaf((float)a, (float)b, (float)c));
     if (mode.format == EMU_F64 && emu_is_plain(mode)) return emu_double_bits(fma(a, b, c));
     if (!isfinite(a) || !isfinite(b) || !isfinite(c)) return emu_real_round(mode, fma(a, b, c));
     Exact x = exact_of(a), y = exact_of(b);
     Exact product = {x.negative != y.negative, x.exponent + y.exponent, x.significand * y.significand};
     return round_sum(mode, product, exact_of(c));
-}
-
-uint64_t emu_real_fma(EmuMode mode, uint64_t a, uint64_t b, uint64_t c) {
-    return emu_real_fuse(mode, emu_real_value(mode, a), emu_real_value(mode, b), emu_real_value(mode, c));
-}
-
-uint64_t emu_real_add(EmuMode mode, uint64_t a, uint64_t b) {
-    return emu_real_fuse(mode, emu_real_value(mode, a), 1, emu_real_value(mode, b));
-}
-
-uint64_t emu_real_multiply(EmuMode mode, uint64_t a, uint64_t b) {
-    double neutral = mode.rounding == EMU_DOWN ? 0.0 : -0.0;
-    return emu_real_fuse(mode, emu_real_value(mode, a), emu_real_value(mode, b), neutral);
 }
 
 uint64_t emu_real_divide(EmuMode mode, double a, double b) {

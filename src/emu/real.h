@@ -66,11 +66,27 @@ double emu_real_value(EmuMode mode, uint64_t bits);
 uint64_t emu_real_round(EmuMode mode, double value);
 uint64_t emu_real_convert(EmuMode to, EmuMode from, uint64_t a);
 
-uint64_t emu_real_add(EmuMode mode, uint64_t a, uint64_t b);
-uint64_t emu_real_multiply(EmuMode mode, uint64_t a, uint64_t b);
-uint64_t emu_real_fma(EmuMode mode, uint64_t a, uint64_t b, uint64_t c);
 // Rounds a * b + c once. The format must hold each of them.
 uint64_t emu_real_fuse(EmuMode mode, double a, double b, double c);
+
+static inline bool emu_is_plain_float(EmuMode mode) { return mode.format == EMU_F32 && emu_is_plain(mode); }
+
+static inline uint64_t emu_real_fma(EmuMode mode, uint64_t a, uint64_t b, uint64_t c) {
+    if (emu_is_plain_float(mode)) return emu_float_bits(__builtin_fmaf(emu_float(a), emu_float(b), emu_float(c)));
+    return emu_real_fuse(mode, emu_real_value(mode, a), emu_real_value(mode, b), emu_real_value(mode, c));
+}
+
+static inline uint64_t emu_real_add(EmuMode mode, uint64_t a, uint64_t b) {
+    if (emu_is_plain_float(mode)) return emu_float_bits(emu_float(a) + emu_float(b));
+    return emu_real_fuse(mode, emu_real_value(mode, a), 1, emu_real_value(mode, b));
+}
+
+// The zero that is added leaves the sign of a zero product as it is.
+static inline uint64_t emu_real_multiply(EmuMode mode, uint64_t a, uint64_t b) {
+    if (emu_is_plain_float(mode)) return emu_float_bits(emu_float(a) * emu_float(b));
+    return emu_real_fuse(mode, emu_real_value(mode, a), emu_real_value(mode, b), mode.rounding == EMU_DOWN ? 0.0 : -0.0);
+}
+
 uint64_t emu_real_divide(EmuMode mode, double a, double b);
 uint64_t emu_real_sqrt(EmuMode mode, uint64_t a);
 // The special function unit, rounded correctly: within the hardware's error bound, but not bit for bit.

@@ -102,7 +102,7 @@ static uint64_t special_value(Warp *warp, uint32_t lane, unsigned number) {
     case BLOCK ... BLOCK + 2: return warp->base.block->index[number - BLOCK];
     case SHARED_HIGH: return EMU_SHARED_WINDOW >> 32;
     case LANE_MASKS ... LANE_MASKS + 4: return masks[number - LANE_MASKS];
-    case CLOCK ... TIMER + 1: return emu_clock(warp->base.grid) >> 32 * (number & 1);
+    case CLOCK ... TIMER + 1: return warp->base.grid->clock >> 32 * (number & 1);
     case PROCESSOR:
     case BLOCK_IN_CLUSTER:
     case ZERO: return 0;
@@ -112,6 +112,7 @@ static uint64_t special_value(Warp *warp, uint32_t lane, unsigned number) {
 
 static void run_read_special(Warp *warp, const WordInst *inst, EmuMask mask) {
     Values values;
+    if (inst->op == WORD_CS2R) emu_clock(warp->base.grid);
     emu_for_each_lane(lane, mask) values[lane] = special_value(warp, lane, word_field(inst, 72, 8));
     emu_sass_write(warp, &inst->d, mask, values);
 }

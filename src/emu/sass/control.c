@@ -230,6 +230,13 @@ static EmuMask lanes_branching(Warp *warp, const WordInst *inst, EmuMask mask, E
     return (guarded == mask && members == mask) == (kind == CONVERGED) ? mask : 0;
 }
 
+static Handler *handler_of(WordOp op) {
+    return emu_sass_integer_ops[op]  ? emu_sass_integer_ops[op]
+           : emu_sass_real_ops[op]   ? emu_sass_real_ops[op]
+           : emu_sass_access_ops[op] ? emu_sass_access_ops[op]
+                                     : emu_sass_warp_ops[op];
+}
+
 static void run_group(Warp *warp, Group group) {
     for (const WordInst *inst = &warp->kernel->code[group.at];; inst++) {
         warp->current = inst;
@@ -237,12 +244,8 @@ static void run_group(Warp *warp, Group group) {
         if (control_ops[inst->op] && inst->op != WORD_BAR) active &= emu_sass_test(warp, &inst->x);
         if (inst->op == WORD_BRA) active = lanes_branching(warp, inst, group.mask, active);
         if (!active) continue;
-        Operation *operation =
-            emu_sass_integer_ops[inst->op] ? emu_sass_integer_ops[inst->op] : emu_sass_real_ops[inst->op];
-        Handler *handler = emu_sass_access_ops[inst->op] ? emu_sass_access_ops[inst->op] : emu_sass_warp_ops[inst->op];
-        if (operation) {
-            emu_sass_lanewise(warp, inst, active, operation);
-        } else if (handler) {
+        Handler *handler = handler_of(inst->op);
+        if (handler) {
             handler(warp, inst, active);
         } else if (control_ops[inst->op]) {
             go_on(warp, inst, control_ops[inst->op] == run_membership ? group.mask : group.mask & ~active);

@@ -78,9 +78,35 @@ typedef struct {
 } Results;
 
 typedef Results Operation(const WordInst *inst, Sources in);
-#define OPERATION(name) static Results name(__attribute__((unused)) const WordInst *inst, Sources in)
 
-void emu_sass_lanewise(Warp *warp, const WordInst *inst, EmuMask mask, Operation *operation);
+static inline void run_lanewise(Warp *warp, const WordInst *shared, EmuMask mask, Operation *operation) {
+    Values a, b, c, d;
+    emu_sass_read(warp, &shared->a, a);
+    emu_sass_read(warp, &shared->b, b);
+    emu_sass_read(warp, &shared->c, c);
+    EmuMask x = emu_sass_test(warp, &shared->x), y = emu_sass_test(warp, &shared->y);
+    EmuMask z = emu_sass_test(warp, &shared->z), p = 0, q = 0;
+    if (shared->pipe == PIPE_UNIFORM) mask &= -mask;
+    const WordInst inst = *shared; // so that its fields are decoded outside the loop
+    emu_for_each_lane(lane, mask) {
+        Results results =
+            operation(&inst, (Sources){a[lane], b[lane], c[lane], x >> lane & 1, y >> lane & 1, z >> lane & 1});
+        d[lane] = results.d;
+        p |= (EmuMask)results.p << lane;
+        q |= (EmuMask)results.q << lane;
+    }
+    emu_sass_write(warp, &shared->d, mask, d);
+    emu_sass_set(warp, &shared->p, mask, p);
+    emu_sass_set(warp, &shared->q, mask, q);
+}
+
+// Defines the handler NAME. The body that follows computes one lane, and is inlined into the loop over them.
+#define OPERATION(name)                                                                                                \
+    static Operation name##_in_lane;                                                                                   \
+    __attribute__((flatten)) static void name(Warp *warp, const WordInst *inst, EmuMask mask) {                        \
+        run_lanewise(warp, inst, mask, name##_in_lane);                                                                \
+    }                                                                                                                  \
+    static inline Results name##_in_lane(__attribute__((unused)) const WordInst *inst, Sources in)
 
 // How a comparison's outcome is joined with a predicate.
 static inline bool joined(unsigned how, bool outcome, bool other) {
@@ -88,7 +114,7 @@ static inline bool joined(unsigned how, bool outcome, bool other) {
 }
 
 // What each op does, by kind. An op is in one of these tables.
-extern Operation *const emu_sass_integer_ops[WORD_OP_COUNT], *const emu_sass_real_ops[WORD_OP_COUNT];
+extern Handler *const emu_sass_integer_ops[WORD_OP_COUNT], *const emu_sass_real_ops[WORD_OP_COUNT];
 extern Handler *const emu_sass_access_ops[WORD_OP_COUNT], *const emu_sass_warp_ops[WORD_OP_COUNT];
 
 // ---- Control (control.c) and modules (load.c)

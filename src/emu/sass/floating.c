@@ -11,7 +11,7 @@ static uint64_t with_sign(const WordOperand *operand, uint64_t bits, int width) 
 
 static int width_of(const WordInst *inst) { return inst->pipe == PIPE_DOUBLE ? 64 : 32; }
 
-static Sources with_signs(const WordInst *inst, Sources in, int width) {
+static inline Sources with_signs(const WordInst *inst, Sources in, int width) {
     return (Sources){with_sign(&inst->a, in.a, width), with_sign(&inst->b, in.b, width),
                      with_sign(&inst->c, in.c, width), in.x};
 }
@@ -203,7 +203,7 @@ OPERATION(half_compare) {
     return (Results){truth * high << 16 | truth * low, low, high};
 }
 
-Operation *const emu_sass_real_ops[WORD_OP_COUNT] = {
+Handler *const emu_sass_real_ops[WORD_OP_COUNT] = {
     [WORD_FADD] = add,
     [WORD_DADD] = add,
     [WORD_FMUL] = multiply,

@@ -127,7 +127,7 @@ OPERATION(narrow) {
     return (Results){(in.c << width | emu_zero_extend(high, width)) << width | emu_zero_extend(low, width)};
 }
 
-Operation *const emu_sass_integer_ops[WORD_OP_COUNT] = {
+Handler *const emu_sass_integer_ops[WORD_OP_COUNT] = {
     [WORD_MOV] = move,
     [WORD_SEL] = choose,
     [WORD_IADD3] = add_three,

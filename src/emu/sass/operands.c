@@ -46,6 +46,9 @@ void emu_sass_write(Warp *warp, const WordOperand *operand, EmuMask mask, const 
     for (uint32_t i = 0; i < operand->width; i++) {
         if (operand->file == FILE_UNIFORM)
             warp->uniforms[operand->index + i] = values[__builtin_ctz(mask)] >> 32 * i;
+        else if (mask == EMU_ALL_LANES)
+            for (int lane = 0; lane < EMU_LANES; lane++)
+                warp->registers[operand->index + i][lane] = values[lane] >> 32 * i;
         else
             emu_for_each_lane(lane, mask) warp->registers[operand->index + i][lane] = values[lane] >> 32 * i;
     }
@@ -69,26 +72,6 @@ void emu_sass_set(Warp *warp, const WordOperand *predicate, EmuMask mask, EmuMas
         warp->predicates[predicate->index] = (warp->predicates[predicate->index] & ~mask) | (values & mask);
     else
         warp->uniform_predicates[predicate->index] = values & mask ? EMU_ALL_LANES : 0;
-}
-
-void emu_sass_lanewise(Warp *warp, const WordInst *inst, EmuMask mask, Operation *operation) {
-    Values a, b, c, d;
-    emu_sass_read(warp, &inst->a, a);
-    emu_sass_read(warp, &inst->b, b);
-    emu_sass_read(warp, &inst->c, c);
-    EmuMask x = emu_sass_test(warp, &inst->x), y = emu_sass_test(warp, &inst->y), z = emu_sass_test(warp, &inst->z);
-    EmuMask p = 0, q = 0;
-    if (inst->pipe == PIPE_UNIFORM) mask &= -mask;
-    emu_for_each_lane(lane, mask) {
-        Results results =
-            operation(inst, (Sources){a[lane], b[lane], c[lane], x >> lane & 1, y >> lane & 1, z >> lane & 1});
-        d[lane] = results.d;
-        p |= (EmuMask)results.p << lane;
-        q |= (EmuMask)results.q << lane;
-    }
-    emu_sass_write(warp, &inst->d, mask, d);
-    emu_sass_set(warp, &inst->p, mask, p);
-    emu_sass_set(warp, &inst->q, mask, q);
 }
 
 void emu_sass_read_fragment(Warp *warp, WordOperand operand, uint32_t step, EmuFragment *fragment) {

@@ -21,12 +21,18 @@ typedef struct {
     uint64_t states; // of the points that this walk has had here
 } Visit;
 
+// A bit for each register, which it shares with others. Most instructions are passed over by these alone.
+typedef struct {
+    uint64_t results, all;
+} Summary;
+
 typedef struct {
     Context *context;
     const char *name;
     WordInst *code;
     uint32_t count;
     Visit *visits;
+    Summary *summaries;
     uint32_t walk;
     Array(Point) pending;
     uint32_t *function_of;     // the entry of the function that each instruction is in
@@ -35,6 +41,8 @@ typedef struct {
     // What is being followed: the results of an instruction, or the sources that it has yet to read.
     const WordInst *subject;
     const WordOperand *first, *end;
+    uint64_t watched; // their summary
+    uint32_t limit;   // the cycles after which one of fixed latency has finished
     bool is_variable;
 } Checker;
 
@@ -54,6 +62,14 @@ static _Noreturn void fail(const Checker *checker, const WordInst *inst, const W
 static bool has_register(const WordOperand *operand, WordFile file, uint32_t index) {
     return operand->file == file && word_is_variable(operand) && index - operand->index < operand->width &&
            (!operand->value || operand->value >> index & 1);
+}
+
+static uint64_t summarize(const WordOperand *first, const WordOperand *end) {
+    uint64_t summary = 0;
+    for (const WordOperand *operand = first; operand < end; operand++)
+        for (uint32_t i = 0; word_is_variable(operand) && i < operand->width; i++)
+            summary |= 1ull << (operand->index + i - 8 * operand->file) % 64;
+    return summary;
 }
 
 static bool follows_sources(const Checker *checker) { return checker->first == &checker->subject->a; }
@@ -82,6 +98,9 @@ static bool is_unknown_call(const WordInst *inst) {
 static void check_point(const Checker *checker, Point point) {
     enum { FIRST_ARGUMENT = 4, ARGUMENTS = 12 };
     const WordInst *inst = &checker->code[point.at];
+    const Summary *summary = &checker->summaries[point.at];
+    if (!(checker->watched & (follows_sources(checker) ? summary->results : summary->all)) && !is_unknown_call(inst))
+        return;
     const WordOperand *guard = &checker->subject->guard, arguments = {FILE_REGISTER, FIRST_ARGUMENT, ARGUMENTS};
     bool is_exclusive = point.guard_holds && has_register(guard, inst->guard.file, inst->guard.index) &&
                         guard->negate != inst->guard.negate;
@@ -154,23 +173,20 @@ static void advance(Checker *checker, Point point) {
     point.fresh = inst->stall < SCOREBOARD_DELAY ? added & ~point.scoreboards : 0;
     point.scoreboards |= added;
     point.cycles += inst->stall ? inst->stall : 1;
-    for (const WordOperand *result = inst->operands; result < inst->operands + WORD_RESULTS; result++)
+    for (const WordOperand *result = inst->operands; point.guard_holds && result < &inst->a; result++)
         point.guard_holds &= !has_register(result, subject->guard.file, subject->guard.index);
-    uint32_t limit = 0;
-    for (const WordOperand *watched = checker->first; !checker->is_variable && watched < checker->end; watched++)
-        if (word_is_variable(watched) && limit < latency_limit(subject, watched))
-            limit = latency_limit(subject, watched);
-    if (checker->is_variable || point.cycles < limit) reach_successors(checker, point);
+    if (checker->is_variable || point.cycles < checker->limit) reach_successors(checker, point);
 }
 
 static void follow(Checker *checker, const WordInst *inst, const WordOperand *first, const WordOperand *end) {
-    bool has_registers = false;
-    for (const WordOperand *operand = first; operand < end; operand++) has_registers |= word_is_variable(operand);
-    if (!has_registers) return;
+    if (!(checker->watched = summarize(first, end))) return;
+    checker->limit = 0;
+    for (const WordOperand *operand = first; operand < end; operand++)
+        if (word_is_variable(operand)) checker->limit = MAX(checker->limit, latency_limit(inst, operand));
     checker->subject = inst, checker->first = first, checker->end = end;
     checker->is_variable = inst->pipe == PIPE_VARIABLE || follows_sources(checker);
     checker->walk++;
-    advance(checker, (Point){index_of(checker, inst), .guard_holds = true});
+    advance(checker, (Point){index_of(checker, inst), .guard_holds = word_is_variable(&inst->guard)});
     while (checker->pending.count) {
         Point point = array_pop(&checker->pending);
         if (checker->is_variable && waits_of(&checker->code[point.at]) & point.scoreboards & ~point.fresh) continue;
@@ -205,8 +221,14 @@ static void find_functions(Checker *checker) {
 void sass_check_hazards(Context *context, const SassWord *code, size_t count, const char *name) {
     ArenaMark mark = arena_mark(&context->scratch);
     Checker checker = {context, name, arena_new_array(&context->scratch, WordInst, count + 1), count,
-                       arena_new_array(&context->scratch, Visit, count)};
-    for (size_t at = 0; at < count; at++) checker.code[at] = word_decode(code[at]);
+                       arena_new_array(&context->scratch, Visit, count),
+ arena_new_array(&context->scratch, Summary, count)};
+    for (size_t at = 0; at < count; at++) {
+        const WordOperand *operands = checker.code[at].operands;
+        checker.code[at] = word_decode(code[at]);
+        checker.summaries[at] =
+            (Summary){summarize(operands, operands + WORD_RESULTS), summarize(operands, operands + WORD_OPERANDS)};
+    }
     find_functions(&checker);
     for (const WordInst *inst = checker.code; inst < checker.code + count; inst++) {
         if (!inst->op)
