@@ -84,7 +84,8 @@ static inline uint64_t emu_real_add(EmuMode mode, uint64_t a, uint64_t b) {
 // The zero that is added leaves the sign of a zero product as it is.
 static inline uint64_t emu_real_multiply(EmuMode mode, uint64_t a, uint64_t b) {
     if (emu_is_plain_float(mode)) return emu_float_bits(emu_float(a) * emu_float(b));
-    return emu_real_fuse(mode, emu_real_value(mode, a), emu_real_value(mode, b), mode.rounding == EMU_DOWN ? 0.0 : -0.0);
+    return emu_real_fuse(mode, emu_real_value(mode, a), emu_real_value(mode, b),
+                         mode.rounding == EMU_DOWN ? 0.0 : -0.0);
 }
 
 uint64_t emu_real_divide(EmuMode mode, double a, double b);

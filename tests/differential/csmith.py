@@ -79,7 +79,7 @@ def on_host(source: Path, flags: str, options: argparse.Namespace) -> subprocess
 
 def on_device(source: Path, seeds: list[int], flags: str, options: argparse.Namespace) -> dict[int, str] | str:
     """The checksums, or else the first message."""
-    mode = ["--gpu", "--stack=65536"] if options.gpu else ["--verify-ir"]
+    mode = ["--gpu"] if options.gpu else ["--verify-ir"]
     kernels = [f"--kernel=test_{seed}" for seed in seeds]
     command = [options.build / "tools/brisk-run", *mode, "-arch=sm_90", "-w", *flags.split(), *includes(options)]
     result = run([*command, *kernels, source], source.parent, 20 + len(seeds))

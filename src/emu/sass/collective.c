@@ -143,7 +143,15 @@ static EmuProduct product_of(const WordInst *inst) {
         input.format = word_bit(inst, 83) ? EMU_TF32 : word_bit(inst, 82) ? EMU_BF16 : EMU_F16;
         sum.format = sum.width == 32 ? EMU_F32 : EMU_F16;
     }
-    EmuProduct product = {shape.m,           shape.n, shape.k, input, input, sum, sum, .rounding = word_field(inst, 78, 2), .saturate = word_bit(inst, 82)};
+    EmuProduct product = {shape.m,
+                          shape.n,
+                          shape.k,
+                          input,
+                          input,
+                          sum,
+                          sum,
+                          .rounding = word_field(inst, 78, 2),
+                          .saturate = word_bit(inst, 82)};
     product.a.is_signed = word_bit(inst, 76);
     product.b.is_signed = word_bit(inst, 78);
     return product;

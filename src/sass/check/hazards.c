@@ -220,9 +220,12 @@ static void find_functions(Checker *checker) {
 
 void sass_check_hazards(Context *context, const SassWord *code, size_t count, const char *name) {
     ArenaMark mark = arena_mark(&context->scratch);
-    Checker checker = {context, name, arena_new_array(&context->scratch, WordInst, count + 1), count,
+    Checker checker = {context,
+                       name,
+                       arena_new_array(&context->scratch, WordInst, count + 1),
+                       count,
                        arena_new_array(&context->scratch, Visit, count),
- arena_new_array(&context->scratch, Summary, count)};
+                       arena_new_array(&context->scratch, Summary, count)};
     for (size_t at = 0; at < count; at++) {
         const WordOperand *operands = checker.code[at].operands;
         checker.code[at] = word_decode(code[at]);
