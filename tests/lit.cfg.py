@@ -34,7 +34,7 @@ sanitize = f"-fsanitize={cache['BRISK_SANITIZE']}" if cache.get("BRISK_SANITIZE"
 config.name = "brisk"
 config.test_format = lit.formats.ShTest()
 config.suffixes = [".cu", ".cpp", ".c", ".ptx", ".ir", ".test"]
-config.excludes = ["cases", "tools", "fuzz", "Inputs"]
+config.excludes = ["tools", "fuzz", "Inputs"]
 config.recursiveExpansionLimit = 4  # for a %if inside a DEFINE
 config.test_source_root = str(tests)
 config.test_exec_root = str(build / "tests")
