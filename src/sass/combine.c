@@ -230,7 +230,7 @@ static bool combine_saturation(Combiner *combiner, const SassInst *inst, SassFor
 // Selection loads an immediate once in each block. Blocks that have since been joined can share their loads.
 static void share_loads(Combiner *combiner, SassInst *inst) {
     SassValueInfo *infos = combiner->function->values.items;
-    sass_for_each_source(source, inst) {
+    sass_for_each_source (source, inst) {
         if (source->kind != SASS_REGISTER || !source->value || source->width != 1 || source->slot > SASS_SLOT_C)
             continue;
         const SassInst *move = infos[source->value].definition;

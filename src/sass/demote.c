@@ -97,13 +97,13 @@ static void find_intervals(Demoter *demoter) {
         array_for_each (each, &(*block)->insts) {
             const SassInst *inst = *each;
             position++;
-            sass_for_each_result(result, inst) if (is_predicate(result)) interval_of(demoter, result->value)->start =
-                position;
+            sass_for_each_result (result, inst)
+                if (is_predicate(result)) interval_of(demoter, result->value)->start = position;
             if (inst->op == SASS_PHI && is_predicate(inst->operands))
                 note_phi(demoter, *block, inst);
             else
-                sass_for_each_source(source, inst) if (is_predicate(source))
-                    extend(demoter, source->value, *block, position);
+                sass_for_each_source (source, inst)
+                    if (is_predicate(source)) extend(demoter, source->value, *block, position);
         }
         position++;
     }
@@ -130,20 +130,21 @@ static uint32_t expire(Demoter *demoter, uint32_t position) {
 // How many predicates an instruction needs beside the residents.
 static unsigned count_transients(Demoter *demoter, const SassInst *inst) {
     unsigned count = 0;
-    sass_for_each_result(result, inst) count += is_predicate(result);
+    sass_for_each_result (result, inst) count += is_predicate(result);
     if (inst->op == SASS_PHI) return count;
-    sass_for_each_source(source, inst) count += is_predicate(source) && is_demoted(demoter, source->value);
+    sass_for_each_source (source, inst) count += is_predicate(source) && is_demoted(demoter, source->value);
     return count;
 }
 
 static bool touches_predicates(const SassInst *inst) {
-    sass_for_each_operand(operand, inst) if (is_predicate(operand)) return true;
+    sass_for_each_operand (operand, inst)
+        if (is_predicate(operand)) return true;
     return sass_is_call(inst);
 }
 
 static void admit_results(Demoter *demoter, const SassInst *inst) {
-    sass_for_each_result(result, inst) if (is_predicate(result))
-        array_push(demoter->function->arena, &demoter->active, result->value);
+    sass_for_each_result (result, inst)
+        if (is_predicate(result)) array_push(demoter->function->arena, &demoter->active, result->value);
 }
 
 static void choose_demoted(Demoter *demoter) {
@@ -234,7 +235,7 @@ static SassValue restore(Demoter *demoter, SassValue value, SourceLocation locat
 }
 
 static void demote_phi(Demoter *demoter, SassInst *phi) {
-    sass_for_each_operand(operand, phi) {
+    sass_for_each_operand (operand, phi) {
         SassSlot slot = operand->slot;
         *operand = operand->value ? own_home(demoter, operand->value) : sass_immediate(!operand->negate);
         operand->slot = slot;
@@ -247,15 +248,16 @@ static void rewrite_inst(Demoter *demoter, SassInst *inst, uint32_t position) {
     uint32_t taken = demoter->active.count + count_transients(demoter, inst);
     forget_tests(demoter, sass_is_call(inst) || taken > PREDICATES ? 0 : MIN(KEPT_TESTS, PREDICATES - taken));
     if (inst->op != SASS_PHI)
-        sass_for_each_source(source, inst) if (is_predicate(source) && is_demoted(demoter, source->value))
-            source->value = restore(demoter, source->value, inst->location);
+        sass_for_each_source (source, inst)
+            if (is_predicate(source) && is_demoted(demoter, source->value))
+                source->value = restore(demoter, source->value, inst->location);
     array_push(demoter->function->arena, &demoter->rewritten, inst);
     admit_results(demoter, inst);
     if (inst->op == SASS_PHI) {
         if (is_demoted(demoter, inst->operands[0].value)) demote_phi(demoter, inst);
         return;
     }
-    sass_for_each_result(result, inst) {
+    sass_for_each_result (result, inst) {
         if (!is_predicate(result) || !is_demoted(demoter, result->value)) continue;
         save(demoter, *result, inst->location);
         demoter->kept[demoter->kept_count++] = (KeptTest){result->value, result->value};
@@ -291,14 +293,14 @@ static void repeat_logic(SassFunction *function) {
         SassInstArray written = {0};
         array_for_each (inst, &(*block)->insts) {
             position++;
-            sass_for_each_operand(operand, *inst) {
+            sass_for_each_operand (operand, *inst) {
                 if (!is_predicate(operand) || (*inst)->op == SASS_PHI) continue;
                 const SassInst *logic = function->values.items[operand->value].definition;
                 if (!last_uses[operand->value]) last_uses[operand->value] = position;
                 if (logic->op != SASS_PLOP3 || position - last_uses[operand->value] <= LONG_LIFE) continue;
                 bool has_shared_inputs = true;
-                sass_for_each_source(input, logic) has_shared_inputs &=
-                    !input->value || function->values.items[input->value].uses > 2;
+                sass_for_each_source (input, logic)
+                    has_shared_inputs &= !input->value || function->values.items[input->value].uses > 2;
                 if (!has_shared_inputs || logic->operand_count != 4) continue;
                 SassForm form = sass_form_of(logic);
                 form.p = sass_new_values(function, SASS_PREDICATE, 1);

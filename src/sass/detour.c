@@ -107,7 +107,8 @@ static void write_cold_block(Detour *detour, const SassInst *inst) {
     SassLiveRegisters live = detour->function->detours.items[inst->bits];
     uint32_t clobbered = inst->callee->register_count;
     detour->taken = live.registers;
-    sass_for_each_operand(operand, inst) if (operand->kind == SASS_REGISTER) sass_include(&detour->taken, operand->reg);
+    sass_for_each_operand (operand, inst)
+        if (operand->kind == SASS_REGISTER) sass_include(&detour->taken, operand->reg);
     detour->next_refuge = clobbered;
     detour->stack_end = detour->stack_start;
     memset(detour->refuges, 0, clobbered * sizeof(SassOperand));

@@ -23,10 +23,11 @@ void sass_explain_pressure(SassFunction *function) {
             const SassInst *inst = *each;
             ExplainPressure *entry = entry_for(function, inst->location);
             entry->live_registers = MAX(entry->live_registers, live.count);
-            sass_for_each_source(source, inst) if (source->is_last && inst->op != SASS_PHI)
-                sass_set_remove(&live, source->value);
-            sass_for_each_result(result, inst) if (result->kind == SASS_REGISTER && result->value && !result->is_last)
-                sass_set_add(&live, result->value);
+            sass_for_each_source (source, inst)
+                if (source->is_last && inst->op != SASS_PHI) sass_set_remove(&live, source->value);
+            sass_for_each_result (result, inst)
+                if (result->kind == SASS_REGISTER && result->value && !result->is_last)
+                    sass_set_add(&live, result->value);
         }
     }
 }
@@ -34,7 +35,8 @@ void sass_explain_pressure(SassFunction *function) {
 void sass_explain_spills(SassFunction *function) {
     SassValueSet spilled = sass_new_set(function);
     array_for_each (block, &function->blocks)
-        array_for_each (inst, &(*block)->insts) sass_for_each_result(result, *inst) {
+        array_for_each (inst, &(*block)->insts)
+            sass_for_each_result (result, *inst) {
                 if (result->kind != SASS_SPILLED || !sass_set_add(&spilled, result->value)) continue;
                 const SassInst *definition = function->values.items[result->value].definition;
                 if (definition) entry_for(function, definition->location)->spilled_values++;

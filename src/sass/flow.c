@@ -60,8 +60,8 @@ void sass_analyze_flow(SassFunction *function) {
 }
 
 static bool has_used_result(const SassFunction *function, const SassInst *inst) {
-    sass_for_each_result(result,
-                         inst) if (sass_has_value(result) && function->values.items[result->value].uses) return true;
+    sass_for_each_result (result, inst)
+        if (sass_has_value(result) && function->values.items[result->value].uses) return true;
     return false;
 }
 
@@ -69,14 +69,14 @@ static bool has_used_result(const SassFunction *function, const SassInst *inst) 
 static void count_uses(SassFunction *function, SassInst *root, SassInstArray *pending) {
     SassValueInfo *infos = function->values.items;
     for (SassInst *inst = root; inst; inst = pending->count ? array_pop(pending) : NULL)
-        sass_for_each_source(source, inst) {
+        sass_for_each_source (source, inst) {
             if (!sass_has_value(source)) continue;
             SassValueInfo *info = &infos[source->value];
             info->uses++;
             if (!info->is_passed_over) continue;
             array_push(function->arena, pending, info->definition);
-            sass_for_each_result(result, info->definition) if (sass_has_value(result)) infos[result->value]
-                .is_passed_over = false;
+            sass_for_each_result (result, info->definition)
+                if (sass_has_value(result)) infos[result->value].is_passed_over = false;
         }
 }
 
@@ -91,7 +91,7 @@ static bool sweep(SassFunction *function, const SassBlock *block, SassInstArray 
     for (uint32_t i = block->insts.count; i--;) {
         SassInst *inst = block->insts.items[i];
         bool needed = is_needed(function, inst);
-        sass_for_each_result(result, inst) {
+        sass_for_each_result (result, inst) {
             if (!sass_has_value(result)) continue;
             function->values.items[result->value].block = block->index;
             function->values.items[result->value].is_passed_over = !needed;
@@ -158,9 +158,11 @@ void sass_find_live_values(SassFunction *function) {
         sass_live_out(block, &live);
         for (uint32_t i = block->insts.count; i--;) {
             const SassInst *inst = block->insts.items[i];
-            sass_for_each_result(result, inst) if (sass_has_value(result)) sass_set_remove(&live, result->value);
+            sass_for_each_result (result, inst)
+                if (sass_has_value(result)) sass_set_remove(&live, result->value);
             if (inst->op == SASS_PHI) continue;
-            sass_for_each_source(source, inst) if (sass_has_value(source)) sass_set_add(&live, source->value);
+            sass_for_each_source (source, inst)
+                if (sass_has_value(source)) sass_set_add(&live, source->value);
         }
         array_append(function->arena, &block->live_in, live.members, live.count);
         function->context->work += block->insts.count + live.count / 8;
@@ -172,7 +174,7 @@ void sass_find_live_values(SassFunction *function) {
 // instruction itself has in use.
 static uint32_t step_back(SassInst *inst, SassValueSet *live, uint32_t *count) {
     uint32_t after = *count;
-    sass_for_each_result(result, inst) {
+    sass_for_each_result (result, inst) {
         if (!sass_has_value(result)) continue;
         result->is_last = !sass_set_remove(live, result->value);
         if (result->kind != SASS_REGISTER) continue;
@@ -185,9 +187,9 @@ static uint32_t step_back(SassInst *inst, SassValueSet *live, uint32_t *count) {
     after += (uint32_t)sass_scratch_registers(inst);
     if (sass_is_call(inst) && sass_clobbered_registers(inst) != SASS_RZ)
         after = MAX(after, *count + sass_clobbered_registers(inst) - 1);
-    sass_for_each_source(source, inst) source->is_last = sass_has_value(source) && !sass_set_has(live, source->value);
-    sass_for_each_source(source, inst) if (source->is_last && sass_set_add(live, source->value)) *count +=
-        source->kind == SASS_REGISTER;
+    sass_for_each_source (source, inst) source->is_last = sass_has_value(source) && !sass_set_has(live, source->value);
+    sass_for_each_source (source, inst)
+        if (source->is_last && sass_set_add(live, source->value)) *count += source->kind == SASS_REGISTER;
     return MAX(after, *count);
 }
 

@@ -28,8 +28,8 @@ SassInst *sass_new_inst(SassFunction *function, SassOp op, unsigned result_count
 }
 
 void sass_note_definitions(SassFunction *function, SassInst *inst) {
-    sass_for_each_result(result, inst) if (sass_has_value(result)) function->values.items[result->value].definition =
-        inst;
+    sass_for_each_result (result, inst)
+        if (sass_has_value(result)) function->values.items[result->value].definition = inst;
 }
 
 static SassInst *build(SassFunction *function, SassInst *old, const SassForm *form, SourceLocation location) {
@@ -84,7 +84,8 @@ SassInst *sass_copy_inst(SassFunction *function, const SassInst *inst) {
 
 SassForm sass_form_of(const SassInst *inst) {
     SassForm form = {inst->op, inst->bits, inst->offset};
-    sass_for_each_operand(operand, inst) if (operand->width) form.slots[operand->slot] = *operand;
+    sass_for_each_operand (operand, inst)
+        if (operand->width) form.slots[operand->slot] = *operand;
     return form;
 }
 

@@ -53,7 +53,7 @@ static void print_slot(const Printer *printer, SassSlot slot) {
     const SassOperand *b = sass_operand(printer->inst, SASS_SLOT_B);
     if (slot == SASS_SLOT_C && b && sass_is(printer->inst, SASS_SPLIT_B) && printer->is_allocated)
         print_operand(printer, b + b->width / 2);
-    sass_for_each_operand(operand, printer->inst) {
+    sass_for_each_operand (operand, printer->inst) {
         if (operand->slot != slot || !operand->width) continue;
         text_add(printer->text, separator);
         print_operand(printer, operand);

@@ -14,17 +14,13 @@ static bool is_same_place(const SassFunction *function, const SassOperand *left,
 // How many instructions to leave between `other` and a move that cannot pass it; negative if it can.
 static int dependence(const SassFunction *function, const SassInst *move, const SassInst *other) {
     if (sass_is(other, SASS_PINNED) || other->op == SASS_DETOUR) return 0;
-    sass_for_each_result(result,
-                         other) if (is_same_place(function, result,
-                                                  &move->operands[1])) return sass_unit_varies(sass_ops[other->op].unit)
-        ? MEMORY_RISE
-        : RESULT_GAP;
-    sass_for_each_operand(
-        operand, other) if (is_same_place(function, operand,
-                                          &move->operands[0])) return sass_unit_varies(sass_ops[other->op].unit) ||
-            other->operands->kind == SASS_SPILLED
-        ? MEMORY_RISE / 2
-        : 0;
+    sass_for_each_result (result, other)
+        if (is_same_place(function, result, &move->operands[1]))
+            return sass_unit_varies(sass_ops[other->op].unit) ? MEMORY_RISE : RESULT_GAP;
+    sass_for_each_operand (operand, other)
+        if (is_same_place(function, operand, &move->operands[0]))
+            return sass_unit_varies(sass_ops[other->op].unit) || other->operands->kind == SASS_SPILLED ? MEMORY_RISE / 2
+                                                                                                       : 0;
     return move->is_last_load && other->op == SASS_MOVE &&
                    is_same_place(function, &other->operands[1], &move->operands[1])
                ? 0

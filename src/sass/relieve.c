@@ -74,7 +74,7 @@ static void note_use(Reliever *reliever, SassValue value, const SassBlock *block
 static void note_uses(Reliever *reliever, const SassBlock *block, const SassInst *inst) {
     bool has_folded = false, folds = false;
     SassForm form;
-    sass_for_each_source(source, inst) {
+    sass_for_each_source (source, inst) {
         if (!sass_has_value(source)) continue;
         if (source->width) {
             folds = !has_folded && can_be_uniform(reliever, source->value) && fold(inst, source, 0, &form);
@@ -90,7 +90,7 @@ static void note_uses(Reliever *reliever, const SassBlock *block, const SassInst
     }
 }
 
-#define for_each_phi_source(source, block)                                                                             \
+#define sass_for_each_phi_source(source, block)                                                                        \
     for (SassInst **phi = (block)->successors.count == 1 ? (block)->successors.items[0]->insts.items : NULL;           \
          phi && (*phi)->op == SASS_PHI; phi++)                                                                         \
         for (SassOperand *source = &(*phi)->operands[1 + (block)->phi_index]; source && sass_has_value(source);        \
@@ -105,7 +105,7 @@ static void survey(Reliever *reliever) {
             reliever->position++;
             if ((*inst)->op != SASS_PHI) note_uses(reliever, block, *inst);
         }
-        for_each_phi_source(source, block) note_use(reliever, source->value, block, true);
+        sass_for_each_phi_source (source, block) note_use(reliever, source->value, block, true);
         reliever->total_weight += (uint64_t)block->weight * block->insts.count;
         reliever->function->context->work += block->insts.count + block->live_in.count / 8;
     }
@@ -124,7 +124,7 @@ static int32_t afford_repeat(Reliever *reliever, SassValue value, uint32_t last_
     unsigned unit = sass_ops[inst->op].unit;
     if (!sass_ops[inst->op].opcode || sass_has_effect(inst) || sass_operand(inst, SASS_SLOT_GUARD)) return -1;
     cycles -= unit < SASS_UNIT_WIDE ? 1 : unit <= SASS_UNIT_DOUBLE || inst->op == SASS_S2R ? 2 : LONGEST_REPEAT + 1;
-    sass_for_each_source(source, inst) {
+    sass_for_each_source (source, inst) {
         if (!sass_has_value(source) || cycles < 0) continue;
         if (outlives(reliever, source, last_block))
             reliever->values[source->value].is_needed |= commits;
@@ -217,7 +217,7 @@ static SassValue copy_of(Reliever *reliever, SassValue value, uint32_t last_bloc
         return relief->copy = copy.value;
     }
     SassInst *inst = sass_copy_inst(function, info_of(reliever, value)->definition);
-    sass_for_each_result(result, inst) {
+    sass_for_each_result (result, inst) {
         if (!sass_has_value(result)) continue;
         Relief *each = &reliever->values[result->value];
         each->position = reliever->position;
@@ -237,14 +237,14 @@ static bool is_uniform_group(const Reliever *reliever, const SassOperand *group)
 
 // In a repeated instruction, `last_block` is that of the value that it is for; otherwise it is zero.
 static SassInst *replace_sources(Reliever *reliever, SassInst *inst, uint32_t last_block) {
-    sass_for_each_source(source, inst) {
+    sass_for_each_source (source, inst) {
         if (source->kind != SASS_REGISTER || !source->value || !is_uniform_group(reliever, source)) continue;
         SassForm form;
         if (!fold(inst, source, reliever->values[source->value].uniform, &form)) continue;
         inst = sass_rebuild(reliever->function, inst, &form);
         break;
     }
-    sass_for_each_source(source, inst) {
+    sass_for_each_source (source, inst) {
         if (!sass_has_value(source) || source->value >= reliever->value_count) continue;
         const Relief *relief = &reliever->values[source->value];
         if (relief->way || (last_block && !outlives(reliever, source, last_block)))
@@ -255,7 +255,7 @@ static SassInst *replace_sources(Reliever *reliever, SassInst *inst, uint32_t la
 }
 
 static void publish_results(Reliever *reliever, const SassInst *inst) {
-    sass_for_each_result(result, inst) {
+    sass_for_each_result (result, inst) {
         if (!sass_has_value(result) || reliever->values[result->value].way != UNIFORM) continue;
         array_push(reliever->function->arena, &reliever->written,
                    SASS_BUILD(reliever->function, inst->location, SASS_R2UR,
@@ -275,12 +275,13 @@ static void rewrite_block(Reliever *reliever, SassBlock *block) {
     for (uint32_t i = phi_count; i < block->insts.count; i++) {
         SassInst *inst = block->insts.items[i];
         reliever->position++;
-        if (i + 1 == block->insts.count) for_each_phi_source(source, block) {
+        if (i + 1 == block->insts.count)
+            sass_for_each_phi_source (source, block) {
                 const Relief *relief = &reliever->values[source->value];
                 if (relief->way) source->value = copy_of(reliever, source->value, relief->last_block, inst->location);
             }
         bool changes = false;
-        sass_for_each_source(source, inst) changes |= sass_has_value(source) && reliever->values[source->value].way;
+        sass_for_each_source (source, inst) changes |= sass_has_value(source) && reliever->values[source->value].way;
         if (changes) inst = replace_sources(reliever, sass_copy_inst(function, inst), 0);
         array_push(function->arena, &reliever->written, inst);
         publish_results(reliever, inst);

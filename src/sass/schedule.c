@@ -157,21 +157,21 @@ static void order_effects(Scheduler *scheduler, uint32_t node) {
 
 // Follows the pressure through an instruction in its original place.
 static void track_pressure(Scheduler *scheduler, const SassInst *inst, int32_t *live) {
-    sass_for_each_source(source, inst) {
+    sass_for_each_source (source, inst) {
         if (!source->is_last || !sass_has_value(source) || inst->op == SASS_PHI ||
             scheduler->values[source->value].dies)
             continue;
         scheduler->values[source->value].dies = true;
         live[source->kind - SASS_REGISTER]--;
     }
-    sass_for_each_result(result, inst) if (sass_has_value(result) && !result->is_last)
-        live[result->kind - SASS_REGISTER]++;
+    sass_for_each_result (result, inst)
+        if (sass_has_value(result) && !result->is_last) live[result->kind - SASS_REGISTER]++;
 }
 
 static void add_dependences(Scheduler *scheduler, uint32_t node) {
     const SassInst *inst = scheduler->nodes.items[node].inst;
     unsigned unit = sass_ops[inst->op].unit;
-    sass_for_each_source(source, inst) {
+    sass_for_each_source (source, inst) {
         if (!sass_has_value(source)) continue;
         Tracked *value = &scheduler->values[source->value];
         if (!value->uses_left || scheduler->uses.items[value->last_use].node != node) {
@@ -195,7 +195,7 @@ static void add_dependences(Scheduler *scheduler, uint32_t node) {
 // The pinned instruction after the stretch only sets deadlines.
 static void set_deadlines(Scheduler *scheduler, const SassInst *pinned) {
     Node *nodes = scheduler->nodes.items;
-    sass_for_each_source(source, pinned) {
+    sass_for_each_source (source, pinned) {
         if (!sass_has_value(source) || scheduler->values[source->value].node < scheduler->base) continue;
         Node *node = &nodes[scheduler->values[source->value].node - scheduler->base];
         int32_t latency = (int32_t)sass_latency(sass_ops[node->inst->op].unit, SASS_UNIT_CONTROL, source);
@@ -218,8 +218,8 @@ static void build_graph(Scheduler *scheduler, SassInst **insts, uint32_t count) 
     for (unsigned file = 0; file < FILES; file++) array_reserve(scheduler->arena, &scheduler->profiles[file], count);
     for (uint32_t i = 0; i < count; i++) {
         array_push(scheduler->arena, &scheduler->nodes, {insts[i], .deadline = (int32_t)i});
-        sass_for_each_result(result, insts[i]) if (sass_has_value(result)) scheduler->values[result->value].node =
-            scheduler->base + i;
+        sass_for_each_result (result, insts[i])
+            if (sass_has_value(result)) scheduler->values[result->value].node = scheduler->base + i;
         const SassOperand *last = &insts[i]->operands[insts[i]->operand_count - 1];
         if (insts[i]->result_count && last->slot == SASS_SLOT_KEEP && last->is_last)
             scheduler->values[last->value].heir = insts[i]->operands[0].value;
@@ -229,7 +229,8 @@ static void build_graph(Scheduler *scheduler, SassInst **insts, uint32_t count) 
         add_dependences(scheduler, i);
         track_pressure(scheduler, insts[i], live);
         int32_t brief[FILES] = {sass_scratch_registers(insts[i])};
-        sass_for_each_result(result, insts[i]) if (result->is_last) brief[result->kind - SASS_REGISTER]++;
+        sass_for_each_result (result, insts[i])
+            if (result->is_last) brief[result->kind - SASS_REGISTER]++;
         for (unsigned file = 0; file < FILES; file++)
             scheduler->profiles[file].items[i] = (int16_t)MIN(live[file] + brief[file], HIGHEST_LEVEL);
     }
@@ -238,7 +239,8 @@ static void build_graph(Scheduler *scheduler, SassInst **insts, uint32_t count) 
 
 // By how many registers of each file the instruction would raise the pressure now.
 static void find_growth(const Scheduler *scheduler, const Node *node, int32_t *growth) {
-    sass_for_each_result(result, node->inst) if (sass_has_value(result)) growth[result->kind - SASS_REGISTER]++;
+    sass_for_each_result (result, node->inst)
+        if (sass_has_value(result)) growth[result->kind - SASS_REGISTER]++;
     for (uint32_t mask = node->tracked; mask; mask &= mask - 1) {
         const SassOperand *source = &node->inst->operands[bits_trailing_zeros(mask)];
         const Tracked *value = &scheduler->values[source->value];
@@ -293,11 +295,13 @@ static void account(Scheduler *scheduler, uint32_t index) {
             shift_profile(scheduler, source->kind - SASS_REGISTER, first, index, -1);
         }
     }
-    sass_for_each_source(source, inst) source->is_last =
-        sass_has_value(source) && scheduler->values[source->value].dies && !scheduler->values[source->value].uses_left;
-    sass_for_each_source(source, inst) if (source->is_last) scheduler->values[source->value].dies = false;
-    sass_for_each_result(result, inst) if (sass_has_value(result) && !result->is_last)
-        growth[result->kind - SASS_REGISTER]++;
+    sass_for_each_source (source, inst)
+        source->is_last = sass_has_value(source) && scheduler->values[source->value].dies &&
+                          !scheduler->values[source->value].uses_left;
+    sass_for_each_source (source, inst)
+        if (source->is_last) scheduler->values[source->value].dies = false;
+    sass_for_each_result (result, inst)
+        if (sass_has_value(result) && !result->is_last) growth[result->kind - SASS_REGISTER]++;
     for (unsigned file = 0; file < FILES; file++) {
         scheduler->live[file] += growth[file];
         shift_profile(scheduler, file, scheduler->frontier, index, growth[file]);
@@ -325,7 +329,7 @@ static void hasten(Scheduler *scheduler, uint32_t index) {
 }
 
 static void hasten_neighbours(Scheduler *scheduler, const Node *node) {
-    sass_for_each_source(source, node->inst) {
+    sass_for_each_source (source, node->inst) {
         if (!sass_has_value(source)) continue;
         const Tracked *value = &scheduler->values[source->value];
         if (value->dies && value->uses_left == 1) hasten(scheduler, scheduler->uses.items[value->last_use].node);
@@ -413,7 +417,8 @@ static void schedule_block(Scheduler *scheduler, SassBlock *block) {
         if (!sass_is(pinned, SASS_PINNED)) continue;
         if (end > first) schedule_stretch(scheduler, insts + first, end - first);
         track_pressure(scheduler, pinned, scheduler->live);
-        sass_for_each_source(source, pinned) if (source->is_last) scheduler->values[source->value].dies = false;
+        sass_for_each_source (source, pinned)
+            if (source->is_last) scheduler->values[source->value].dies = false;
         if (pinned->op == SASS_PHI && sass_is_loop_header(block) && sass_has_value(&pinned->operands[2]))
             scheduler->values[pinned->operands[0].value].heir = pinned->operands[2].value;
         first = end + 1;

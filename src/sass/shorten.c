@@ -27,7 +27,7 @@ static bool can_make_again(const Shortener *shortener, SassValue value) {
     if (life->end < shortener->start || (info->uses > 1 && !shortener->repeats)) return false;
     if (inst->result_count != 1 || !sass_ops[inst->op].opcode || sass_ops[inst->op].unit > SASS_UNIT_MULTIPLY)
         return false;
-    sass_for_each_source(source, inst) {
+    sass_for_each_source (source, inst) {
         if (!sass_has_value(source)) continue;
         if (source->kind != SASS_REGISTER || source->value >= shortener->value_count) return false;
         const Life *other = &shortener->lives[source->value];
@@ -41,12 +41,12 @@ static bool shorten_block(Shortener *shortener, SassBlock *block) {
     SassFunction *function = shortener->function;
     shortener->start = ++shortener->position;
     for (uint32_t i = sass_phi_count(block); i < block->insts.count; i++)
-        sass_for_each_source(source, block->insts.items[i]) if (source->is_last) shortener->lives[source->value].end =
-            shortener->start + i;
+        sass_for_each_source (source, block->insts.items[i])
+            if (source->is_last) shortener->lives[source->value].end = shortener->start + i;
     SassInstArray written = {0};
     array_for_each (each, &block->insts) {
         SassInst *inst = *each;
-        sass_for_each_source(source, inst) {
+        sass_for_each_source (source, inst) {
             if (source->kind != SASS_REGISTER || !source->value || inst->op == SASS_PHI) continue;
             Life *life = &shortener->lives[source->value];
             if (life->touched < shortener->start) continue;
@@ -59,8 +59,8 @@ static bool shorten_block(Shortener *shortener, SassBlock *block) {
             life->touched = shortener->position;
             if (life->latest) source->value = life->latest;
         }
-        sass_for_each_result(result, inst) if (sass_has_value(result)) shortener->lives[result->value].touched =
-            shortener->position;
+        sass_for_each_result (result, inst)
+            if (sass_has_value(result)) shortener->lives[result->value].touched = shortener->position;
         array_push(function->arena, &written, inst);
         shortener->position++;
     }

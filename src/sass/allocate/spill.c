@@ -18,7 +18,7 @@ static void for_each_use(SassAllocator *allocator, bool records) {
         for (uint32_t i = 0; i < insts->count; i++) {
             uint32_t position = allocator->block_starts[index] + i;
             if (insts->items[i]->op == SASS_PHI) continue;
-            sass_for_each_source(source, insts->items[i]) note_use(allocator, source, position, records);
+            sass_for_each_source (source, insts->items[i]) note_use(allocator, source, position, records);
         }
         if (block->successors.count != 1) continue;
         for (SassInst **phi = allocator->originals[block->successors.items[0]->index].items; (*phi)->op == SASS_PHI;
@@ -53,7 +53,8 @@ bool sass_is_repeatable(const SassAllocator *allocator, SassValue value) {
     if (!inst || inst->result_count != 1 ||
         sass_is(inst, ~(SASS_FORMS | SASS_B_AS_C | SASS_COMMUTES | SASS_EARLY_OFFSET)))
         return false;
-    sass_for_each_source(source, inst) if (sass_has_value(source)) return false;
+    sass_for_each_source (source, inst)
+        if (sass_has_value(source)) return false;
     return inst->op != SASS_S2R || !inst->is_ordered;
 }
 
@@ -146,7 +147,8 @@ typedef struct {
 } Delayed;
 
 static bool overwrites(const SassInst *inst, unsigned reg) {
-    sass_for_each_result(result, inst) if (result->kind == SASS_REGISTER && result->reg == reg) return true;
+    sass_for_each_result (result, inst)
+        if (result->kind == SASS_REGISTER && result->reg == reg) return true;
     return (sass_is(inst, SASS_PINNED) && inst->op != SASS_PHI) || inst->op == SASS_DETOUR;
 }
 
@@ -172,7 +174,7 @@ static void move_stores(SassAllocator *allocator, SassBlock *block) {
         array_push(allocator->arena, &written, inst);
         if (inst->op == SASS_MOVE || inst->op == SASS_SWAP) continue;
         allocator->location = inst->location;
-        sass_for_each_result(result, inst) {
+        sass_for_each_result (result, inst) {
             if (result->kind != SASS_REGISTER || !is_stored_at_definition(allocator, result->value)) continue;
             SassInst *store = sass_new_move(allocator, sass_placed(allocator, result->value, SASS_NOWHERE),
                                             sass_placed(allocator, result->value, result->reg));
@@ -199,7 +201,7 @@ static Span *find_spans(SassAllocator *allocator) {
         array_for_each (inst, &(*block)->insts) {
             position++;
             if ((*inst)->op != SASS_MOVE && (*inst)->op != SASS_PHI) continue;
-            sass_for_each_operand(operand, *inst) {
+            sass_for_each_operand (operand, *inst) {
                 if (operand->kind != SASS_SPILLED) continue;
                 Span *span = &spans[sass_slot_of(allocator, operand->value)];
                 if (!span->start) span->start = position;

@@ -51,7 +51,7 @@ static void place_kept(SassAllocator *allocator, const SassInst *inst, SassOpera
 
 // Says whether all of them were in place already, which is the usual case.
 static bool pin_sources(SassAllocator *allocator, SassInst *inst) {
-    sass_for_each_source(source, inst) {
+    sass_for_each_source (source, inst) {
         if (!sass_has_value(source) || !source->width) continue;
         if (!is_in_place(allocator, source) || source->slot == SASS_SLOT_KEEP) return false;
         pin(allocator, source, allocator->places[source->value]);
@@ -66,7 +66,8 @@ static void unpin_all(SassAllocator *allocator) {
 // Groups go first, since gathering one may move single values.
 static void place_sources(SassAllocator *allocator, SassInst *inst) {
     unpin_all(allocator);
-    for (unsigned width = 4; width; width /= 2) sass_for_each_source(source, inst) {
+    for (unsigned width = 4; width; width /= 2)
+        sass_for_each_source (source, inst) {
             if (!sass_has_value(source) || source->width != width || source->slot == SASS_SLOT_KEEP) continue;
             if (width == 1) bring_to_register(allocator, source);
             pin(allocator, source,
@@ -84,7 +85,7 @@ static void free_dying(SassAllocator *allocator, const SassOperand *first, const
 
 static void place_results(SassAllocator *allocator, SassInst *inst) {
     const SassOperand *last = &inst->operands[inst->operand_count - 1];
-    sass_for_each_result(result, inst) {
+    sass_for_each_result (result, inst) {
         if (!sass_has_value(result) || !result->width) continue;
         bool is_kept = result->slot == SASS_SLOT_D && last->slot == SASS_SLOT_KEEP;
         unsigned first = is_kept
@@ -100,7 +101,7 @@ static void place_fixed_sources(SassAllocator *allocator, SassInst *inst) {
     SassFile *file = allocator->files;
     SassCopies copies = {0};
     unsigned clobbered = sass_is_call(inst) ? sass_clobbered_registers(inst) : 0;
-    sass_for_each_source(source, inst) {
+    sass_for_each_source (source, inst) {
         array_push(allocator->arena, &copies,
                    {sass_placed(allocator, source->value, source->reg),
                     sass_placed(allocator, source->value, allocator->places[source->value])});
@@ -146,7 +147,7 @@ static void allocate_inst(SassAllocator *allocator, SassInst *inst) {
     allocator->location = inst->location;
     if (sass_is_call(inst) || inst->op == SASS_RET || inst->op == SASS_ENTRY) {
         place_fixed_sources(allocator, inst);
-        sass_for_each_result(result, inst) sass_define_in(allocator, result->value, result->reg);
+        sass_for_each_result (result, inst) sass_define_in(allocator, result->value, result->reg);
     } else {
         if (!pin_sources(allocator, inst)) place_sources(allocator, inst);
         free_dying(allocator, sources, end);
@@ -158,7 +159,7 @@ static void allocate_inst(SassAllocator *allocator, SassInst *inst) {
     unpin_all(allocator);
     if (!sass_unit_varies(sass_ops[inst->op].unit)) return;
     allocator->late_reads_until = allocator->position + 2 * READ_SPAN;
-    sass_for_each_operand(operand, inst) // an unused result arrives late too
+    sass_for_each_operand (operand, inst) // an unused result arrives late too
         if (operand->kind == SASS_REGISTER && (operand >= sources || operand->is_last))
             sass_include(&allocator->lately_read[0], operand->reg);
 }
@@ -166,7 +167,7 @@ static void allocate_inst(SassAllocator *allocator, SassInst *inst) {
 // Hides the latency of reloads, if the values that make way for them are needed later still.
 static void reload_early(SassAllocator *allocator, const SassInst *inst, uint32_t ahead) {
     if (sass_is(inst, SASS_PINNED)) return;
-    sass_for_each_source(source, inst) {
+    sass_for_each_source (source, inst) {
         if (source->kind != SASS_REGISTER || !source->value || allocator->places[source->value] != SASS_NOWHERE)
             continue;
         const SassSpill *spill = &allocator->spills[source->value];

@@ -22,7 +22,7 @@ static const SassOperand *inherited_source(SassWeb *webs, const SassValue *ances
     if (last->slot == SASS_SLOT_KEEP && last->is_last) return last + 1 - result->width;
     SassValue web = find(webs, result->value);
     if (!webs[web].has_phi) return NULL;
-    sass_for_each_source(source, inst) {
+    sass_for_each_source (source, inst) {
         if (source->kind != result->kind || source->width != result->width || !source->is_last) continue;
         if (ancestors[source->value] && find(webs, ancestors[source->value]) == web) return source;
         if (!webs[find(webs, source->value)].has_phi) found = source;
@@ -38,8 +38,8 @@ static SassValue *find_ancestors(const SassAllocator *allocator) {
             const SassInst *inst = (*block)->insts.items[i];
             if (!inst->result_count || !sass_has_value(inst->operands)) continue;
             SassValue *ancestor = &ancestors[inst->operands->value];
-            sass_for_each_source(source, inst) if (source->is_last && source->width &&
-                                                   ancestors[source->value]) *ancestor = ancestors[source->value];
+            sass_for_each_source (source, inst)
+                if (source->is_last && source->width && ancestors[source->value]) *ancestor = ancestors[source->value];
             if (inst->op == SASS_PHI) *ancestor = inst->operands->value;
         }
     return ancestors;
@@ -51,8 +51,8 @@ static void join_webs(SassAllocator *allocator) {
     array_for_each (block, blocks)
         for (SassInst **phi = (*block)->insts.items; (*phi)->op == SASS_PHI; phi++) {
             webs[find(webs, (*phi)->operands[0].value)].has_phi = true;
-            sass_for_each_source(source, *phi) if (sass_has_value(source) && source->is_last)
-                join(webs, (*phi)->operands[0].value, source->value);
+            sass_for_each_source (source, *phi)
+                if (sass_has_value(source) && source->is_last) join(webs, (*phi)->operands[0].value, source->value);
         }
     const SassValue *ancestors = find_ancestors(allocator);
     for (uint32_t index = blocks->count; index--;)
@@ -105,7 +105,7 @@ static void note_group(SassAllocator *allocator, const SassOperand *group, uint3
 static void note_rivals(SassAllocator *allocator, const SassInst *inst, const SassInst *before, uint32_t weight) {
     SassValue read[3];
     unsigned count = 0;
-    sass_for_each_source(source, inst) {
+    sass_for_each_source (source, inst) {
         if (source->kind != SASS_REGISTER || !source->value || source->slot > SASS_SLOT_C) continue;
         const SassOperand *cached = before ? sass_operand(before, source->slot) : NULL;
         if (!cached || cached->kind != SASS_REGISTER || cached->value != source->value) read[count++] = source->value;
@@ -123,10 +123,10 @@ static void note_wishes(SassAllocator *allocator, const SassBlock *block) {
     const SassInst *before = NULL;
     array_for_each (each, &block->insts) {
         const SassInst *inst = *each;
-        sass_for_each_result(result, inst) if (sass_has_value(result)) sass_web(allocator, result->value)
-            ->definitions_left++;
+        sass_for_each_result (result, inst)
+            if (sass_has_value(result)) sass_web(allocator, result->value)->definitions_left++;
         bool is_fixed = sass_is_call(inst) || inst->op == SASS_RET;
-        sass_for_each_operand(operand, inst) {
+        sass_for_each_operand (operand, inst) {
             if (!sass_has_value(operand)) continue;
             SassWeb *web = sass_web(allocator, operand->value);
             if (is_fixed && operand->is_last && !web->floor && web->wanted == SASS_NOWHERE && !block->is_cold)
@@ -143,13 +143,15 @@ static void note_floors(SassAllocator *allocator, const SassBlock *block, SassVa
     sass_live_out(block, live);
     for (uint32_t i = block->insts.count; i-- && block->insts.items[i]->op != SASS_PHI;) {
         const SassInst *inst = block->insts.items[i];
-        sass_for_each_result(result, inst) if (sass_has_value(result)) sass_set_remove(live, result->value);
+        sass_for_each_result (result, inst)
+            if (sass_has_value(result)) sass_set_remove(live, result->value);
         unsigned clobbered = sass_is_call(inst) ? sass_clobbered_registers(inst) : SASS_RZ;
         for (uint32_t k = 0; clobbered != SASS_RZ && live->count < FEW_LIVE && k < live->count; k++) {
             SassWeb *web = sass_web(allocator, live->members[k]);
             web->floor = MAX(web->floor, clobbered);
         }
-        sass_for_each_source(source, inst) if (sass_has_value(source)) sass_set_add(live, source->value);
+        sass_for_each_source (source, inst)
+            if (sass_has_value(source)) sass_set_add(live, source->value);
     }
 }
 

@@ -55,7 +55,7 @@ static SassInst *emit_fixed(SassSelector *selector, SassOp op, const Fixed *resu
     inst->location = selector->location;
     memcpy(inst->operands, results->items, results->count * sizeof(SassOperand));
     memcpy(inst->operands + results->count, sources->items, sources->count * sizeof(SassOperand));
-    sass_for_each_result(result, inst) function->values.items[result->value].definition = inst;
+    sass_for_each_result (result, inst) function->values.items[result->value].definition = inst;
     array_push(function->arena, &selector->block->insts, inst);
     return inst;
 }

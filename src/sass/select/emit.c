@@ -181,7 +181,7 @@ static void prepare_groups(SassSelector *selector, SassForm *form) {
 }
 
 static void fill_in_groups(const SassSelector *selector, SassInst *inst) {
-    sass_for_each_source(source, inst) {
+    sass_for_each_source (source, inst) {
         if (source->kind != SASS_TUPLE || !source->width) continue;
         const SassOperand *parts = selector->parts.items + source->value;
         for (unsigned i = 0; i < source->width; i++) {
@@ -204,8 +204,8 @@ SassInst *sass_emit(SassSelector *selector, SassForm *form) {
     SassInst *inst = sass_build(selector->function, form, selector->location);
     if (has_groups) fill_in_groups(selector, inst);
     selector->function->counts_groups |= sass_is(inst, SASS_COUNTS_GROUP);
-    sass_for_each_result(result, inst) if (sass_has_value(result)) selector->function->values.items[result->value]
-        .is_uniform = selector->is_uniform;
+    sass_for_each_result (result, inst)
+        if (sass_has_value(result)) selector->function->values.items[result->value].is_uniform = selector->is_uniform;
     array_push(selector->function->arena, &selector->block->insts, inst);
     return inst;
 }

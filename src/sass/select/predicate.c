@@ -37,9 +37,11 @@ static SassInst *rare_call(const SassSelector *selector, const SassBlock *arm, c
     if (call->callee->source->signature.result_count != 1) return NULL;
     for (uint32_t i = 0; i + 2 < arm->insts.count; i++)
         if (arm->insts.items[i]->op != SASS_MOV) return NULL;
-    sass_for_each_result(result, call) if (!sole_phi(selector, result, arm, other)) return NULL;
+    sass_for_each_result (result, call)
+        if (!sole_phi(selector, result, arm, other)) return NULL;
     unsigned reg = SASS_FIRST_ARGUMENT;
-    sass_for_each_source(source, call) if (source->reg != reg++) return NULL;
+    sass_for_each_source (source, call)
+        if (source->reg != reg++) return NULL;
     return call;
 }
 
@@ -208,9 +210,9 @@ static void absorb(SassSelector *selector, SassBlock *join, SassValue *replaceme
 static void replace_values(SassFunction *function, const SassValue *replacements, uint32_t count) {
     array_for_each (block, &function->blocks)
         array_for_each (inst, &(*block)->insts)
-            sass_for_each_source(source, *inst) while (sass_has_value(source) && source->value < count &&
-                                                       replacements[source->value]) source->value =
-                replacements[source->value];
+            sass_for_each_source (source, *inst)
+                while (sass_has_value(source) && source->value < count && replacements[source->value])
+                    source->value = replacements[source->value];
 }
 
 void sass_predicate(SassSelector *selector) {

@@ -65,7 +65,7 @@ SassWord sass_encode_inst(const SassInst *inst) {
     const SassOpInfo *info = &sass_ops[inst->op];
     Bits word = info->opcode | at(12, SASS_PT) | at(40, info->default_bits | inst->bits) | encode_control(inst);
     const SassOperand *b = NULL, *c = NULL;
-    sass_for_each_operand(operand, inst) {
+    sass_for_each_operand (operand, inst) {
         if (!operand->width) continue;
         switch (operand->slot) {
         case SASS_SLOT_D: word |= at(16, operand->reg); break;
