@@ -1,5 +1,7 @@
 // Direct, recursive and indirect calls, with values that live across them and more arguments than registers.
-// RUN: %python %S/Inputs/agree.py %s direct recursive mutual pointers many_arguments shared_in_callee frames
+// DEFINE: %{kernels} = direct recursive mutual pointers many_arguments shared_in_callee frames
+// RUN: %python %S/Inputs/agree.py %s %{kernels}
+// RUN: %if gpu %{ %python %S/Inputs/agree.py --gpu %s %{kernels} %}
 
 struct Wide {
     unsigned words[20];

@@ -1,5 +1,7 @@
 // Lanes that part must meet again, whatever the shape of the control flow, and none may wait for ever.
-// RUN: %python %S/Inputs/agree.py %s nested gotos early_exit dense_switch sparse_switch halves spin_lock deep
+// DEFINE: %{kernels} = nested gotos early_exit dense_switch sparse_switch halves spin_lock deep
+// RUN: %python %S/Inputs/agree.py %s %{kernels}
+// RUN: %if gpu %{ %python %S/Inputs/agree.py --gpu %s %{kernels} %}
 
 __device__ unsigned finish(unsigned value) {
     __syncthreads();

@@ -11,12 +11,12 @@ import sys
 VARIANTS = [["-O3"], ["-O0"], ["-O3", "-maxrregcount=24"]]
 
 
-def run(path, kernel, options):
+def run(path: str, kernel: str, options: list[str]) -> str:
     command = ["brisk-run", "-w", path, f"--kernel={kernel}", "--block=64", "--out=x32:256", *options]
     return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True, timeout=60).stdout
 
 
-def main():
+def main() -> None:
     target = [argument for argument in sys.argv[1:] if argument == "--gpu"]
     path, *kernels = sys.argv[1 + len(target) :]
     for kernel in kernels:
