@@ -180,8 +180,8 @@ static bool join_comparison(SassForm *form, unsigned table, SassOperand other) {
     return false;
 }
 
-static bool combine_comparison(Combiner *combiner, const SassInst *inst, SassForm *form) {
-    if (inst->operand_count != 4) return false;
+static SassInst *combine_comparison(Combiner *combiner, const SassInst *inst) {
+    if (inst->operand_count != 4) return NULL;
     for (unsigned side = 3; side--;) {
         const SassInst *inner = sole_definition(combiner, inst->operands[1 + side]);
         if (!inner || (inner->op != SASS_ISETP && inner->op != SASS_FSETP && inner->op != SASS_DSETP)) continue;
@@ -189,13 +189,16 @@ static bool combine_comparison(Combiner *combiner, const SassInst *inst, SassFor
         if ((joined && (joined->value || joined->negate)) || sass_field(inner->bits, 74, 2)) continue;
         Inputs inputs = {{[1] = sass_truth(true)}};
         unsigned table = add_inputs(&inputs, inst, side, add_input(&inputs, inst->operands[1 + side]));
-        if (inputs.count > 2) return false;
+        if (inputs.count > 2) return NULL;
         if (inputs.count == 1) table &= SASS_B;
-        *form = sass_form_of(inner);
-        form->p = inst->operands[0];
-        if (join_comparison(form, table, inputs.items[1])) return true;
+        SassForm form = sass_form_of(inner);
+        form.p = inst->operands[0];
+        if (!join_comparison(&form, table, inputs.items[1])) continue;
+        SassInst *comparison = sass_rebuild(combiner->function, inner, &form);
+        sass_note_definitions(combiner->function, comparison);
+        return comparison;
     }
-    return false;
+    return NULL;
 }
 
 // A selection of a value that is computed only for it becomes that computation, guarded, over the other value.
@@ -276,7 +279,12 @@ static SassInst *combine(Combiner *combiner, SassInst *inst) {
     switch (inst->op) {
     case SASS_IADD3: found = combine_sum(combiner, inst, &form); break;
     case SASS_LOP3: found = combine_logic(combiner, inst, &form); break;
-    case SASS_PLOP3: found = combine_comparison(combiner, inst, &form) || combine_logic(combiner, inst, &form); break;
+    case SASS_PLOP3: {
+        SassInst *comparison = combine_comparison(combiner, inst);
+        if (comparison) return comparison;
+        found = combine_logic(combiner, inst, &form);
+        break;
+    }
     case SASS_FADD: found = combine_saturation(combiner, inst, &form); break;
     case SASS_SEL: return combine_selection(combiner, inst);
     default: return NULL;
