@@ -6,6 +6,7 @@
 #include "sass/check/latency.h"
 
 enum { SCOREBOARD_DELAY = 2, NO_RETURN = 0 };
+enum { DRAIN = 64 }; // a stall count of 0 waits until the pipes are empty
 
 // A point on a path from the instruction being followed.
 typedef struct {
@@ -170,9 +171,10 @@ static void advance(Checker *checker, Point point) {
     uint8_t added = 0;
     if (inst == subject || (follows_sources(checker) ? latency_reads_in_order : latency_writes_in_order)(subject, inst))
         added = bit_of(inst->write_scoreboard) | (checker->first != &subject->d ? bit_of(inst->read_scoreboard) : 0);
-    point.fresh = inst->stall < SCOREBOARD_DELAY ? added & ~point.scoreboards : 0;
+    uint32_t stall = inst->stall ? inst->stall : DRAIN;
+    point.fresh = stall < SCOREBOARD_DELAY ? added & ~point.scoreboards : 0;
     point.scoreboards |= added;
-    point.cycles += inst->stall ? inst->stall : 1;
+    point.cycles += stall;
     for (const WordOperand *result = inst->operands; point.guard_holds && result < &inst->a; result++)
         point.guard_holds &= !has_register(result, subject->guard.file, subject->guard.index);
     if (checker->is_variable || point.cycles < checker->limit) reach_successors(checker, point);

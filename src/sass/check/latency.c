@@ -11,7 +11,7 @@ static const uint8_t register_latencies[PIPE_COUNT][PIPE_COUNT] = {
     [PIPE_ALU]      = {4,  5,  5,   5,   6,     6,     4,       0,      4,      4},
     [PIPE_FMA]      = {5,  4,  4,   5,   6,     6,     4,       0,      4,      4},
     [PIPE_WIDE]     = {5,  4,  4,   5,   6,     6,     5,       0,      5,      5},
-    [PIPE_HALF]     = {5,  5,  5,   5,   6,     6,     5,       0,      5,      5},
+    [PIPE_HALF]     = {5,  5,  5,   5,   6,     6,     5,       0,      5,      4},
     [PIPE_DOUBLE]   = {8,  8,  8,   8,   8,     8,     8,       0,      6,      6},
     [PIPE_DISPATCH] = {4,  5,  5,   5,   6,     6,     5,       0,      5,      5},
     // clang-format on
@@ -20,7 +20,7 @@ static const uint8_t register_latencies[PIPE_COUNT][PIPE_COUNT] = {
 static uint32_t tensor_latency(const WordInst *inst) {
     WordShape shape = word_matrix_shape(inst);
     uint32_t work = shape.m * shape.k * shape.input_bits / 1024; // 1, 2 or 4
-    return work == 1 ? 14 : work == 2 ? 17 : 24;
+    return work == 1 ? 14 : work == 2 ? 16 : 24;
 }
 
 static uint32_t uniform_latency(const WordInst *producer, const WordInst *consumer) {
