@@ -511,10 +511,13 @@ static void parse_to_end(Front *front, Scope *scope, const Token *tokens) {
 void parse_unit(Front *front, const Token *tokens) { parse_to_end(front, front->global->members, tokens); }
 
 void parse_builtin(Front *front, Scope *scope, const char *text, uint32_t length) {
+    // Those of std only import global names, and the headers import them back.
+    uint32_t limit = dormant_hold_later(front, scope->parent ? 0 : UINT32_MAX);
     Activity activity;
     activity_begin(front, &activity, ACTIVITY_PARSE, scope->owner, 0);
     front->in_builtin = true;
     front->horizon = front->tables->builtin_horizon;
     parse_to_end(front, scope, pp_lex_text(front->pp, "<built-in>", text, length).tokens);
     activity_end(front, &activity);
+    dormant_release(front, limit);
 }

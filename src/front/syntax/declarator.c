@@ -191,22 +191,35 @@ static Type *parse_function_suffix(Parser *parser, Declarator *declarator, Type 
 
 // ---- The name.
 
-// The scopes of a class and of those around it, outermost first, as lookup passes through them.
-static Scope *class_scopes(Front *front, Decl *owner, Scope *outside) {
-    if (owner->kind != DECL_CLASS)
-        return owner->kind == DECL_NAMESPACE && outside->kind == SCOPE_NAMESPACE ? owner->members : outside;
-    return scope_new(front, SCOPE_CLASS, class_scopes(front, owner->parent, outside), owner);
-}
+static bool has_template_header(const Decl *owner) { return owner->primary && owner->is_templated; }
 
-static Scope *template_scopes(Front *front, const Scope *scope, Scope *outside) {
-    if (scope->kind != SCOPE_TEMPLATE) return outside;
+static Scope *scope_inside(Front *front, const Scope *scope, Scope *parent) {
     Scope *copy = arena_copy(&front->context->arena, scope, sizeof *scope);
-    copy->parent = template_scopes(front, scope->parent, outside);
+    copy->parent = parent;
     return copy;
 }
 
+// The scopes of a class and of those around it, each inside that of its template's parameters, which its members hide.
+static Scope *owner_scopes(Front *front, Decl *owner, Scope *headers) {
+    if (owner->kind != DECL_CLASS)
+        return owner->kind == DECL_NAMESPACE && headers->kind == SCOPE_NAMESPACE ? owner->members : headers;
+    bool takes_header = has_template_header(owner) && headers->kind == SCOPE_TEMPLATE;
+    Scope *outside = owner_scopes(front, owner->parent, takes_header ? headers->parent : headers);
+    return scope_new(front, SCOPE_CLASS, takes_header ? scope_inside(front, headers, outside) : outside, owner);
+}
+
+// The last `count` template headers are the declaration's own, and hide the members.
+static Scope *own_scopes(Front *front, Decl *owner, Scope *headers, int count) {
+    if (count <= 0) return owner_scopes(front, owner, headers);
+    return scope_inside(front, headers, own_scopes(front, owner, headers->parent, count - 1));
+}
+
 void enter_owner(Front *front, Decl *owner) {
-    front->scope = template_scopes(front, front->scope, class_scopes(front, owner, scope_for_declarations(front)));
+    int count = 0;
+    for (const Scope *scope = front->scope; scope->kind == SCOPE_TEMPLATE; scope = scope->parent) count++;
+    for (const Decl *outer = owner; outer->kind == DECL_CLASS; outer = outer->parent)
+        count -= has_template_header(outer);
+    front->scope = own_scopes(front, owner, front->scope, count);
     front->context_decl = owner;
 }
 

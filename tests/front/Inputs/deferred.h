@@ -25,4 +25,11 @@ template <class A, class B> constexpr int is_plus = 0;
 template <class A> constexpr int is_plus<A, void> = 1;
 template <class B> constexpr int is_plus<void, B> = 2;
 template <> constexpr int is_plus<void, void> = 3;
+
+constexpr int weigh(int) { return 1; }
+struct Scale {
+    char early[weigh(0)];
+    using Unit = long;
+};
+constexpr int weigh(Scale::Unit) { return 2; }
 } // namespace late

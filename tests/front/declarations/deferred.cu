@@ -7,3 +7,4 @@ static_assert(late::has_detail<int>, "a class that an initializer declares");
 static_assert(late::call_first(late::Tag{}) == 2, "a name that found one function, and was overloaded later");
 static_assert(late::Table<int>::size == 3, "");
 static_assert(late::is_plus<void, void> == 3, "an explicit specialization needs no best partial one");
+static_assert(sizeof(late::Scale) == 1 && late::weigh(0L) == 2, "a class names what needs it to be complete");

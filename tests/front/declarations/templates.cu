@@ -86,3 +86,12 @@ template <class T> class Vault {
 template <class T> struct Opener { static constexpr int value = Vault<T>().secret; };
 template <class U> __device__ constexpr int open(const Vault<U> &vault) { return vault.secret; }
 static_assert(Opener<int>::value == 7 && open(Vault<char>()) == 7);
+
+// Outside its class, a member's definition sees the members before the class's parameters, and its own before both.
+template <int N> struct Shadow {
+    enum { Size = N + 1, Own = 9 };
+    template <int> __device__ static constexpr int sum(char (&)[Size]);
+};
+template <int Size> template <int Own> __device__ constexpr int Shadow<Size>::sum(char (&)[Size]) { return Size * 10 + Own; }
+__device__ char three[3];
+static_assert(Shadow<2>::sum<4>(three) == 34);
