@@ -2,8 +2,8 @@
 #include "api/architecture.h"
 #include <stdlib.h>
 
-const uint32_t architecture_numbers[] = {10, 11, 12, 13, 20, 21, 30, 32, 35, 37,  50,  52,  53,  60,  61,  62,
-                                         70, 72, 75, 80, 86, 87, 88, 89, 90, 100, 101, 103, 110, 120, 121, 0};
+const uint32_t architecture_numbers[] = {10, 11, 12, 13, 20, 21, 30, 32, 35,  37,  50,  52,  53,  60,  61,  62, 70,
+                                         72, 75, 80, 86, 87, 88, 89, 90, 100, 101, 103, 107, 110, 120, 121, 0};
 
 Architecture architecture_parse(const char *name) {
     bool is_real = !strncmp(name, "sm_", 3);
@@ -22,6 +22,7 @@ const char *architecture_name(Arena *arena, Architecture architecture) {
 }
 
 bool architecture_is_current(uint32_t number, Version toolkit) {
+    if (number == 107) return toolkit.major > 13 || (toolkit.major == 13 && toolkit.minor >= 4);
     if (toolkit.major >= 13) return number >= 75 && number != 101;
     return number >= 50 && number != 88 && number != 110;
 }

@@ -2,6 +2,7 @@
 // is loaded on first need and stays loaded.
 #include "api/compile.h"
 #include "api/toolkit.h"
+#include "ptx/ptx.h"
 #include <dlfcn.h>
 
 enum { JIT_LINK_INPUT_PTX = 2 };
@@ -17,6 +18,7 @@ typedef struct {
     int (*complete)(void *handle);
     int (*destroy)(void **handle);
     JitLinkOutput cubin, errors, information;
+    int (*version)(uint32_t *major, uint32_t *minor); // null before CUDA 12.3
 } JitLink;
 
 typedef struct {
@@ -49,7 +51,7 @@ static JitLink load(Context *context) {
         find_function(context, library, "nvJitLinkCreate"),       find_function(context, library, "nvJitLinkAddData"),
         find_function(context, library, "nvJitLinkComplete"),     find_function(context, library, "nvJitLinkDestroy"),
         find_output(context, library, "nvJitLinkGetLinkedCubin"), find_output(context, library, "nvJitLinkGetErrorLog"),
-        find_output(context, library, "nvJitLinkGetInfoLog")};
+        find_output(context, library, "nvJitLinkGetInfoLog"),     dlsym(library, "nvJitLinkVersion")};
 }
 
 static StringArray make_options(Arena *arena, const Settings *settings) {
@@ -84,10 +86,26 @@ static void read_outputs(Context *context, void *argument) {
     if (!assembly->status) assembly->cubin = read_output(context, assembly->library.cubin, assembly->handle);
 }
 
+// NVIDIA's wheels are installed one by one, so the assembler may be older than the NVRTC that Brisk stands for. It
+// would refuse the newer version of PTX, although Brisk writes nothing of its own that needs it.
+static Bytes fit_version(Context *context, const JitLink *library, Bytes ptx) {
+    static const char directive[] = "\n.version ";
+    Version own = context->options->toolkit_version, assembler = own;
+    if (library->version) library->version(&assembler.major, &assembler.minor);
+    if (assembler.minor >= own.minor) return ptx;
+    uint32_t version = ptx_version(context->options->architecture, assembler);
+    char *copy = arena_copy(&context->arena, ptx.data, ptx.size + 1);
+    char *digits = strstr(copy, directive) + strlen(directive);
+    digits[0] = (char)('0' + version / 10);
+    digits[2] = (char)('0' + version % 10);
+    return (Bytes){copy, ptx.size};
+}
+
 Bytes compile_assemble_in_process(Context *context, const CompileRequest *request, Bytes ptx) {
     Assembly assembly = {load(context)};
     const JitLink *library = &assembly.library;
     StringArray options = make_options(&context->arena, request->settings);
+    if (!request->is_ptx) ptx = fit_version(context, library, ptx);
     assembly.status = library->create(&assembly.handle, options.count, options.items);
     if (!assembly.status)
         assembly.status = library->add_data(assembly.handle, JIT_LINK_INPUT_PTX, ptx.data, ptx.size + 1, request->path);

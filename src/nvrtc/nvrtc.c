@@ -45,7 +45,7 @@ BRISK_API NvrtcResult nvrtcVersion(int *major, int *minor) {
 static int list_architectures(int *list) {
     int count = 0;
     for (const uint32_t *number = architecture_numbers; *number; number++) {
-        if (!architecture_is_current(*number, (Version){NVRTC_MAJOR})) continue;
+        if (!architecture_is_current(*number, (Version){NVRTC_MAJOR, (uint32_t)original_minor_version()})) continue;
         if (list) list[count] = (int)*number;
         count++;
     }

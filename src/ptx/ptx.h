@@ -17,6 +17,9 @@ bool ptx_check_target(IrModule *module);
 // Reports the uses of what is not defined, unless the code is relocatable. Only machine code needs it.
 void ptx_check_references(IrModule *module);
 
+// The version of PTX, times ten, that came with the toolkit, or the last one with support for the architecture.
+uint32_t ptx_version(uint32_t architecture, Version toolkit);
+
 // Appends the module as PTX for the target in the context's options.
 void ptx_write_module(IrModule *module, Text *text);
 
