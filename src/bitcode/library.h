@@ -60,7 +60,7 @@ typedef struct {
     uint32_t global_count, boolean_type;
     uint32_t reflect;      // the number of __nvvm_reflect + 1, once it has been met
     BitcodeString *names;  // by global value
-    IndexArray pending;    // functions that have been declared in the module, and await their bodies
+    IndexArray pending;    // pairs of a global value and the module's function that awaits its body
     IndexArray slow_paths; // the functions that have been cut out of others
 } BitcodeLibrary;
 
@@ -74,12 +74,16 @@ const char *bitcode_name(BitcodeLibrary *library, uint32_t global);
 uint32_t bitcode_find_function(const BitcodeLibrary *library, const char *name);
 
 // link.c: the module's counterpart of a global value.
+IrSignature bitcode_signature(BitcodeLibrary *library, uint32_t id);
 IrFunctionId bitcode_import_function(BitcodeLibrary *library, uint32_t id);
 IrGlobalId bitcode_import_variable(BitcodeLibrary *library, uint32_t id);
 // Adds a function that is not yet in the module, unless an equal one has been added.
 IrFunctionId bitcode_share_slow_path(BitcodeLibrary *library, const IrFunction *draft);
 // Gives bodies to the functions that have been imported.
 void bitcode_read_pending(BitcodeLibrary *library);
+
+// demote.c: defines a function on doubles by its twin on floats. False if it has none.
+bool bitcode_demote(BitcodeLibrary *library, IrFunction *function);
 
 // intrinsic.c: the PTX for a call of a declared function or of inline assembly. Its operands are the results, then the
 // arguments.

@@ -4,7 +4,7 @@
 
 #include <sys/stat.h>
 
-static IrSignature signature_of(BitcodeLibrary *library, uint32_t id) {
+IrSignature bitcode_signature(BitcodeLibrary *library, uint32_t id) {
     const BitcodeType *type = bitcode_type(library, library->values.items[id].type);
     bitcode_require(&library->file, type->kind == BITCODE_TYPE_FUNCTION, "a function's type is invalid");
     const BitcodeType *result = bitcode_type(library, type->members[0]);
@@ -29,6 +29,7 @@ static void claim(BitcodeLibrary *library, uint32_t id, IrFunction *function) {
     if (!function->source_name) function->source_name = function->name;
     library->values.items[id].made = function->id;
     array_push(library->arena, &library->pending, id);
+    array_push(library->arena, &library->pending, function->id);
 }
 
 // The program's own symbols keep their names.
@@ -43,8 +44,8 @@ static Name unused_name(BitcodeLibrary *library, const char *text) {
 // libdevice has inlined all that it wants inlined. What it still calls are slow paths, meant to be shared.
 IrFunctionId bitcode_import_function(BitcodeLibrary *library, uint32_t id) {
     if (library->values.items[id].made) return library->values.items[id].made;
-    IrFunction *function =
-        ir_add_function(library->module, unused_name(library, bitcode_name(library, id)), signature_of(library, id));
+    IrFunction *function = ir_add_function(library->module, unused_name(library, bitcode_name(library, id)),
+                                           bitcode_signature(library, id));
     function->inlining = IR_INLINE_NEVER;
     claim(library, id, function);
     return function->id;
@@ -107,7 +108,7 @@ static void resolve(BitcodeLibrary *library, IrFunction *function) {
     Context *context = library->module->context;
     uint32_t id = bitcode_find_function(library, name_text(context, function->name));
     if (id == UINT32_MAX) return;
-    IrSignature own = signature_of(library, id);
+    IrSignature own = bitcode_signature(library, id);
     const IrSignature *declared = &function->signature;
     if (own.parameter_count == declared->parameter_count && own.result_count == declared->result_count &&
         have_same_types(own.parameters, declared->parameters, own.parameter_count) &&
@@ -124,9 +125,9 @@ static bool is_wanted(const IrModule *module, const IrFunction *function) {
 
 void bitcode_read_pending(BitcodeLibrary *library) {
     while (library->pending.count) {
+        IrFunction *function = library->module->functions.items[array_pop(&library->pending)];
         uint32_t id = array_pop(&library->pending);
         BitcodeBody body = bitcode_decode_body(library, id);
-        IrFunction *function = library->module->functions.items[library->values.items[id].made];
         bitcode_find_slow_paths(&body, strstr(name_text(library->module->context, function->name), "slowpath"));
         bitcode_translate_body(&body, function);
     }
@@ -135,8 +136,12 @@ void bitcode_read_pending(BitcodeLibrary *library) {
 static void link_file(IrModule *module, BitcodeFile file) {
     BitcodeLibrary library = {file, &module->context->arena, module, ptx_inline_reader_create(module)};
     bitcode_read_index(&library);
-    for (IrFunctionId id = 1; id < module->functions.count; id++)
-        if (is_wanted(module, module->functions.items[id])) resolve(&library, module->functions.items[id]);
+    bool lacks_doubles = module->context->options->architecture < PTX_FIRST_WITH_DOUBLES;
+    for (IrFunctionId id = 1, count = module->functions.count; id < count; id++) {
+        IrFunction *function = module->functions.items[id];
+        if (is_wanted(module, function) && !(lacks_doubles && bitcode_demote(&library, function)))
+            resolve(&library, function);
+    }
     bitcode_read_pending(&library);
 }
 

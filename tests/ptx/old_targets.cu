@@ -12,7 +12,7 @@
 // REDEFINE: %{arch} = sm_13
 // RUN: %{check}
 // REDEFINE: %{arch} = sm_20
-// REDEFINE: %{version} = 2.3
+// REDEFINE: %{version} = 5.0
 // RUN: %{check}
 // RUN: grep call %t.ptx
 // REDEFINE: %{arch} = sm_30

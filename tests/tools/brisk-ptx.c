@@ -21,6 +21,7 @@ static void compile(Context *context, void *argument) {
     if (!module) return;
     ptx_prepare_target(module);
     opt_module(module);
+    ptx_check_references(module);
     if (!ptx_check_target(module)) return;
     Text text = {.arena = &context->arena};
     if (job->prints_ir)
@@ -41,10 +42,8 @@ int main(int count, char **arguments) {
             options.optimization_level = (uint32_t)strtoul(argument + 2, NULL, 10);
         else if (strncmp(argument, "-arch=", 6) == 0)
             options.architecture = (uint32_t)strtoul(argument + 6, NULL, 10);
-
         else if (strcmp(argument, "-ir") == 0)
             job.prints_ir = true;
-
         else if (strcmp(argument, "-lineinfo") == 0)
             options.line_info = true;
         else if (strcmp(argument, "-rdc") == 0)

@@ -72,7 +72,7 @@ static void parse_function_directives(PtxParser *parser, PtxFunction *function) 
             parse_dimensions(parser, function->required_threads);
         else if (ptx_accept_word(parser, ".reqnctapercluster"))
             parse_dimensions(parser, function->cluster_size);
-        else if (ptx_accept_word(parser, ".minnctapersm"))
+        else if (ptx_accept_word(parser, ".minnctapersm") || ptx_accept_word(parser, ".maxnctapersm")) // its old name
             function->min_blocks = (uint32_t)ptx_expect_integer(parser);
         else if (ptx_accept_word(parser, ".maxnreg"))
             function->max_registers = (uint32_t)ptx_expect_integer(parser);

@@ -7,29 +7,36 @@ static bool is_arithmetic(const IrInst *inst) {
     return inst->op >= IR_FADD && inst->op <= IR_TO_UNSIGNED && inst->op != IR_FCONVERT;
 }
 
-static bool demote(IrCopier *copier, IrValue value) {
-    IrBuilder *builder = copier->builder;
-    IrInst inst = *ir_inst(copier->source, value);
-    if (!is_arithmetic(&inst)) return false;
-    ir_copy_locate(copier, &inst);
-    IrValue *operands = ir_copy_operands(copier, &inst);
+static IrValue demote(IrBuilder *builder, IrInst inst, IrValue *operands) {
     for (uint32_t i = 0; i < inst.count; i++)
         if (ir_type_of(builder, operands[i]) == IR_F64)
             operands[i] = ir_convert(builder, IR_FCONVERT, IR_F32, operands[i]);
     bool was_double = inst.type == IR_F64;
     if (was_double) inst.type = IR_F32;
     IrValue result = ir_emit(builder, inst, operands, inst.count);
-    ir_copy_define(copier, value, was_double ? ir_convert(builder, IR_FCONVERT, IR_F64, result) : result);
+    return was_double ? ir_convert(builder, IR_FCONVERT, IR_F64, result) : result;
+}
+
+static bool adapt(IrCopier *copier, IrValue value) {
+    IrBuilder *builder = copier->builder;
+    const IrInst *inst = ir_inst(copier->source, value);
+    bool is_bitwise = inst->op == IR_POPCOUNT || inst->op == IR_LEADING_ZEROS || inst->op == IR_REVERSE_BITS ||
+                      inst->op == IR_PERMUTE;
+    bool lacks_doubles = builder->module->context->options->architecture < PTX_FIRST_WITH_DOUBLES;
+    if (!is_bitwise && !(lacks_doubles && is_arithmetic(inst))) return false;
+    ir_copy_locate(copier, inst);
+    IrValue *operands = ir_copy_operands(copier, inst);
+    ir_copy_define(copier, value,
+                   is_bitwise ? ptx_expand_bit_operation(builder, inst->op, operands)
+                              : demote(builder, *inst, operands));
     return true;
 }
 
-static void demote_doubles(IrModule *module, IrFunction *function) {
-    static const IrCopyHooks hooks = {.inst = demote};
+static void warn_of_doubles(Context *context, const IrFunction *function) {
     array_for_each (inst, &function->insts) {
         if (inst->type != IR_F64 || !inst->block) continue;
-        diagnostic_warning(module->context, inst->location ? inst->location : function->location,
+        diagnostic_warning(context, inst->location ? inst->location : function->location,
                            "double is not supported before sm_%d; demoting to float", PTX_FIRST_WITH_DOUBLES);
-        ir_copy_function(module, function, &hooks, NULL);
         return;
     }
 }
@@ -56,7 +63,8 @@ void ptx_prepare_target(IrModule *module) {
         if (function->is_library)
             round_to_nearest(context, function);
         else if (architecture < PTX_FIRST_WITH_DOUBLES)
-            demote_doubles(module, function);
+            warn_of_doubles(context, function);
+        ir_copy_function(module, function, &(IrCopyHooks){.inst = adapt}, NULL);
         if (function->is_kernel) continue;
         if (function->inlining == IR_INLINE_NEVER && !function->is_library)
             diagnostic_warning(context, function->location, "'%s' is inlined despite __noinline__: sm_%u has no stack",

@@ -95,6 +95,9 @@ static const char *float_rounding(const PtxWriter *writer, const IrInst *inst) {
 }
 
 static void write_float(PtxWriter *writer, IrValue value, const IrInst *inst) {
+    IrInst precise = *inst; // sm_1x lacks the coarse reciprocal and root of a double
+    precise.flags &= ~(IR_APPROXIMATE | IR_FLUSH);
+    if (inst->type == IR_F64 && writer->architecture < PTX_FERMI) inst = &precise;
     const char *rounding = float_rounding(writer, inst);
     bool may_flush =
         inst->type == IR_F32 ? inst->op != IR_FTANH : inst->op == IR_FRSQRT || (inst->flags & IR_APPROXIMATE);
