@@ -144,7 +144,8 @@ void stmt_return(Front *front, SourceLocation location, Expr *value);
 void stmt_label(Front *front, SourceLocation location, Name name);
 void stmt_goto(Front *front, SourceLocation location, Name name);
 void stmt_assembly(Front *front, SourceLocation location, const Assembly *written, bool is_volatile);
-void stmt_try(Front *front, SourceLocation location, Stmt *block); // the handlers are skipped
+void stmt_try(Front *front, SourceLocation location, Stmt *block);
+void stmt_handler(Front *front, SourceLocation location, Stmt *block);
 
 typedef enum CaptureKind { CAPTURE_NONE, CAPTURE_COPY, CAPTURE_REFERENCE } CaptureKind;
 

@@ -34,6 +34,7 @@ typedef enum StmtKind {
     STMT_GOTO,        // label
     STMT_ASSEMBLY,    // assembly
     STMT_TRY,         // first: the protected block; an error if device code reaches it
+    STMT_HANDLER,     // first: a block after a STMT_TRY, which never runs
 
     // Written forms, in templates. There, the other kinds too hold their expressions unconverted.
     STMT_DECLARATION, // variable: any other local declaration (a class, an alias, a static_assert), in `decl`

@@ -88,10 +88,23 @@ void lower_store_piece(Lowering *lowering, Place place, Piece piece, IrValue val
     store_bits(lowering, place, lower_reinterpret(lowering, bits_type(place), value, false));
 }
 
-static void check_bit_field(Lowering *lowering, Place place) {
-    if (lower_is_wide(place.type))
-        diagnostic_fatal(lowering->context, lowering->builder->location,
-                         "a bit-field of a 128-bit type is not supported");
+// One 64-bit word of a bit-field of a 128-bit type.
+static Place word_of_bit_field(Lowering *lowering, Place place, bool is_high) {
+    Place word = lower_part(lowering, place, place.type, is_high ? 8 : 0);
+    word.bit_offset = place.bit_offset;
+    word.bit_width = is_high ? place.bit_width - 64 : MIN(place.bit_width, 64);
+    return word;
+}
+
+static Value load_wide_bits(Lowering *lowering, Place place) {
+    IrBuilder *builder = lowering->builder;
+    bool is_signed = type_is_signed(place.type);
+    IrValue low = load_bits(lowering, word_of_bit_field(lowering, place, false), is_signed);
+    low = ir_resize(builder, IR_I64, low, is_signed);
+    if (place.bit_width <= 64)
+        return (Value){low, is_signed ? shift_by(builder, IR_ASHR, low, 63) : lower_long(lowering, 0)};
+    IrValue high = load_bits(lowering, word_of_bit_field(lowering, place, true), is_signed);
+    return (Value){low, ir_resize(builder, IR_I64, high, is_signed)};
 }
 
 Value lower_load(Lowering *lowering, Place place) {
@@ -102,7 +115,7 @@ Value lower_load(Lowering *lowering, Place place) {
     IrType type = lower_word_type(lowering, place.type);
     if (type == IR_I1) type = IR_I8;
     if (place.bit_width) {
-        check_bit_field(lowering, place);
+        if (is_wide) return load_wide_bits(lowering, place);
         bool is_signed = type_is_signed(place.type);
         return lower_from_words(lowering, place.type,
                                 ir_resize(builder, type, load_bits(lowering, place, is_signed), is_signed), 0);
@@ -117,8 +130,10 @@ void lower_store(Lowering *lowering, Place place, Value value) {
     if (!place.address) {
         ir_set(builder, place.variables[0], value.low);
         if (value.high) ir_set(builder, place.variables[1], value.high);
+    } else if (place.bit_width > 64) {
+        store_bits(lowering, word_of_bit_field(lowering, place, false), value.low);
+        store_bits(lowering, word_of_bit_field(lowering, place, true), value.high);
     } else if (place.bit_width) {
-        check_bit_field(lowering, place);
         store_bits(lowering, place, value.low);
     } else {
         if (ir_type_of(builder, value.low) == IR_I1) value.low = ir_resize(builder, IR_I8, value.low, false);

@@ -96,13 +96,14 @@ static void lower_loop(Lowering *lowering, const Stmt *stmt) {
     frame->on_continue = outer_continue;
 }
 
-// GNU's `case first ... last` is a test before the switch.
-static void branch_on_range(IrBuilder *builder, IrValue value, const Stmt *label, IrBlockId block) {
-    uint64_t first = label->label_case.value->integer, last = label->label_case.last->integer;
-    IrValue distance = ir_binary_constant(builder, IR_SUB, value, first);
-    IrValue length = ir_constant(builder, ir_type_of(builder, value), last - first);
+// GNU's `case first ... last`, and a case of 128 bits, are tests before the switch.
+static void branch_on_range(Lowering *lowering, Value value, const Stmt *label, IrBlockId block) {
+    IrBuilder *builder = lowering->builder;
+    Expr *first = label->label_case.value, *last = label->label_case.last ? label->label_case.last : first;
+    IrValue above = lower_compare(lowering, OPERATOR_GREATER_EQUAL, first->type, value, lower_value(lowering, first));
+    IrValue below = lower_compare(lowering, OPERATOR_LESS_EQUAL, first->type, value, lower_value(lowering, last));
     IrBlockId next = ir_new_block(builder);
-    ir_branch(builder, ir_compare(builder, IR_LESS_EQUAL | IR_UNSIGNED, distance, length), block, next, 0);
+    ir_branch(builder, ir_binary(builder, IR_AND, above, below), block, next, 0);
     ir_enter_block(builder, next);
 }
 
@@ -110,7 +111,6 @@ static void lower_switch(Lowering *lowering, const Stmt *stmt) {
     IrBuilder *builder = lowering->builder;
     Frame *frame = &lowering->frame;
     Value selector = lower_value(lowering, stmt->selection.value);
-    if (selector.high) lower_error(lowering, "a switch on a 128-bit integer is not supported");
     IrType type = MAX(ir_type_of(builder, selector.low), IR_I32);
     IrValue value = ir_resize(builder, type, selector.low, type_is_signed(stmt->selection.value->type));
 
@@ -123,8 +123,8 @@ static void lower_switch(Lowering *lowering, const Stmt *stmt) {
         blocks[i] = ir_new_block(builder);
         if (label->flags & STMT_IS_DEFAULT)
             otherwise = blocks[i];
-        else if (label->label_case.last)
-            branch_on_range(builder, value, label, blocks[i]);
+        else if (label->label_case.last || selector.high)
+            branch_on_range(lowering, selector, label, blocks[i]);
         else
             cases[count++] = (IrCase){bits_truncate(label->label_case.value->integer, ir_type_bits(type)), blocks[i]};
     }

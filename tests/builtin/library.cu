@@ -4,6 +4,7 @@
 #include "../lower/Inputs/expect.h"
 
 static_assert(__builtin_strlen("four") == 4 && __builtin_popcount(0xf0) == 4 && __builtin_bswap32(0x01020304) == 0x04030201, "");
+static_assert(sizeof(__builtin_sqrt(16)) == 8 && sizeof(__builtin_sin(1.0f)) == 8 && sizeof(sin(1.0f)) == 4, "");
 static_assert(__builtin_isnan(__builtin_nanf("")) && __builtin_isinf(-__builtin_huge_val()) && __builtin_ffs(8) == 4, "");
 
 __device__ int sum_on_stack(int count) {

@@ -16,6 +16,7 @@ template <int N, class F> __device__ void repeat(F f) { if constexpr (N > 0) { r
 template <class T> struct Scaled { T factor; __device__ T apply(T x) { return [&](auto y) { return [&, z = y + 1] { return factor * x + z; }(); }(x); } };
 template <class... F> struct Overloaded : F... { using F::operator()...; };
 template <class... F> __device__ Overloaded(F...) -> Overloaded<F...>;
+template <int N> struct Index { __device__ constexpr operator int() const { return N; } };
 
 extern "C" __global__ void test() {
     int a = 1, array[2] = {3, 4};
@@ -39,5 +40,8 @@ extern "C" __global__ void test() {
     EXPECT(total == 123 && factorial(factorial, 5) == 120 && curried(5)(3) == 2 && visitor(0) == 1 && visitor(0.0) == 2);
     static_assert([](int n) { return n * size; }(2) == 6);
     { Traced t('a'); auto holder = [t, u = moved(t)] {}; } EXPECT(happened("a+>AAA"));
+    // A captured object is as good in a constant expression as a parameter, if its value is not read.
+    EXPECT([](auto i) { return [&](auto j) { return Index<i * 10 + j>(); }(Index<2>()); }(Index<1>()) == 12);
+    EXPECT([](auto i) { return [=] { constexpr int next = i + 1; return next; }(); }(Index<1>()) == 2);
     FINISH();
 }

@@ -45,6 +45,10 @@ __device__ int found(V) { return 8; }
 } // namespace space
 struct Hidden { PICK(1, f(int)) PICK(2, f(double)) };
 struct Shown : private Hidden { using Hidden::f; PICK(3, f(int)) };
+struct Point { __device__ Point(float, float = 0) {} };
+struct Line { int n; __device__ explicit Line(const Point &, int) : n(1) {} __device__ explicit Line(const Point &) : n(2) {} };
+template <class Head, class... Tail> struct Row {};
+template <class Head, class... Tail> PICK(1, row(const Row<Head, Tail...> &)) template <class Head> PICK(2, row(const Row<Head> &))
 
 extern "C" __global__ void test() {
     int i = 0; const int k = 0; C c; Member m; const Member n;
@@ -66,5 +70,7 @@ extern "C" __global__ void test() {
     EXPECT((space::X | space::Y) == 42 && (space::X | 2) == 3);
     float (*chosen)(float) = triple;
     EXPECT(chosen(2) == 7 && static_cast<int (*)(int)>(&triple)(2) == 6);
+    int (&unbounded)[] = array;
+    EXPECT(Line({1, 1}).n == 2 && row(Row<int>()) == 2 && row(Row<int, int>()) == 1 && unbounded[1] == 6);
     FINISH();
 }

@@ -8,6 +8,16 @@ using Wide = unsigned __int128;
 
 __device__ Wide wide(unsigned long high, unsigned long low) { return (Wide)unknown(high) << 64 | unknown(low); }
 __device__ __noinline__ __int128 negated(__int128 value) { return -value; }
+struct Fields { Wide low : 3; __int128 middle : 100; __int128 top : 20; };
+
+__device__ int classify(__int128 value) {
+    switch (value) {
+    case -1: return 1;
+    case (__int128)1 << 64: return 2;
+    case 0: return 3;
+    default: return 4;
+    }
+}
 
 __global__ void test() {
     Wide a = wide(0x0123456789abcdef, 0xfedcba9876543210), b = wide(0, ~0ul);
@@ -25,5 +35,9 @@ __global__ void test() {
     EXPECT((Wide)unknown(0x1.8p64) == wide(1, 1ul << 63) && (__int128)unknown(-0x1p100f) == -((__int128)1 << 100));
     Wide counter = b;
     EXPECT(counter++ == b && (counter *= 2) == wide(2, 0));
+    EXPECT(classify(negated(1)) == 1 && classify(b + 1) == 2 && classify(b - b) == 3 && classify(b) == 4);
+    Fields fields = {5, negated(b * 8), -3};
+    fields.middle -= 1;
+    EXPECT(fields.low == 5 && fields.middle == negated(b * 8 + 1) && fields.top == -3);
     finish();
 }

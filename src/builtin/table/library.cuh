@@ -48,7 +48,7 @@ void *__builtin_memmove(void *to, const void *from, unsigned long size) {
         while (size--) target[size] = source[size];
     return to;
 }
-int __builtin_memcmp(const void *left, const void *right, unsigned long size) {
+constexpr int __builtin_memcmp(const void *left, const void *right, unsigned long size) {
     const unsigned char *a = (const unsigned char *)left, *b = (const unsigned char *)right;
     for (unsigned long i = 0; i < size; i++)
         if (a[i] != b[i]) return a[i] - b[i];
@@ -62,6 +62,18 @@ constexpr unsigned long __builtin_strlen(const char *text) {
 constexpr int __builtin_strcmp(const char *a, const char *b) {
     while (*a && *a == *b) a++, b++;
     return (unsigned char)*a - (unsigned char)*b;
+}
+constexpr int __builtin_strncmp(const char *a, const char *b, unsigned long size) {
+    while (size && *a && *a == *b) a++, b++, size--;
+    return size ? (unsigned char)*a - (unsigned char)*b : 0;
+}
+constexpr void *__builtin_memchr(const void *block, int wanted, unsigned long size) {
+    for (unsigned char *byte = (unsigned char *)block; size--; byte++)
+        if (*byte == (unsigned char)wanted) return byte;
+    return nullptr;
+}
+constexpr char *__builtin_strchr(const char *text, int wanted) {
+    return (char *)__builtin_memchr(text, wanted, __builtin_strlen(text) + 1);
 }
 
 long __builtin_expect(long, long) asm("@first");

@@ -1,26 +1,33 @@
 // The math API. What is one instruction is written as PTX; the rest calls the toolkit's libdevice.
 // A function F comes as Ff for float, as F for double and for float, and under GNU's names.
 
-#for P in ; __builtin_
+// P and S are the prefix and the suffix of the name. GNU's names without a suffix are for double alone.
+#for P, S in , f; , ; __builtin_, f
 // The float functions with an approximation A, which is also their meaning under fast math.
 #for F, A in sin, sin.approx~.f32 %0, %1; cos, cos.approx~.f32 %0, %1; log2, lg2.approx~.f32 %0, %1
-float $P$Ff(float) asm("__nv_$Ff||$A;");
-float $P$F(float) asm("__nv_$Ff||$A;");
-double $P$F(double) asm("__nv_$F");
+float $P$F$S(float) asm("__nv_$Ff||$A;");
 #end
 #for F in tan; tanh; exp; exp10; log; log10
-float $P$Ff(float) asm("__nv_$Ff||__nv_fast_$Ff");
-float $P$F(float) asm("__nv_$Ff||__nv_fast_$Ff");
+float $P$F$S(float) asm("__nv_$Ff||__nv_fast_$Ff");
+#end
+float $Ppow$S(float, float) asm("__nv_powf||__nv_fast_powf");
+#end
+#for P in ; __builtin_
+#for F in sin; cos; log2; tan; tanh; exp; exp10; log; log10
 double $P$F(double) asm("__nv_$F");
 #end
+double $Ppow(double, double) asm("__nv_pow");
+float $Pnanf(const char *) asm("mov.b32 %0, 0x7fc00000;");
+#end
 
-// T is the type, S the suffix of the name, L libdevice's suffix, and X the type in PTX.
-#for T, S, L, X in float, f, f, ~.f32; float, , f, ~.f32; double, , , .f64
-$T $Pfabs$S($T) asm("abs$X %0, %1;");
+// T is the type, L libdevice's suffix, X the type in PTX, and Z says whether denormals may be flushed.
+#for P, T, S, L, X, Z in , float, f, f, f32, ~; , float, , f, f32, ~; , double, , , f64, ;
+    __builtin_, float, f, f, f32, ~; __builtin_, double, , , f64,
+$T $Pfabs$S($T) asm("abs$Z.$X %0, %1;");
 $T $Psqrt$S($T) asm("@square_root");
-$T $Pfmin$S($T, $T) asm("min$X %0, %1, %2;");
-$T $Pfmax$S($T, $T) asm("max$X %0, %1, %2;");
-$T $Pfma$S($T, $T, $T) asm("fma.rn$X %0, %1, %2, %3;");
+$T $Pfmin$S($T, $T) asm("min$Z.$X %0, %1, %2;");
+$T $Pfmax$S($T, $T) asm("max$Z.$X %0, %1, %2;");
+$T $Pfma$S($T, $T, $T) asm("fma.rn$Z.$X %0, %1, %2, %3;");
 #for F in acos; acosh; asin; asinh; atan; atanh; cbrt; cosh; sinh; erf; erfc; exp2; expm1; lgamma; tgamma; log1p; logb;
     round
 $T $P$F$S($T) asm("__nv_$F$L");
@@ -38,9 +45,6 @@ $T $Premquo$S($T, $T, int *) asm("__nv_remquo$L");
 int $Pilogb$S($T) asm("__nv_ilogb$L");
 long $Plround$S($T) asm("__nv_llround$L");
 long long $Pllround$S($T) asm("__nv_llround$L");
-#end
-
-#for T, S, X, Z in float, f, f32, ~; float, , f32, ~; double, , f64,
 #for F, M in floor, rmi; ceil, rpi; trunc, rzi; rint, rni; nearbyint, rni
 $T $P$F$S($T) asm("cvt.$M$Z.$X.$X %0, %1;");
 #end
@@ -49,11 +53,6 @@ long long $Pllrint$S($T) asm("cvt.rni$Z.s64.$X %0, %1;");
 $T $Pcopysign$S($T, $T) asm("copysign.$X %0, %2, %1;");
 #end
 
-float $Ppowf(float, float) asm("__nv_powf||__nv_fast_powf");
-float $Ppow(float, float) asm("__nv_powf||__nv_fast_powf");
-double $Ppow(double, double) asm("__nv_pow");
-float $Pnanf(const char *) asm("mov.b32 %0, 0x7fc00000;");
-#end
 double nan(const char *) asm("mov.b64 %0, 0xfff8000000000000;");
 
 // CUDA's additions to the standard functions.

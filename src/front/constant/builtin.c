@@ -83,16 +83,19 @@ static bool evaluate_copy(Evaluator *evaluator, const Expr *call, const char *na
     return true;
 }
 
+void evaluate_free(Evaluator *evaluator, Address address, SourceLocation location) {
+    if (!address.object) return;
+    if (!address.object->is_allocated || address.offset)
+        evaluator_fail(evaluator, location, "it deletes what it has not allocated", NULL);
+    address.object->is_allocated = false;
+    address.object->size = 0;
+}
+
 // An allocated object counts as a result, so that no pointer to it outlives the evaluation.
 static Value evaluate_allocation(Evaluator *evaluator, const Expr *call, const Decl *function) {
     const Type *type = function->type;
     if (function->function.operator_token == TOKEN_DELETE) {
-        Address address = argument(evaluator, call, 0).address;
-        if (address.object && (!address.object->is_allocated || address.offset))
-            evaluator_fail(evaluator, call->location, "it deletes what it has not allocated", NULL);
-        if (!address.object) return (Value){0};
-        address.object->is_allocated = false;
-        address.object->size = 0;
+        evaluate_free(evaluator, argument(evaluator, call, 0).address, call->location);
         return (Value){0};
     }
     if (type->parameter_count == 2 && type->parameters[1] == type->base) return argument(evaluator, call, 1);

@@ -25,13 +25,19 @@ typedef struct {
     Value value;
 } Task;
 
+static bool has_constant_address(const Decl *decl) {
+    if (decl->kind == DECL_FUNCTION) return true;
+    return decl->kind != DECL_FIELD && !decl->variable.is_local; // a field stands for what a lambda captures
+}
+
 static void check_address(Evaluator *evaluator, Address address) {
     const Constant *object = address.object;
     if (!object) return;
     if (address.serial < STATIC_SERIAL || object->is_result)
         evaluator_fail(evaluator, evaluator->location, "it points to a temporary or a local variable", NULL);
     const Decl *decl = object->decl;
-    if (decl && decl->kind != DECL_FUNCTION && (decl->variable.is_local || decl->variable.memory == MEMORY_SHARED))
+    if (decl &&
+        (!has_constant_address(decl) || (decl->kind == DECL_VARIABLE && decl->variable.memory == MEMORY_SHARED)))
         evaluator_fail(evaluator, evaluator->location, "the address of %D is not constant", decl);
 }
 
@@ -189,9 +195,10 @@ bool constant_template_argument(Front *front, Expr *expr, Type *type, const char
         if (type->kind == TYPE_MEMBER_POINTER && (type->base->kind != TYPE_FUNCTION || !address.object))
             decl = find_member(front, type->owner->decl, type->base,
                                type->base->kind == TYPE_FUNCTION ? address.offset : (int64_t)task.value.integer);
-        else if (address.serial >= STATIC_SERIAL && !address.offset)
+        else if (address.serial >= STATIC_SERIAL && !address.offset && address.object->decl &&
+                 has_constant_address(address.object->decl))
             decl = address.object->decl;
-        if (!decl || ((decl->kind == DECL_VARIABLE || decl->kind == DECL_PARAMETER) && decl->variable.is_local)) {
+        if (!decl) {
             if (what)
                 front_error(front, expr->location, "%s must refer to a function, a member or a whole static variable",
                             what);

@@ -236,6 +236,15 @@ static Value evaluate_member_at(Evaluator *evaluator, Expr *expr) {
     return address_value(address_plus(object, (int64_t)member.integer));
 }
 
+// A lambda's body may use what it captures as it may use a parameter: for anything but its value.
+static Value evaluate_member(Evaluator *evaluator, Expr *expr) {
+    Decl *field = expr->member.decl;
+    if (field->parent->record.lambda && !evaluator->frame->function && !evaluator->frame->has_this)
+        return address_value(object_address(object_of_decl(evaluator->front, field)));
+    Address address = address_of_field(evaluator->front, evaluate(evaluator, expr->member.object).address, field);
+    return follow_reference(evaluator, address, field->type, expr->location);
+}
+
 static Value evaluate_glvalue(Evaluator *evaluator, Expr *expr) {
     Front *front = evaluator->front;
     switch (expr->kind) {
@@ -245,10 +254,7 @@ static Value evaluate_glvalue(Evaluator *evaluator, Expr *expr) {
         if (expr_is_dependent(expr)) reject(evaluator, expr);
         return follow_reference(evaluator, object_address(variable_object(evaluator, expr->decl)), expr->decl->type,
                                 expr->location);
-    case EXPR_MEMBER: {
-        Address field = address_of_field(front, evaluate(evaluator, expr->member.object).address, expr->member.decl);
-        return follow_reference(evaluator, field, expr->member.decl->type, expr->location);
-    }
+    case EXPR_MEMBER: return evaluate_member(evaluator, expr);
     case EXPR_MEMBER_AT: return evaluate_member_at(evaluator, expr);
     case EXPR_TEMPORARY: return evaluate_temporary(evaluator, expr);
     case EXPR_ASSIGN: return evaluate_assignment(evaluator, expr);

@@ -173,3 +173,4 @@ void execute_statements(Evaluator *evaluator, Stmt *block); // of a statement ex
 
 // builtin.c. False if the function is not one that it knows.
 bool evaluate_builtin(Evaluator *evaluator, Expr *call, Decl *function, Value *result);
+void evaluate_free(Evaluator *evaluator, Address address, SourceLocation location); // what `new` gave, or null

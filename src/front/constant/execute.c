@@ -169,6 +169,7 @@ static Flow execute_simple(Evaluator *evaluator, Stmt *stmt) {
     case STMT_CONTINUE: return FLOW_CONTINUE;
     case STMT_RETURN: execute_return(evaluator, stmt->expr); return FLOW_RETURN;
     case STMT_LABEL:
+    case STMT_HANDLER:
     case STMT_DECLARATION: break;
     default: evaluator_fail(evaluator, stmt->location, "this statement cannot run while compiling", NULL);
     }
@@ -329,9 +330,9 @@ void execute_construct(Evaluator *evaluator, Expr *construct, Address target) {
 }
 
 void execute_destroy(Evaluator *evaluator, Expr *destroy, Type *type, Address object) {
-    if (destroy->flags & EXPR_IS_DELETING) evaluator_fail(evaluator, destroy->location, "it deletes an object", NULL);
     Frame frame = {
         .function = destroy->member.decl, .call = destroy->location, .has_this = true, .this_object = object};
     if (destroy->flags & EXPR_IS_VIRTUAL) dispatch(evaluator, &frame, vtable_slot(evaluator->front, frame.function));
     run_on_elements(evaluator, frame, type, (ExprList){0});
+    if (destroy->flags & EXPR_IS_DELETING) evaluate_free(evaluator, frame.this_object, destroy->location);
 }

@@ -14,9 +14,9 @@ typedef struct ExpressionState {
     Map promoted_enums;                  // enumeration -> the type that it promotes to
     Map satisfied_concepts;              // concept and arguments -> 1 + whether it holds
     Map parameter_objects;               // see value_argument.c
-    Map source_places;                   // the value of __builtin_LINE or its kin -> 1 + which
-    Map deductions;                      // function template and deduced arguments -> the specialization
-    struct OpenBlock *block;             // to which statements are appended
+    Map source_places;       // the value of __builtin_LINE or its kin -> 1 + which, or the call that it is from
+    Map deductions;          // function template and deduced arguments -> the specialization
+    struct OpenBlock *block; // to which statements are appended
     struct OpenBlock *spare_blocks;
     Stmt *last_statement; // the latest STMT_EXPRESSION, which may turn out to give a statement expression its value
     Expr *last_written;   // its expression, before the value was discarded
@@ -180,8 +180,9 @@ bool function_use(Front *front, SourceLocation location, Decl *function);
 bool function_use_in_call(Front *front, SourceLocation location, Decl *function); // checks its execution space too
 // Makes __builtin_LINE and its kin, in a default argument, speak of the call.
 Expr *relocate_default_argument(Front *front, SourceLocation location, Expr *value);
-Expr *evaluate_immediately(Front *front, Expr *call);   // of a consteval function or constructor
-bool check_arguments(Front *front, ExprList arguments); // false if one is an error, or an unknown name
+void note_folded_place(Front *front, Expr *value, Expr *call); // so that a consteval call of those is relocated too
+Expr *evaluate_immediately(Front *front, Expr *call);          // of a consteval function or constructor
+bool check_arguments(Front *front, ExprList arguments);        // false if one is an error, or an unknown name
 DeclList lookup_for_arguments(Front *front, Name name, ExprList arguments);
 // Converts the arguments and adds default ones. `function` is null for a call through a pointer.
 bool convert_arguments(Front *front, SourceLocation location, Decl *function, Type *type, ExprList arguments,
@@ -203,7 +204,8 @@ Expr *builtin_unary(Front *front, SourceLocation location, Operator op, Expr *op
 bool expr_names_member(const Expr *operand); // whether & makes a member pointer of it
 Expr *builtin_binary(Front *front, SourceLocation location, Operator op, Expr *left, Expr *right);
 Expr *builtin_three_way(Front *front, SourceLocation location, Expr *left, Expr *right);
-void define_comparison(Front *front, Decl *function); // the statements of a defaulted one
+void settle_defaulted_comparison(Front *front, Decl *function); // deletes it if a part cannot be compared
+void define_comparison(Front *front, Decl *function);           // the statements of a defaulted one
 // Converts both to one scalar type for a comparison or a conditional. Returns false, quietly, if there is none.
 bool convert_to_common_type(Front *front, Expr **left, Expr **right);
 // Converts class operands of ?: through the built-in candidates. Returns false, quietly, if none is best.

@@ -42,6 +42,9 @@ static bool check_execution_space(Front *front, SourceLocation location, Decl *c
 bool function_use(Front *front, SourceLocation location, Decl *function) {
     if (UNLIKELY(function->is_invalid || function->error) && !decl_check_usable(front, function, location))
         return false;
+    const FunctionDecl *self = &function->function;
+    if (self->is_defaulted && !self->is_deletion_known && self->operator_token && !self->special)
+        settle_defaulted_comparison(front, function);
     if (function_is_deleted(front, function)) {
         front_error(front, location, "%F is deleted", function);
         front_note(front, function->location, function->is_implicit ? "implicitly, for this class" : "declared here");
@@ -157,7 +160,9 @@ Expr *evaluate_immediately(Front *front, Expr *call) {
     if (front->unevaluated || front->constant || (caller && caller->function.is_consteval)) return call;
     if (expr_is_glvalue(call) || call->type->kind == TYPE_VOID) return call;
     Expr *value = constant_fold(front, expr_finish(front, call), "the call to a consteval function");
-    return value ? value : expr_error(front);
+    if (!value) return expr_error(front);
+    note_folded_place(front, value, call);
+    return value;
 }
 
 Expr *call_function(Front *front, SourceLocation location, Decl *function, Expr *object, ExprList arguments,

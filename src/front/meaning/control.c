@@ -11,7 +11,7 @@ static Expr *test_of(Front *front, Expr *condition) {
 static Expr *constant_operand(Front *front, Expr *converted, const char *what) {
     WideInteger value;
     if (!constant_integer(front, converted, what, &value)) return expr_error(front);
-    return expr_integer(front, converted->location, converted->type, (uint64_t)value);
+    return node_wide_integer(front, converted->location, converted->type, value);
 }
 
 Stmt *stmt_if(Front *front, SourceLocation location, Expr *condition, bool is_constexpr) {

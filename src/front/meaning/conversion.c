@@ -26,6 +26,8 @@ bool types_are_similar(Type *a, Type *b) {
 }
 
 bool qualification_converts(Type *from, Type *to) {
+    if (from->kind == TYPE_ARRAY && to->kind == TYPE_ARRAY && to->length == UNKNOWN_LENGTH)
+        return from->base->unqualified == to->base->unqualified && qualifiers_include(to->qualifiers, from->qualifiers);
     for (bool all_const = true;;) {
         if (!qualifiers_include(to->qualifiers, from->qualifiers)) return false;
         if (!all_const && !qualifiers_include(from->qualifiers, to->qualifiers)) return false;
@@ -290,7 +292,8 @@ static Conversion find_list_to_class(Front *front, Expr *braces, Type *to, unsig
         Conversion conversion = {.kind = CONVERSION_USER, .from = to, .to = to, .function = NULL};
         return list_initializes(front, braces, to) ? conversion : no_conversion;
     }
-    Overloads set = {.front = front, .location = braces->location};
+    // Like nvcc and clang, and unlike the standard, it leaves explicit constructors out.
+    Overloads set = {.front = front, .location = braces->location, .skips_explicit = true};
     choose_list_constructor(&set, to, &braces);
     Conversion conversion = chosen_conversion(&set, to);
     overloads_end(&set);

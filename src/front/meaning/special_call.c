@@ -94,24 +94,57 @@ static Expr *is_constant(Front *front, SourceLocation location, Expr **arguments
 
 // ---- The place in the source.
 
-typedef enum { PLACE_LINE, PLACE_COLUMN, PLACE_FILE, PLACE_FUNCTION } PlacePart;
+typedef enum { PLACE_LINE, PLACE_COLUMN, PLACE_FILE, PLACE_FUNCTION, PLACE_WHOLE, PLACE_PART_COUNT } PlacePart;
+
+// The address of a constant std::source_location::__impl.
+static Expr *whole_place(Front *front, SourceLocation location) {
+    Context *context = front->context;
+    Decl *owner = lookup_in_std(front, "source_location");
+    DeclList found = {0};
+    if (owner && owner->kind == DECL_CLASS)
+        found = lookup_in_class(front, owner, name_from_string(context, "__impl"), LOOKUP_TAG).found;
+    if (!found.count) return expr_fail(front, location, "'__builtin_source_location' needs <source_location>");
+    SourcePosition position = source_position(context, location);
+    Expr *parts[] = {node_string(front, location, name_text(context, position.path)),
+                     node_string(front, location, current_function(front) ? pretty_function_name(front) : ""),
+                     expr_integer(front, location, front->types[TYPE_INT], position.line),
+                     expr_integer(front, location, front->types[TYPE_INT], position.column)};
+    Type *type = type_qualified(front, decl_as_type(found.items[0]), QUALIFIER_CONST);
+    Expr *value = initialize(front, type, expr_braces(front, location, (ExprList){parts, COUNT_OF(parts)}), 0);
+    if (expr_is_error(value)) return value;
+    Name name = name_from_string(context, arena_format(&context->arena, "place$%u", front->decl_count));
+    Expr *object = node_variable(front, location, constant_variable_new(front, location, name, type, value));
+    return convert_standard(front, node_address(front, object),
+                            type_pointer(front, type_qualified(front, front->types[TYPE_VOID], QUALIFIER_CONST)));
+}
 
 // The value, under a cast by which relocate_default_argument knows it.
 static Expr *source_place(Front *front, SourceLocation location, PlacePart part) {
     SourcePosition position = source_position(front->context, location);
     const char *text = part == PLACE_FILE ? name_text(front->context, position.path) : function_name(front);
-    Expr *value = part >= PLACE_FILE ? convert_to_prvalue(front, node_string(front, location, text))
-                                     : expr_integer(front, location, front->types[TYPE_INT],
-                                                    part == PLACE_LINE ? position.line : position.column);
+    Expr *value = part == PLACE_WHOLE  ? whole_place(front, location)
+                  : part >= PLACE_FILE ? convert_to_prvalue(front, node_string(front, location, text))
+                                       : expr_integer(front, location, front->types[TYPE_INT],
+                                                      part == PLACE_LINE ? position.line : position.column);
+    if (expr_is_error(value)) return value;
     value = node_cast(front, CAST_NO_OP, value->type, VALUE_PRVALUE, value);
     map_put(&front->context->arena, &expression_state(front)->source_places, (uintptr_t)value, part + 1);
     return value;
+}
+
+void note_folded_place(Front *front, Expr *value, Expr *call) {
+    Map *places = &expression_state(front)->source_places;
+    for (uint32_t i = 0; places->count && i < call->call.arguments.count; i++)
+        if (map_get(places, (uintptr_t)call->call.arguments.items[i]))
+            map_put_pointer(&front->context->arena, places, (uintptr_t)value, call);
 }
 
 Expr *relocate_default_argument(Front *front, SourceLocation location, Expr *value) {
     const Map *places = &expression_state(front)->source_places;
     if (!places->count) return value;
     uint64_t part = map_get(places, (uintptr_t)value);
+    if (part > PLACE_PART_COUNT)
+        return evaluate_immediately(front, relocate_default_argument(front, location, (Expr *)(uintptr_t)part));
     if (part) return source_place(front, location, part - 1);
     if (value->kind == EXPR_CAST || value->kind == EXPR_TEMPORARY || value->kind == EXPR_LOAD) {
         value = node_copy(front, value);
@@ -139,7 +172,7 @@ static const SpecialBuiltin special_builtins[] = {
     {"__builtin_choose_expr", 3, choose},           {"__builtin_is_constant_evaluated", 0, is_constant_evaluated},
     {"__builtin_constant_p", 1, is_constant},       {"__builtin_LINE", .part = PLACE_LINE},
     {"__builtin_COLUMN", .part = PLACE_COLUMN},     {"__builtin_FILE", .part = PLACE_FILE},
-    {"__builtin_FUNCTION", .part = PLACE_FUNCTION},
+    {"__builtin_FUNCTION", .part = PLACE_FUNCTION}, {"__builtin_source_location", .part = PLACE_WHOLE},
 };
 
 static const SpecialBuiltin *find_special_builtin(const char *name) {

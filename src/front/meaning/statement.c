@@ -247,3 +247,9 @@ void stmt_try(Front *front, SourceLocation location, Stmt *block) {
     stmt->first = block;
     stmt_append(front, stmt);
 }
+
+void stmt_handler(Front *front, SourceLocation location, Stmt *block) {
+    Stmt *stmt = stmt_new(front, STMT_HANDLER, location);
+    stmt->first = block;
+    stmt_append(front, stmt);
+}

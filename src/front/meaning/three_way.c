@@ -38,14 +38,37 @@ typedef struct {
     Front *front;
     SourceLocation location;
     Operator op;
+    Type *category; // the result of a <=>, unless it is to be deduced
     Array(Expr *) results;
 } Comparison;
+
+// A <=> whose result is given takes a part that has only == and <.
+static Expr *order_from_operators(const Comparison *comparison, Expr *a, Expr *b) {
+    Front *front = comparison->front;
+    SourceLocation location = comparison->location;
+    Type *type = comparison->category;
+    Expr *result = category_value(front, location, type, "greater");
+    if (type == category_type(front, location, CATEGORY_PARTIAL))
+        result = expr_conditional(front, location, expr_binary(front, location, OPERATOR_LESS, b, a), result,
+                                  category_value(front, location, type, "unordered"));
+    result = expr_conditional(front, location, expr_binary(front, location, OPERATOR_LESS, a, b),
+                              category_value(front, location, type, "less"), result);
+    return expr_conditional(front, location, expr_binary(front, location, OPERATOR_EQUAL, a, b),
+                            category_value(front, location, type, "equivalent"), result);
+}
+
+static Expr *compare_values(const Comparison *comparison, Expr *a, Expr *b) {
+    Front *front = comparison->front;
+    Trap trap;
+    if (comparison->category) trap_begin(front, &trap);
+    Expr *result = expr_binary(front, comparison->location, comparison->op, a, b);
+    return !comparison->category || trap_end(front, &trap) ? result : order_from_operators(comparison, a, b);
+}
 
 static void compare_part(Comparison *comparison, Expr *a, Expr *b) {
     Front *front = comparison->front;
     if (a->type->kind != TYPE_ARRAY)
-        array_push(&front->context->arena, &comparison->results,
-                   expr_binary(front, comparison->location, comparison->op, a, b));
+        array_push(&front->context->arena, &comparison->results, compare_values(comparison, a, b));
     for (uint64_t i = 0; a->type->kind == TYPE_ARRAY && i < a->type->length; i++)
         compare_part(comparison, node_element(front, a, i), node_element(front, b, i));
 }
@@ -97,11 +120,36 @@ static void return_first_difference(const Comparison *comparison, Type *type) {
     stmt_return(front, location, category_value(front, location, type, "equivalent"));
 }
 
-void define_comparison(Front *front, Decl *function) {
+static Comparison comparison_of(Front *front, const Decl *function) {
     Comparison comparison = {front, function->location, OPERATOR_EQUAL};
-    SourceLocation location = function->location;
     while (comparison.op < OPERATOR_THREE_WAY && operator_function_name(front, comparison.op) != function->name)
         comparison.op++;
+    return comparison;
+}
+
+void settle_defaulted_comparison(Front *front, Decl *function) {
+    Comparison comparison = comparison_of(front, function);
+    if (operator_function_name(front, comparison.op) != function->name) return;
+    function->function.is_deletion_known = true;
+    if (comparison.op == OPERATOR_THREE_WAY ? !(function->type->base->holds & HOLDS_AUTO)
+                                            : comparison.op != OPERATOR_EQUAL)
+        return;
+    Type *record = type_qualified(front, type_without_reference(function->type->parameters[0]), QUALIFIER_CONST);
+    if (!type_is_class(record) || !type_is_complete(front, record, function->location)) return;
+    Activity activity;
+    activity_begin(front, &activity, ACTIVITY_DEFINE, function, function->location);
+    Trap trap;
+    trap_begin(front, &trap);
+    front->unevaluated++;
+    Expr *object = expr_placeholder(front, function->location, type_lvalue_reference(front, record));
+    compare_parts(&comparison, object, object);
+    function->function.is_deleted = !trap_end(front, &trap);
+    activity_end(front, &activity);
+}
+
+void define_comparison(Front *front, Decl *function) {
+    Comparison comparison = comparison_of(front, function);
+    SourceLocation location = function->location;
     DeclList parameters = function->function.parameters;
     Expr *a = parameters.count == 2 ? node_variable(front, location, parameters.items[0])
                                     : node_dereference(front, expr_this(front, location));
@@ -110,6 +158,7 @@ void define_comparison(Front *front, Decl *function) {
         stmt_return(front, location,
                     expr_unary(front, location, OPERATOR_NOT, expr_binary(front, location, OPERATOR_EQUAL, a, b)));
     } else if (comparison.op == OPERATOR_THREE_WAY) {
+        if (type_is_class(function->type->base)) comparison.category = function->type->base->unqualified;
         compare_parts(&comparison, a, b);
         return_first_difference(&comparison, function->type->base);
     } else if (comparison.op != OPERATOR_EQUAL) {

@@ -139,7 +139,9 @@ static bool deduce_span(Deduction *deduction, ArgumentSpan patterns, ArgumentSpa
             !deduce_argument(deduction, pattern, &actuals.items[i]))
             return false;
     }
-    return actuals.count == patterns.count || (deduction->is_ordering && actuals.items[patterns.count].is_expansion);
+    if (actuals.count == patterns.count) return true;
+    deduction->has_skipped = true; // an expansion that is left over breaks only ties
+    return deduction->is_ordering && actuals.items[patterns.count].is_expansion;
 }
 
 // A class template's only pack is its last parameter.
