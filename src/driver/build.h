@@ -26,6 +26,8 @@ void host_compiler_add_preprocessing(Context *context, const Command *command, L
 const char *host_compiler_program(Arena *arena, const Command *command);
 // Asks for its version and its folders of headers, which device code uses too (host_headers.c).
 void host_compiler_probe(const Build *build, Context *context, Options *options);
+// Gives device code the macros that the host compiler's options define (host_macros.c).
+void host_compiler_share_macros(const Build *build, Context *context, Settings *settings);
 // Assembles text into a temporary object file.
 const char *host_compiler_assemble(const Build *build, Context *context, const char *input, Bytes assembly);
 

@@ -126,7 +126,10 @@ static void drive(Context *context, void *argument) {
     driver->build = (Build){command, workspace_open(context, command->settings.verbose, command->dry_run)};
     bool has_cuda = false;
     array_for_each (input, &command->inputs) has_cuda |= input->language == LANGUAGE_CUDA;
-    if (has_cuda) host_compiler_probe(&driver->build, context, &command->settings.options);
+    if (has_cuda) {
+        host_compiler_probe(&driver->build, context, &command->settings.options);
+        host_compiler_share_macros(&driver->build, context, &command->settings);
+    }
     StringArray objects = compile_inputs(context, driver);
     if (command->mode < MODE_OBJECT) link_objects(&driver->build, context, objects);
 }

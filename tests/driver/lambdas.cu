@@ -19,6 +19,11 @@ struct Owner {
     }
 };
 
+template <class T> void classify(T) {
+    printf("kind %d %d\n", __nv_is_extended_device_lambda_closure_type(T),
+           __nv_is_extended_host_device_lambda_closure_type(T));
+}
+
 int main() {
     std::vector<int> values{1, 2};
     char small = values[0];
@@ -39,4 +44,9 @@ int main() {
     Owner().in_member(); // CHECK-NEXT: member 5
     cudaDeviceSynchronize();
     both(on_host(0)); // CHECK-NEXT: both 1
+
+    classify([=] __device__(auto x) { return x + wide; }); // CHECK-NEXT: kind 1 0
+    classify(both);                                        // CHECK-NEXT: kind 0 1
+    classify(on_host);                                     // CHECK-NEXT: kind 0 0
+    classify(1);                                           // CHECK-NEXT: kind 0 0
 }

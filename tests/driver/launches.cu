@@ -30,6 +30,7 @@ __global__ void shape() {
 }
 
 template <class T> struct Launcher {
+    static constexpr int size = sizeof(T);
     void (*kernel)(T);
     void go(T value) { this->kernel<<<1, 1>>>(value); }
     template <int N> static void number() { return outer::numbered<N + sizeof(T)><<<1, 1>>>(); }
@@ -47,6 +48,7 @@ int main(int argc, char **) {
                1>>>();                                       // CHECK-NEXT: declared 7
     outer::hidden<<<1, 1>>>(nullptr, 4);                     // CHECK-NEXT: hidden 0 4
     outer::numbered<(8 > 2) + (1 << 3)><<<1, 1>>>();         // CHECK-NEXT: numbered 9
+    outer::numbered<Launcher<int>::size < 8><<<1, 1>>>();    // CHECK-NEXT: numbered 1
     Launcher<short>::number<3>();                            // CHECK-NEXT: numbered 5
     LAUNCH(packed, 1, 2.0, 'a');                             // CHECK-NEXT: packed 100
     packed<<<1, 1>>>();                                      // CHECK-NEXT: packed 0

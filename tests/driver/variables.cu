@@ -14,6 +14,11 @@ __device__ int plain = 1, second;
 static __device__ int internal;
 __constant__ float table[] = {1, 2, 3};
 __constant__ Empty constructed;
+struct Literal {
+    int value;
+    __host__ __device__ constexpr Literal(int given) : value(given) {}
+};
+__device__ Literal in_parentheses(1), in_braces{2};
 __device__ int unused_on_device = 11;
 __device__ int (*pointer)(int) = twice;
 template <class T> __device__ T templated;

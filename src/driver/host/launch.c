@@ -21,22 +21,36 @@ static uint32_t find_configuration_end(const HostSource *source, uint32_t token)
     }
 }
 
-// The `<` that matches the `>` at `token`, or 0.
-static uint32_t find_open_angle(const HostSource *source, uint32_t token) {
-    for (uint32_t depth = 0;; token--) {
+static Name name_of(const HostSource *source, uint32_t token) {
+    const HostToken *word = &source->tokens.items[token];
+    return word->kind == HOST_IDENTIFIER
+               ? name_find(source->context, source->text + word->start, word->end - word->start)
+               : 0;
+}
+
+static bool names_kernel(const HostSource *source, const Map *kernels, uint32_t token) {
+    Name name = name_of(source, token);
+    return name && map_get(kernels, name);
+}
+
+// The `<` that matches the `>` at `token`, or 0. A comparison or a shift among the arguments ends the count of angle
+// brackets too early, so a kernel's name further back is preferred.
+static uint32_t find_open_angle(const HostSource *source, const Map *kernels, uint32_t token) {
+    uint32_t counted = 0;
+    for (int depth = 0;; token--) {
         int kind = host_kind(source, token);
-        if (kind == HOST_END || kind == ';' || host_opens(kind)) return 0;
+        if (kind == HOST_END || kind == ';' || host_opens(kind) || (token > 2 && host_is_launch(source, token - 2)))
+            return counted;
         if (host_closes(kind)) token = host_partner(source, token);
-        // In `k<N << 1>` the pair is a shift, and in `k<N >> 1>` too.
-        if (kind == '<' && host_kind(source, token - 1) == '<')
+        depth += kind == '>';
+        if (kind != '<') continue;
+        if (host_kind(source, token - 1) == '<') {
             token--;
-        else if (kind == '>' && host_kind(source, token - 1) == '>' && depth &&
-                 (host_kind(source, token + 1) == HOST_LITERAL || host_kind(source, token + 1) == HOST_IDENTIFIER))
-            token--;
-        else if (kind == '>')
-            depth++;
-        else if (kind == '<' && !--depth)
-            return token;
+            continue;
+        }
+        depth--;
+        if (names_kernel(source, kernels, token - 1) && depth < !counted) return token;
+        if (!depth && !counted) counted = token;
     }
 }
 
@@ -51,11 +65,11 @@ static bool ends_operand(const HostSource *source, uint32_t token) {
 }
 
 // The first token of the postfix expression that ends at `token`, or 0.
-static uint32_t find_kernel_start(const HostSource *source, uint32_t token) {
+static uint32_t find_kernel_start(const HostSource *source, const Map *kernels, uint32_t token) {
     for (;;) {
         int kind = host_kind(source, token);
         if (kind == '>') {
-            if (!(token = find_open_angle(source, token))) return 0;
+            if (!(token = find_open_angle(source, kernels, token))) return 0;
             token--;
         } else if (kind == ')' || kind == ']') {
             token = host_partner(source, token);
@@ -74,9 +88,9 @@ static uint32_t find_kernel_start(const HostSource *source, uint32_t token) {
 }
 
 // A malformed launch is left as it is, for the host compiler to point at.
-void host_rewrite_launch(HostEditor *editor, uint32_t token) {
+void host_rewrite_launch(HostEditor *editor, const Map *kernels, uint32_t token) {
     const HostSource *source = &editor->source;
-    uint32_t start = find_kernel_start(source, token - 1), end = find_configuration_end(source, token + 3);
+    uint32_t start = find_kernel_start(source, kernels, token - 1), end = find_configuration_end(source, token + 3);
     if (!start || !end) return;
     const char *configuration = host_spelling(source, token + 3, end);
     host_insert_before(
@@ -92,35 +106,21 @@ static bool starts_statement(const HostSource *source, uint32_t token) {
     return before == ';' || before == '{' || before == '}' || before == HOST_STATEMENT;
 }
 
-static Name name_of(const HostSource *source, uint32_t token) {
-    const HostToken *word = &source->tokens.items[token];
-    return word->kind == HOST_IDENTIFIER
-               ? name_find(source->context, source->text + word->start, word->end - word->start)
-               : 0;
-}
-
-// Scopes are not known here, so a name counts only if nothing but kernels could have been declared with it.
-void host_refuse_plain_calls(HostEditor *editor, IndexArray kernels) {
+// Scopes are not known here, so a name counts only if nothing but kernels could have been declared with it. Each
+// mention that may be a declaration takes one off the name's count.
+void host_refuse_plain_calls(HostEditor *editor, Map *kernels) {
     const HostSource *source = &editor->source;
     Arena *arena = &source->context->arena;
-    Map declarations = {0}; // by name: 1 more than the number of kernels, or 0 once it may name something else
-    array_for_each (token, &kernels) {
-        if (host_kind(source, *token) != HOST_IDENTIFIER) continue;
-        Name name = host_name(source, *token);
-        uint64_t *count = map_slot(arena, &declarations, name);
-        *count = MAX(*count, 1) + 1;
-    }
     IndexArray calls = {0};
-    for (uint32_t token = 1; token < source->tokens.count && kernels.count; token++) {
-        Name name = name_of(source, token);
-        if (!name || !map_get(&declarations, name) || host_kind(source, token + 1) == '<') continue;
+    for (uint32_t token = 1; token < source->tokens.count && kernels->count; token++) {
+        if (!names_kernel(source, kernels, token) || host_kind(source, token + 1) == '<') continue;
         if (starts_statement(source, token) && host_kind(source, token + 1) == '(')
             array_push(arena, &calls, token);
         else if (host_kind(source, token - 1) != '(')
-            --*map_slot(arena, &declarations, name);
+            --*map_slot(arena, kernels, name_of(source, token));
     }
     array_for_each (token, &calls) {
-        if (map_get(&declarations, name_of(source, *token)))
+        if (names_kernel(source, kernels, *token))
             host_insert_before(editor, *token,
                                "static_assert(false, \"a __global__ function must be launched with <<<...>>>\"); ");
     }

@@ -84,7 +84,8 @@ HostOutline host_outline(const HostSource *source, uint32_t token) {
         if (kind == HOST_ARROW) deduced = false;
         deduced |= kind == HOST_AUTO || (before == HOST_DECLTYPE && host_kind(source, token + 1) == HOST_AUTO);
         outline.has_member_initializers |= kind == ':' && outline.parameters;
-        in_initializer = kind == '=' && outline.cuda;
+        bool lists_variables = kind == ',' && before == ')' && !outline.has_member_initializers; // `T a(1), b{2};`
+        in_initializer = (kind == '=' || lists_variables) && outline.cuda;
     }
     outline.last = MIN(token, source->tokens.count - 1);
     outline.body_has_meaning |= deduced;

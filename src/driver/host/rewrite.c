@@ -4,23 +4,30 @@
 #include "driver/host/rewrite.h"
 #include "driver/host/outline.h"
 
+#define LAMBDA_TRAIT(spaces) "(::" HOST_LAMBDA_SPACES "<__VA_ARGS__>(0) == " #spaces ")"
+_Static_assert(CUDA_DEVICE == 2 && CUDA_HOST == 1, "the prelude spells these out");
+
 // The toolkit defines rsqrt, erfinv and their like for the host only where __CUDACC__ is not defined.
-const char host_prelude[] = "#pragma GCC system_header\n"
-                            "#define __nv_is_extended_device_lambda_closure_type(...) false\n"
-                            "#define __nv_is_extended_host_device_lambda_closure_type(...) false\n"
-                            "#define __nv_is_extended_device_lambda_with_preserved_return_type(...) false\n"
-                            "#include <cuda_runtime.h>\n"
-                            "#pragma push_macro(\"__CUDACC__\")\n"
-                            "#undef __CUDACC__\n"
-                            "#undef __MATH_FUNCTIONS_HPP__\n"
-                            "#define __CUDA_INTERNAL_COMPILATION__\n"
-                            "#define __CUDA_INCLUDE_COMPILER_INTERNAL_HEADERS__\n"
-                            "#include <crt/math_functions.hpp>\n"
-                            "#undef __CUDA_INCLUDE_COMPILER_INTERNAL_HEADERS__\n"
-                            "#undef __CUDA_INTERNAL_COMPILATION__\n"
-                            "#undef __func__\n"
-                            "#undef __device_func__\n"
-                            "#pragma pop_macro(\"__CUDACC__\")\n";
+const char host_prelude[] =
+    "#pragma GCC system_header\n"
+    "#define __nv_is_extended_device_lambda_closure_type(...) " LAMBDA_TRAIT(
+        2) "\n"
+           "#define __nv_is_extended_host_device_lambda_closure_type(...) " LAMBDA_TRAIT(
+               3) "\n"
+                  "#define __nv_is_extended_device_lambda_with_preserved_return_type(...) " LAMBDA_TRAIT(
+                      2) "\n"
+                         "#include <cuda_runtime.h>\n"
+                         "#pragma push_macro(\"__CUDACC__\")\n"
+                         "#undef __CUDACC__\n"
+                         "#undef __MATH_FUNCTIONS_HPP__\n"
+                         "#define __CUDA_INTERNAL_COMPILATION__\n"
+                         "#define __CUDA_INCLUDE_COMPILER_INTERNAL_HEADERS__\n"
+                         "#include <crt/math_functions.hpp>\n"
+                         "#undef __CUDA_INCLUDE_COMPILER_INTERNAL_HEADERS__\n"
+                         "#undef __CUDA_INTERNAL_COMPILATION__\n"
+                         "#undef __func__\n"
+                         "#undef __device_func__\n"
+                         "#pragma pop_macro(\"__CUDACC__\")\n";
 
 static const char prologue[] = "static inline void __brisk_launch(const void *marker, void **arguments); "
                                "static inline __attribute__((noreturn)) void __brisk_device_only(); "
@@ -34,7 +41,8 @@ typedef struct {
     HostEditor editor;
     Arena *arena;
     HostNames names;
-    IndexArray kernels;
+    Map kernels; // see host_rewrite_launch
+    bool marks_lambdas;
     uint32_t outlined_until;    // attributes before this token belong to a declaration that has been handled
     uint32_t device_code_until; // the end of a device body that stays
 } Rewriter;
@@ -120,7 +128,11 @@ static const char *rewrite_declaration(Rewriter *rewriter, const HostOutline *ou
     if (outline->cuda & CUDA_HOST) return outline->body && outline->static_keyword ? "__attribute__((unused))" : "";
     host_quiet(editor, outline->first, outline->last);
     if (outline->cuda & CUDA_GLOBAL) {
-        if (outline->parameters) array_push(rewriter->arena, &rewriter->kernels, outline->parameters - 1);
+        if (outline->parameters && host_kind(&editor->source, outline->parameters - 1) == HOST_IDENTIFIER) {
+            Name name = host_name(&editor->source, outline->parameters - 1);
+            uint64_t *count = map_slot(rewriter->arena, &rewriter->kernels, name);
+            *count = MAX(*count, 1) + 1;
+        }
         if (!outline->body) return "";
         host_replace(editor, outline->body, outline->last, make_stub(rewriter, outline->parameters));
         return "__attribute__((used))";
@@ -140,41 +152,33 @@ static bool redeclares_library(const HostOutline *outline) {
     return (outline->cuda & marks) == marks && !outline->body && !outline->static_keyword;
 }
 
-// A lambda's execution space follows its captures, its template parameters or its parameters. Returns its body, or 0.
-static uint32_t find_lambda_body(const HostSource *source, uint32_t attribute) {
-    uint32_t token = attribute - 1;
-    if (host_kind(source, token) == ')') token = host_partner(source, token) - 1;
-    if (host_kind(source, token) == '>')
-        while (token && host_kind(source, token) != ']' && host_kind(source, token) != HOST_TEMPLATE &&
-               host_kind(source, token) != ';')
-            token--;
-    if (host_kind(source, token) != ']') return 0;
-    int before = host_kind(source, host_partner(source, token) - 1);
-    if (before == HOST_IDENTIFIER || before == HOST_OPERATOR || before == HOST_FUNDAMENTAL || before == ']') return 0;
-    for (token = attribute; host_kind(source, token) != '{'; token = host_skip(source, token))
-        if (host_kind(source, token) == HOST_END || host_kind(source, token) == ';') return 0;
-    return token;
+// A lambda keeps its body, from which the host compiler works out the captures.
+static void rewrite_lambda(Rewriter *rewriter, uint32_t attribute, uint32_t body) {
+    const HostSource *source = &rewriter->editor.source;
+    unsigned spaces = source->tokens.items[attribute].cuda | source->tokens.items[attribute + 1].cuda;
+    rewriter->outlined_until = body;
+    if (attribute < rewriter->device_code_until || !(spaces & CUDA_DEVICE)) return;
+    if (rewriter->marks_lambdas) host_mark_lambda(&rewriter->editor, attribute, spaces);
+    if (!(spaces & CUDA_HOST)) rewriter->device_code_until = host_partner(source, body);
 }
 
 // Returns the last token that needs no further look.
 static uint32_t rewrite_attribute(Rewriter *rewriter, uint32_t token) {
     HostEditor *editor = &rewriter->editor;
     const HostSource *source = &editor->source;
-    unsigned cuda = source->tokens.items[token].cuda;
+    bool is_new = source->tokens.items[token].cuda & CUDA_SPACES && token >= rewriter->outlined_until;
+    uint32_t lambda_body = is_new ? host_lambda_body(source, token) : 0;
     const char *specifier = "";
-    if (cuda & CUDA_SPACES && token >= rewriter->outlined_until) {
-        // A lambda keeps its body, from which the host compiler works out the captures.
-        uint32_t lambda = find_lambda_body(source, token);
-        HostOutline outline = lambda ? (HostOutline){.body = lambda} : host_outline(source, token);
+    if (lambda_body) {
+        rewrite_lambda(rewriter, token, lambda_body);
+    } else if (is_new) {
+        HostOutline outline = host_outline(source, token);
         rewriter->outlined_until = outline.body ? outline.body : outline.last;
-        if (lambda && cuda == CUDA_DEVICE && !source->tokens.items[token + 1].cuda) {
-            rewriter->device_code_until = MAX(rewriter->device_code_until, host_partner(source, lambda));
-        } else if (redeclares_library(&outline)) {
+        if (redeclares_library(&outline)) {
             host_replace(editor, outline.first, outline.last, "");
             return outline.last;
-        } else if (!lambda) {
-            specifier = rewrite_declaration(rewriter, &outline, token);
         }
+        specifier = rewrite_declaration(rewriter, &outline, token);
         int before = host_kind(source, token - 1);
         if (before == '*' || before == '&' || (outline.parameters && token > outline.parameters)) specifier = "";
     }
@@ -201,6 +205,7 @@ HostNames host_rewrite(HostSource source, Text *output) {
     Rewriter rewriter = {{source}, &source.context->arena};
     HostEditor *editor = &rewriter.editor;
     host_insert_before(editor, 1, prologue);
+    rewriter.marks_lambdas = host_add_lambda_traits(editor);
     for (uint32_t token = 1; token < source.tokens.count; token++) {
         int kind = host_kind(&source, token);
         if (source.tokens.items[token].cuda)
@@ -210,9 +215,9 @@ HostNames host_rewrite(HostSource source, Text *output) {
         else if (kind == HOST_ASM && token < rewriter.device_code_until)
             rewrite_assembly(editor, token);
         else if (kind == '<' && host_is_launch(&source, token))
-            host_rewrite_launch(editor, token);
+            host_rewrite_launch(editor, &rewriter.kernels, token);
     }
-    host_refuse_plain_calls(editor, rewriter.kernels);
+    host_refuse_plain_calls(editor, &rewriter.kernels);
     host_apply_edits(editor, output);
     return rewriter.names;
 }
