@@ -1,5 +1,6 @@
 // Atomics that the chip lacks, as loops around compare-and-swap. In shared memory those are the additions of floats and
 // most 64-bit operations, so a generic address is tested first. Atomics on halves work on the word that holds them.
+#include "ir/draft.h"
 #include "sass/expand/expander.h"
 
 bool sass_lacks_atomic(const IrInst *inst) {
@@ -11,7 +12,7 @@ typedef struct {
     IrInst swap;
     IrValue address, seen;
     IrVariable latest;
-    IrBlockId header;
+    IrBlockId header, outer_header;
 } SwapLoop;
 
 static SwapLoop open_swap_loop(IrBuilder *builder, IrInst atomic, IrValue address) {
@@ -21,6 +22,8 @@ static SwapLoop open_swap_loop(IrBuilder *builder, IrInst atomic, IrValue addres
     loop.swap.mode = IR_ATOMIC_COMPARE_EXCHANGE;
     ir_set(builder, loop.latest, ir_load(builder, type, atomic.space, address, ir_type_size(type), IR_VOLATILE));
     sass_continue_at(builder, loop.header);
+    loop.outer_header = builder->draft->open_header;
+    builder->draft->open_header = loop.header; // or the builder would take the first value for every trip's
     loop.seen = ir_get(builder, loop.latest);
     return loop;
 }
@@ -32,6 +35,7 @@ static void close_swap_loop(IrBuilder *builder, const SwapLoop *loop, IrValue wa
     IrValue is_swapped = ir_compare(builder, IR_EQUAL, found, loop->seen);
     ir_set(builder, loop->latest, found);
     ir_branch(builder, is_swapped, done, loop->header, 0);
+    builder->draft->open_header = loop->outer_header;
     sass_continue_at(builder, done);
 }
 
