@@ -9,19 +9,20 @@ with a fraction may differ by a part in 10,000. Kernel times come from CUPTI: ea
 """
 
 import argparse
-import contextlib
 import hashlib
 import json
 import math
 import os
 import re
 import resource
+import select
 import shlex
 import shutil
 import signal
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Callable
@@ -49,6 +50,7 @@ class Step:
     status: int | None  # None: it ran out of time
     output: str
     seconds: float
+    processor_seconds: float = 0
     kernels: dict[str, float] = field(default_factory=dict)  # microseconds, by name
 
 
@@ -58,39 +60,50 @@ class Verdict:
     cause: str = ""  # empty if Brisk did as nvcc does
     detail: str = ""
     counts: bool = True  # false if nvcc fails too
-    speedup: float | None = None
+    speedups: tuple[float, float] | None = None  # by the clock, and in processor time
     kernel_ratio: float | None = None
 
     def __str__(self) -> str:
         ratio = f" kernels {self.kernel_ratio:.2f}x" if self.kernel_ratio else ""
+        ratio += " builds {:.1f}x {:.1f}x".format(*self.speedups) if self.speedups else ""
         return f"{self.program.name}: {self.cause or 'ok' if self.counts else 'left out'}{ratio} {self.detail[:400]}"
 
 
+def wait_for(process: subprocess.Popen[bytes], deadline: float) -> tuple[int | None, float]:
+    """The status, or None at the deadline, and the processor time of the process and its children."""
+    handle, ended = os.pidfd_open(process.pid), False
+    while not ended and time.perf_counter() < deadline and not INTERRUPTED.is_set():
+        ended = bool(select.select([handle], [], [], 0.2)[0])
+    os.close(handle)
+    if not ended:
+        os.killpg(process.pid, signal.SIGKILL)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if INTERRUPTED.is_set():
+        raise InterruptedError  # so that the step is not remembered as a failure
+    return process.returncode if ended else None, usage.ru_utime + usage.ru_stime
+
+
 def execute(command: list[str], folder: Path, limit: float, variables: dict[str, str] | None = None) -> Step:
-    start = time.perf_counter()
-    with subprocess.Popen(
-        command,
-        cwd=folder,
-        env=os.environ | (variables or {}),
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        errors="replace",
-        start_new_session=True,
-    ) as process:
-        output = None
-        while output is None and time.perf_counter() - start < limit and not INTERRUPTED.is_set():
-            with contextlib.suppress(subprocess.TimeoutExpired):
-                output = process.communicate(timeout=0.5)[0]
-        if output is None:
-            os.killpg(process.pid, signal.SIGKILL)
-            if INTERRUPTED.is_set():
-                raise InterruptedError  # so that the step is not remembered as a failure
-            return Step(None, "", limit)
+    with tempfile.TemporaryFile("w+", errors="replace") as file:
+        start = time.perf_counter()
+        process = subprocess.Popen(
+            command,
+            cwd=folder,
+            env=os.environ | (variables or {}),
+            stdin=subprocess.DEVNULL,
+            stdout=file,
+            stderr=file,
+            start_new_session=True,
+        )
+        status, processor_seconds = wait_for(process, start + limit)
+        seconds = time.perf_counter() - start
+        file.seek(0)
+        output = file.read() if status is not None else ""
     if len(output) > 2 * COMPARED_BYTES:
         lines = output.splitlines(keepends=True)
         output = "".join(lines[: COMPARED_BYTES // 100] + lines[-COMPARED_BYTES // 100 :])
-    return Step(process.returncode, output, time.perf_counter() - start)
+    return Step(status, output, seconds, processor_seconds)
 
 
 def describe_failure(step: Step) -> tuple[str, str]:
@@ -189,7 +202,9 @@ class Comparison:
         for source in program.sources:
             if (source.endswith(".cu") or "-x=cu" in flags) and total.status == 0:
                 step = execute([*command, f"-{goal}", source], program.folder, self.options.limit)
-                total = Step(step.status, step.output, total.seconds + step.seconds)
+                step.seconds += total.seconds
+                step.processor_seconds += total.processor_seconds
+                total = step
         output.unlink(missing_ok=True)
         return total
 
@@ -213,6 +228,8 @@ class Comparison:
         theirs = self.remembered(program, "run", lambda: self.run(program, "nvcc"))
         if theirs.status != 0:
             return Verdict(program, *describe_failure(theirs), counts=False)
+        if self.timer and not theirs.kernels:
+            return Verdict(program, detail="no kernel ran", counts=False)
         ours = self.run(program, "briskcc")
         (self.folder(program) / "briskcc-run.json").write_text(json.dumps(asdict(ours)))  # to look into a failure
         if ours.status != 0:
@@ -235,7 +252,7 @@ class Comparison:
             return Verdict(program, *describe_failure(theirs), counts=False)
         if verdict.cause:
             return verdict
-        verdict.speedup = theirs.seconds / ours.seconds
+        verdict.speedups = theirs.seconds / ours.seconds, theirs.processor_seconds / ours.processor_seconds
         return self.compare_runs(verdict) if goal == "run" else verdict
 
 
@@ -251,8 +268,9 @@ def report(verdicts: list[Verdict], examples: int) -> bool:
             print(f"      {failure.program.name}: {failure.detail[:300]}")
     passed = sum(not verdict.cause for verdict in counted)
     print(f"\n{passed} of {len(counted)} programs pass; {len(verdicts) - len(counted)} more fail with nvcc too")
-    if speedups := [verdict.speedup for verdict in counted if verdict.speedup]:
-        print(f"briskcc builds {len(speedups)} of them {statistics.geometric_mean(speedups):.1f}x as fast as nvcc")
+    if speedups := [verdict.speedups for verdict in counted if verdict.speedups]:
+        wall, processor = map(statistics.geometric_mean, zip(*speedups, strict=True))
+        print(f"briskcc builds {len(speedups)} of them {wall:.1f}x as fast as nvcc, {processor:.1f}x in processor time")
     if ratios := [verdict.kernel_ratio for verdict in counted if verdict.kernel_ratio]:
         print(f"the kernels of {len(ratios)} take {statistics.geometric_mean(ratios):.2f}x the time of nvcc's")
     return passed == len(counted)
@@ -267,6 +285,7 @@ def parse_options(arguments: list[str]) -> argparse.Namespace:
     parser.add_argument("--briskcc", default=shlex.quote(str(ROOT / "build/briskcc")), help="the command, with options")
     parser.add_argument("--nvcc", default="nvcc")
     parser.add_argument("--only", default="", help="a pattern that the names of programs must hold")
+    parser.add_argument("--every", type=int, default=1, help="take one program in so many, as a sample")
     parser.add_argument("--arguments", type=Path, help="a file of lines 'program arguments...', for other runs")
     parser.add_argument("--time", action="store_true", help="build with nvcc even where Brisk succeeds, and compare")
     parser.add_argument("--kernels", action="store_true", help="compare the times of kernels too")
@@ -289,7 +308,7 @@ def choose_programs(options: argparse.Namespace) -> list[Program]:
     found = [program for folder in options.folders for program in find_programs(folder.resolve())]
     for program in found:
         program.arguments = arguments.get(program.name, program.arguments)
-    return [program for program in found if re.search(options.only, program.name)]
+    return [program for program in found if re.search(options.only, program.name)][:: options.every]
 
 
 def judge_all(programs: list[Program], options: argparse.Namespace) -> list[Verdict]:
