@@ -90,23 +90,72 @@ static PtxInlineOperand read_operand(Lowering *lowering, const AssemblyOperand *
     return operand;
 }
 
+// A "q" operand is a 128-bit register of the statement's own, moved from and to a pair of further operands.
+typedef struct {
+    Text before, after;
+} WideMoves;
+
+static bool is_wide_operand(const AssemblyOperand *operand) {
+    return strchr(operand->constraint, 'q') && lower_is_wide(operand->value->type);
+}
+
+static PtxInlineOperand read_wide_operand(Lowering *lowering, const AssemblyOperand *source, Place *output,
+                                          PtxInlineStatement *statement, WideMoves *moves) {
+    uint32_t first = statement->operand_count;
+    const char *name = arena_format(&lowering->context->arena, "$wide%u", first);
+    Value value = {0};
+    if (output) *output = lower_place(lowering, source->value);
+    text_format(&moves->before, ".reg .b128 %s; ", name);
+    if (source->constraint[0] != '=') {
+        value = output ? lower_load(lowering, *output) : lower_value(lowering, source->value);
+        text_format(&moves->before, "mov.b128 %s, {%%%u, %%%u}; ", name, first, first + 1);
+    }
+    if (output) text_format(&moves->after, "mov.b128 {%%%u, %%%u}, %s; ", first, first + 1, name);
+    statement->operands[statement->operand_count++] = (PtxInlineOperand){IR_I64, output != NULL, value.low};
+    statement->operands[statement->operand_count++] = (PtxInlineOperand){IR_I64, output != NULL, value.high};
+    return (PtxInlineOperand){.text = name};
+}
+
+static void store_outputs(Lowering *lowering, const Assembly *assembly, const Place *outputs,
+                          const PtxInlineOperand *operands) {
+    const PtxInlineOperand *pair = operands + assembly->operand_count;
+    for (uint32_t i = 0; i < assembly->output_count; i++) {
+        if (operands[i].text) {
+            lower_store(lowering, outputs[i], (Value){pair[0].value, pair[1].value});
+            pair += 2;
+        } else {
+            IrType type = lower_word_type(lowering, outputs[i].type);
+            lower_store(lowering, outputs[i], lower_word(lower_reinterpret(lowering, type, operands[i].value, false)));
+        }
+    }
+}
+
 void lower_assembly(Lowering *lowering, const Stmt *stmt) {
     const Assembly *assembly = stmt->assembly;
-    Arena *arena = &lowering->context->arena;
+    Context *context = lowering->context;
+    Arena *arena = &context->arena;
     Place *outputs = arena_new_array(arena, Place, assembly->output_count);
-    PtxInlineStatement statement = {.text = numbered_text(lowering, assembly),
-                                    .operands = arena_new_array(arena, PtxInlineOperand, assembly->operand_count),
-                                    .operand_count = assembly->operand_count,
-                                    .is_volatile = stmt->flags & STMT_IS_VOLATILE || !assembly->output_count,
-                                    .clobbers_memory = assembly->clobbers_memory};
-    for (uint32_t i = 0; i < assembly->operand_count; i++)
-        statement.operands[i] =
-            read_operand(lowering, &assembly->operands[i], i < assembly->output_count ? &outputs[i] : NULL);
+    uint32_t wide_count = 0;
+    for (uint32_t i = 0; i < assembly->operand_count; i++) wide_count += is_wide_operand(&assembly->operands[i]);
+    PtxInlineStatement statement = {
+        .text = numbered_text(lowering, assembly),
+        .operands = arena_new_array(arena, PtxInlineOperand, assembly->operand_count + 2 * wide_count),
+        .operand_count = assembly->operand_count,
+        .is_volatile = stmt->flags & STMT_IS_VOLATILE || !assembly->output_count,
+        .clobbers_memory = assembly->clobbers_memory};
+    WideMoves moves = {{.arena = arena}, {.arena = arena}};
+    for (uint32_t i = 0; i < assembly->operand_count; i++) {
+        const AssemblyOperand *source = &assembly->operands[i];
+        Place *output = i < assembly->output_count ? &outputs[i] : NULL;
+        statement.operands[i] = is_wide_operand(source)
+                                    ? read_wide_operand(lowering, source, output, &statement, &moves)
+                                    : read_operand(lowering, source, output);
+    }
+    if (wide_count)
+        statement.text =
+            name_from_string(context, arena_format(arena, "{ %s%s\n%s}", text_string(&moves.before),
+                                                   name_text(context, statement.text), text_string(&moves.after)));
     lowering->builder->location = stmt->location;
     lower_ptx(lowering, &statement);
-    for (uint32_t i = 0; i < assembly->output_count; i++) {
-        IrType type = lower_word_type(lowering, outputs[i].type);
-        lower_store(lowering, outputs[i],
-                    lower_word(lower_reinterpret(lowering, type, statement.operands[i].value, false)));
-    }
+    store_outputs(lowering, assembly, outputs, statement.operands);
 }

@@ -67,3 +67,8 @@ struct Old {
 };
 struct New { Old old; std::weak_ordering operator<=>(const New &) const = default; };
 static_assert(New{1} < New{2} && New{2} >= New{2} && New{3} > New{2});
+
+consteval void require_positive(int n) { if (n <= 0) throw n; }
+#ifdef __CUDACC__
+__global__ void checked() { require_positive(1); }
+#endif

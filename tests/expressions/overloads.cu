@@ -49,6 +49,11 @@ struct Point { __device__ Point(float, float = 0) {} };
 struct Line { int n; __device__ explicit Line(const Point &, int) : n(1) {} __device__ explicit Line(const Point &) : n(2) {} };
 template <class Head, class... Tail> struct Row {};
 template <class Head, class... Tail> PICK(1, row(const Row<Head, Tail...> &)) template <class Head> PICK(2, row(const Row<Head> &))
+struct Left { template <class R> PICK(1, operator*(R &)) };
+template <class L, class R> PICK(2, operator*(L &, R &))
+template <auto> struct Key {};
+template <class Owner, class T, T Owner::*Field> __device__ T field(Key<Field>, Owner owner) { return owner.*Field; }
+template <class T> __device__ bool is_null(T *pointer) { return pointer == T(0) && pointer == '\0'; }
 
 extern "C" __global__ void test() {
     int i = 0; const int k = 0; C c; Member m; const Member n;
@@ -72,5 +77,9 @@ extern "C" __global__ void test() {
     EXPECT(chosen(2) == 7 && static_cast<int (*)(int)>(&triple)(2) == 6);
     int (&unbounded)[] = array;
     EXPECT(Line({1, 1}).n == 2 && row(Row<int>()) == 2 && row(Row<int, int>()) == 1 && unbounded[1] == 6);
+    Left left;
+    EXPECT(left * c == 1 && c * left == 2 && field(Key<&Number::n>(), number) == 4 && is_null<char>(nullptr));
+    const float scale = 2.5f;
+    static_assert(sizeof(char[(int)(scale * 2)]) == 5);
     FINISH();
 }

@@ -25,5 +25,9 @@ __global__ void test() {
     int stored = 0;
     asm volatile("{ .reg .pred p; setp.ne.s32 p, %1, 0; @p st.u32 [%0], %1; }" ::"l"(&stored), "r"(unknown(5)) : "memory");
     EXPECT(stored == 5);
+
+    __int128 source = (__int128)unknown(3) << 64 | 4, copy;
+    asm("mov.b128 %0, %1;" : "=q"(copy) : "q"(source));
+    EXPECT(copy == source);
     finish();
 }

@@ -277,8 +277,10 @@ void evaluator_require_value(Evaluator *evaluator, Constant *object, SourceLocat
     if (decl->is_invalid) evaluator_fail(evaluator, location, NULL, NULL);
     if (decl->kind == DECL_PARAMETER) evaluator_fail(evaluator, location, "it reads the parameter %D", decl);
     // The host may write to a const variable on the device, unless its value is part of the language's constants.
-    bool is_foldable = evaluator->is_lenient && decl->kind == DECL_VARIABLE && is_const_object(decl) &&
-                       decl->variable.memory == MEMORY_DEFAULT;
+    // nvcc also reads a const float of the host or of a function.
+    bool is_foldable = decl->kind == DECL_VARIABLE && is_const_object(decl) &&
+                       (evaluator->is_lenient || type_is_floating(decl->type)) &&
+                       (decl->variable.memory == MEMORY_DEFAULT || decl->parent->kind == DECL_FUNCTION);
     if (!may_be_usable(decl) && !is_foldable)
         evaluator_fail(evaluator, location, "it reads %D, which is not constexpr", decl);
     if (!constant_of_variable(evaluator->front, decl, NULL))

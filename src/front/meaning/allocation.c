@@ -179,6 +179,8 @@ Expr *expr_new(Front *front, SourceLocation location, bool global, ExprList plac
     if (type_is_reference(type) || type->kind == TYPE_FUNCTION)
         return expr_fail(front, location, "'new' cannot make a %T", type);
     if (!type_require_complete(front, type, location, "the new object")) return expr_error(front);
+    if (!initializer && type_is_const(type) && type_is_scalar(type))
+        return expr_fail(front, location, "a new %T needs an initializer", type);
     stmt_begin_block(front, location);
     return block_close_with_result(
         front, allocate(front, &(Allocation){location, type, bound, initializer, placement, global}));

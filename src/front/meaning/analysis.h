@@ -95,6 +95,8 @@ bool expr_find(Front *front, Expr *expr, WalkStep (*visit)(Front *front, Expr *e
 bool expr_has_effect(Front *front, Expr *expr); // it assigns or calls
 Decl *expr_bit_field(const Expr *expr);         // the bit-field that a glvalue designates, or null
 bool expr_is_null_constant(const Expr *expr);
+// Outside overload resolution, nvcc takes zeros such as '\0' and T(0) for null pointers.
+Expr *expr_zero_as_null(Front *front, Expr *value, const Type *target);
 Name operator_function_name(Front *front, Operator op);
 
 // ---- convert.c: carrying out standard conversions.

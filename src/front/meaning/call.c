@@ -158,9 +158,13 @@ static bool is_virtual_call(const Decl *function, const Expr *object, bool is_qu
 Expr *evaluate_immediately(Front *front, Expr *call) {
     const Decl *caller = current_function(front);
     if (front->unevaluated || front->constant || (caller && caller->function.is_consteval)) return call;
-    if (expr_is_glvalue(call) || call->type->kind == TYPE_VOID) return call;
-    Expr *value = constant_fold(front, expr_finish(front, call), "the call to a consteval function");
+    Expr *operand = expr_is_glvalue(call) ? node_address(front, call) : call;
+    if (call->type->kind == TYPE_VOID)
+        operand = builtin_binary(front, call->location, OPERATOR_COMMA, call, node_bool(front, call->location, true));
+    Expr *value = constant_fold(front, expr_finish(front, operand), "the call to a consteval function");
     if (!value) return expr_error(front);
+    if (call->type->kind == TYPE_VOID) return node_cast(front, CAST_TO_VOID, call->type, VALUE_PRVALUE, value);
+    if (expr_is_glvalue(call)) return node_unary(front, EXPR_DEREFERENCE, call->type, call->category, value);
     note_folded_place(front, value, call);
     return value;
 }
@@ -239,10 +243,11 @@ DeclList lookup_for_arguments(Front *front, Name name, ExprList arguments) {
 }
 
 static Expr *call_free_function(Front *front, const NameReference *name, bool uses_arguments, ExprList arguments) {
+    Expr *special =
+        name->lookup.found.count ? NULL : call_special_builtin(front, name->location, name->name, arguments);
+    if (special) return special;
     DeclList associated = uses_arguments ? lookup_for_arguments(front, name->name, arguments) : (DeclList){0};
     if (!name->lookup.found.count && !associated.count) {
-        Expr *special = call_special_builtin(front, name->location, name->name, arguments);
-        if (special) return special;
         lookup_report_failure(front, name);
         return expr_error(front);
     }

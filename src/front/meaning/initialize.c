@@ -183,6 +183,7 @@ static Expr *bind_reference(Front *front, Type *type, Expr *value, unsigned flag
 
 static Expr *initialize_scalar(Front *front, Type *type, Expr *value, unsigned flags) {
     if (!(type_is_numeric(value->type) && type_is_arithmetic(type)) && value->type->unqualified != type) {
+        if (value->type->kind != TYPE_BOOL) value = expr_zero_as_null(front, value, type);
         Conversion conversion = conversion_find(front, value, type, flags & INITIALIZE_DIRECT ? CONVERT_EXPLICIT : 0);
         if (conversion.kind == CONVERSION_NONE || conversion.is_ambiguous)
             return cannot_convert(front, value, type, &conversion);

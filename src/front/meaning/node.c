@@ -364,3 +364,12 @@ Name operator_function_name(Front *front, Operator op) {
     }
     return *name;
 }
+
+Expr *expr_zero_as_null(Front *front, Expr *value, const Type *target) {
+    if (target->kind != TYPE_POINTER || value->kind != EXPR_INTEGER || value->integer || front->trap ||
+        !type_is_integer(value->type))
+        return value;
+    value = node_copy(front, value);
+    value->flags |= EXPR_IS_LITERAL;
+    return value;
+}

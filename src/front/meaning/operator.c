@@ -142,7 +142,7 @@ bool convert_to_common_type(Front *front, Expr **left, Expr **right) {
 }
 
 static Expr *comparison(Front *front, SourceLocation location, Operator op, Expr *left, Expr *right) {
-    Expr *a = left, *b = right;
+    Expr *a = expr_zero_as_null(front, left, right->type), *b = expr_zero_as_null(front, right, left->type);
     bool is_ordered = op > OPERATOR_NOT_EQUAL;
     if (!convert_to_common_type(front, &a, &b) ||
         (is_ordered && (a->type->kind == TYPE_MEMBER_POINTER || a->type->kind == TYPE_NULLPTR)))

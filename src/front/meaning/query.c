@@ -15,6 +15,10 @@ static Expr *measure(Front *front, SourceLocation location, QueryKind query, Typ
     if (type->kind == TYPE_FUNCTION || (operand && expr_bit_field(operand)))
         return expr_fail(front, location, "%s cannot be a %s", what,
                          type->kind == TYPE_FUNCTION ? "function" : "bit-field");
+    if (type->kind == TYPE_VOID && !front->trap) {
+        front_warning(front, location, "%s is 'void', which counts as one byte", what);
+        return size_value(front, location, 1);
+    }
     if (!type_require_complete(front, type, location, what)) return expr_error(front);
     if (query == QUERY_SIZEOF) return size_value(front, location, layout_size(front, type));
     Decl *object = !operand                         ? NULL

@@ -36,6 +36,9 @@ static bool deduce_value(Deduction *deduction, const Expr *pattern, const Templa
     if (given && type->kind == TYPE_PARAMETER &&
         (is_exact || type->parameter.depth != deduction->depth || !deduction->values[type->parameter.index].kind)) {
         if (!deduce_type(deduction, type->unqualified, given->unqualified, 0)) return false;
+    } else if (given && is_exact && type_is_dependent(type) && !type_is_dependent(given)) {
+        if (!deduce_type(deduction, type_decay(deduction->front, type), given->unqualified, DEDUCE_LOOSELY))
+            return false;
     } else if (given && is_exact && !(type->holds & (HOLDS_DEPENDENT | HOLDS_AUTO)) && !type_is_dependent(given)) {
         if (type_decay(deduction->front, type) != type_decay(deduction->front, given)) return false;
     }

@@ -62,12 +62,13 @@ typedef struct {
 
 static Type *pattern_of(Type *type) { return type->kind == TYPE_EXPANSION ? type->base : type; }
 
-static Contender contender(Front *front, Decl *generic, uint32_t first, uint32_t count, bool with_result) {
+// `leading`, if any, comes before the parameters from `first` on.
+static Contender contender(Front *front, Decl *generic, Type *leading, uint32_t first, uint32_t count) {
     Type *type = decl_entity(generic)->type;
     uint32_t end = MIN(type->parameter_count, count);
     Contender result = {
         generic, {scratch_array(front, Type *, end + 1), 0}, {scratch_array(front, Type *, end + 1), 0}};
-    if (with_result) result.declared.items[result.declared.count++] = type->base;
+    if (leading) result.declared.items[result.declared.count++] = leading;
     for (uint32_t i = first; i < end; i++) result.declared.items[result.declared.count++] = type->parameters[i];
     for (; result.bare.count < result.declared.count; result.bare.count++) {
         Type *declared = result.declared.items[result.bare.count];
@@ -142,10 +143,23 @@ static int compare_contenders(Front *front, const Contender *a, const Contender 
 
 int compare_function_templates(Front *front, Decl *a, Decl *b) {
     ArenaMark mark = scratch_mark(front);
-    Contender x = contender(front, a, 0, UINT32_MAX, true), y = contender(front, b, 0, UINT32_MAX, true);
+    Contender x = contender(front, a, decl_entity(a)->type->base, 0, UINT32_MAX);
+    Contender y = contender(front, b, decl_entity(b)->type->base, 0, UINT32_MAX);
     int order = compare_contenders(front, &x, &y);
     scratch_release(front, mark);
     return order;
+}
+
+// The first operand counts only to break a tie.
+static int compare_member_with_other(Front *front, Decl *member, Decl *other, uint32_t argument_count) {
+    Contender x = contender(front, member, NULL, 0, argument_count - 1);
+    Contender y = contender(front, other, NULL, 1, argument_count);
+    int order = compare_contenders(front, &x, &y);
+    if (order) return order;
+    Type *object = type_qualified(front, member->parent->type, decl_entity(member)->type->function.qualifiers);
+    x = contender(front, member, type_lvalue_reference(front, object), 0, argument_count - 1);
+    y = contender(front, other, NULL, 0, argument_count);
+    return compare_contenders(front, &x, &y);
 }
 
 int compare_templates_for_call(Front *front, Decl *a, Decl *b, uint32_t argument_count, bool has_object) {
@@ -153,10 +167,15 @@ int compare_templates_for_call(Front *front, Decl *a, Decl *b, uint32_t argument
         return compare_function_templates(front, a, b);
     bool a_takes_object = has_object && decl_is_member(a), b_takes_object = has_object && decl_is_member(b);
     ArenaMark mark = scratch_mark(front);
-    // Against a member, the first parameter of a non-member is left out.
-    Contender x = contender(front, a, b_takes_object && !a_takes_object, argument_count - a_takes_object, false);
-    Contender y = contender(front, b, a_takes_object && !b_takes_object, argument_count - b_takes_object, false);
-    int order = compare_contenders(front, &x, &y);
+    int order;
+    if (a_takes_object == b_takes_object) {
+        Contender x = contender(front, a, NULL, 0, argument_count - a_takes_object);
+        Contender y = contender(front, b, NULL, 0, argument_count - b_takes_object);
+        order = compare_contenders(front, &x, &y);
+    } else {
+        order = a_takes_object ? compare_member_with_other(front, a, b, argument_count)
+                               : -compare_member_with_other(front, b, a, argument_count);
+    }
     scratch_release(front, mark);
     return order;
 }
