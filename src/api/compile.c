@@ -60,6 +60,7 @@ static IrModule *read_cuda(Compile *compile) {
     Preprocessor *pp = request->pp ? request->pp : compile_open_source(context, request->path, request->text);
     Front *front = request->front ? request->front : front_create(context, pp);
     if (request->reads_host_code) front_watch_host_code(front);
+    front_begin_last_part(front);
     pp_read_ahead(pp);
     phase_change(&compile->clock, "parse");
     front_parse(front);
@@ -77,6 +78,7 @@ static IrModule *read_cuda(Compile *compile) {
     IrModule *module = lower_module(front);
     if (context->options->relocatable && !context->options->runtime_compilation && !context->diagnostics.error_count)
         symbols_make_unique(&compile->names, front, module, request->path);
+    front_destroy(front);
     phase_enter(&compile->clock, "link libdevice");
     bitcode_link(module);
     return module;

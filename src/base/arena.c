@@ -134,3 +134,9 @@ void arena_release(Arena *arena, ArenaMark mark) {
     arena->cursor = mark.cursor;
     arena->limit = mark.limit;
 }
+
+void arena_free(Arena *arena) {
+    chunk_free_since(arena->context, arena->chunks, 0);
+    chunk_free_since(arena->context, arena->large, 0);
+    *arena = (Arena){.context = arena->context};
+}

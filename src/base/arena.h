@@ -51,3 +51,4 @@ void arena_discard(Arena *arena, void *memory, size_t size);
 // Releasing a mark frees all that was allocated since. An array from before the mark must not grow in between.
 ArenaMark arena_mark(Arena *arena);
 void arena_release(Arena *arena, ArenaMark mark);
+void arena_free(Arena *arena); // all of it; it can then be used again

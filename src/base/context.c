@@ -6,7 +6,7 @@
 Context *context_create(const Options *options) {
     Context *context = calloc(1, sizeof(Context));
     if (!context) return NULL;
-    context->arena.context = context->texts.context = context->scratch.context = context->drafts.context = context;
+    context->arena = context->texts = context->trees = context->scratch = context->drafts = (Arena){.context = context};
     context->options = options;
     context->diagnostics.log.arena = &context->arena;
     context->open_descriptor = -1;
@@ -15,10 +15,9 @@ Context *context_create(const Options *options) {
 
 // Frees the temporary arenas, and the chunks of the others from `serial` on.
 static void free_chunks(Context *context, uint64_t serial) {
-    chunk_free_since(context, context->scratch.chunks, 0);
-    chunk_free_since(context, context->scratch.large, 0);
-    chunk_free_since(context, context->drafts.chunks, 0);
-    chunk_free_since(context, context->drafts.large, 0);
+    arena_free(&context->trees);
+    arena_free(&context->scratch);
+    arena_free(&context->drafts);
     chunk_free_since(context, context->spare_chunks, 0);
     chunk_free_since(context, context->arena.chunks, serial);
     chunk_free_since(context, context->arena.large, serial);
@@ -73,7 +72,7 @@ ContextState *context_save(Context *context) {
     if (!state) return NULL;
     context->pinned_serial = context->next_serial;
     state->context = *context;
-    state->context.scratch = state->context.drafts = (Arena){.context = context};
+    state->context.trees = state->context.scratch = state->context.drafts = (Arena){.context = context};
     state->context.spare_chunks = NULL;
     state->context.run = NULL;
     state->context.memory_used = list_size(context->arena.chunks) + list_size(context->arena.large) +

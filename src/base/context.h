@@ -19,6 +19,7 @@ typedef struct ContextState ContextState;
 struct Context {
     Arena arena;   // lives as long as the compile
     Arena texts;   // the same, for what never changes once written: sources, names and tokens
+    Arena trees;   // for the front end, until the program has been lowered
     Arena scratch; // for temporaries, between arena_mark and arena_release
     Arena drafts;  // for functions of the IR while they are being built
     const Options *options;

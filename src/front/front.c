@@ -19,6 +19,7 @@ static void create_fundamental_types(Front *front) {
 Front *front_create(Context *context, Preprocessor *pp) {
     Front *front = arena_new(&context->arena, Front);
     *front = (Front){.context = context, .pp = pp, .standard = (int)context->options->standard, .horizon = UINT32_MAX};
+    front->trees = &context->arena;
     Tables *tables = front->tables = front_new(front, Tables);
     tables->builtin_snippets = front_allocate(front, builtin_snippet_count() / 8 + 1);
     tables->builtin_horizon = tables->waking_position = UINT32_MAX;
@@ -36,8 +37,17 @@ Front *front_create(Context *context, Preprocessor *pp) {
 }
 
 void front_parse(Front *front) {
-    parse_unit(front, pp_run(front->pp).tokens);
+    front->tables->tokens = pp_run(front->pp);
+    parse_unit(front, front->tables->tokens.tokens);
     front->scope = NULL;
+}
+
+void front_begin_last_part(Front *front) { front->trees = &front->context->trees; }
+
+void front_destroy(Front *front) {
+    TokenList list = front->tables->tokens;
+    arena_discard(&front->context->texts, list.tokens, list.count * sizeof(Token));
+    arena_free(&front->context->trees);
 }
 
 DeclList front_kernels(Front *front) { return front->tables->kernels; }

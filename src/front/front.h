@@ -13,6 +13,9 @@ long front_has_feature(Context *context, PpQuery query, Name scope, Name name);
 // Preprocesses and parses the source that the preprocessor has open, and checks the user's own device functions.
 // If the preprocessor stops early, another call goes on from there.
 void front_parse(Front *front);
+// Says that the context will not be saved from now on, so that front_destroy can free the tokens and trees to come.
+void front_begin_last_part(Front *front);
+void front_destroy(Front *front); // the strings that it gave out live on
 
 // Resolves `ns::k<float, 3>` or `&variable` to a kernel or a device variable, which then counts among those below.
 // Returns NULL after an error.

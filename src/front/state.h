@@ -67,6 +67,7 @@ typedef struct {
 struct Front {
     Context *context;
     Preprocessor *pp;
+    Arena *trees; // for nodes, declarations, scopes and types, to which nothing outside the front end may point
     int standard; // 11, 14, 17 or 20
     union {
         Surroundings surroundings;

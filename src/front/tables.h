@@ -3,8 +3,9 @@
 
 #include "front/state.h"
 
-// A set of interned objects, with open addressing.
+// A set of interned objects, with open addressing. A probe reads only hashes until one matches.
 typedef struct {
+    uint32_t *hashes; // 0 in an empty slot
     void **slots;
     uint32_t count, capacity;
 } InternSet;
@@ -28,16 +29,16 @@ typedef struct {
 } NameFacts;
 
 typedef struct Tables {
+    TokenList tokens; // of the part that was parsed last
     InternSet types, arguments;
-    Map specializations; // (template, converted arguments) to the Decl
-    Map applications;    // (template, written arguments) to the Type
-    Map hidden_friends;  // (namespace, name) to a DeclList
-    Map using_access;    // (class, member) to the Access of its using-declaration, plus one
-    Map local_numbers;   // (parent, name) to the count of such local entities
-    Map local_types;     // function to the DeclList of its classes, closures and enumerations
-    Map conversions;     // class to its DeclList
-    Map unnamed_spaces;  // namespace to the unnamed one in it
-    Map attribute_kinds; // name to the address of its row of the attribute table, plus one
+    Map results[RESULT_KIND_COUNT]; // by (template, arguments): those for which the list itself has no room
+    Map hidden_friends;             // (namespace, name) to a DeclList
+    Map using_access;               // (class, member) to the Access of its using-declaration, plus one
+    Map local_numbers;              // (parent, name) to the count of such local entities
+    Map local_types;                // function to the DeclList of its classes, closures and enumerations
+    Map conversions;                // class to its DeclList
+    Map unnamed_spaces;             // namespace to the unnamed one in it
+    Map attribute_kinds;            // name to the address of its row of the attribute table, plus one
     SubstitutionMemo *memos;
     uint32_t substitution_count, visit_count;
     Array(NameFacts) names;

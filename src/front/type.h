@@ -131,12 +131,22 @@ struct TemplateArgument {
     };
 };
 
+// What a template makes of a list of arguments.
+typedef enum {
+    RESULT_SPECIALIZATION, // the Decl, for converted arguments
+    RESULT_APPLICATION,    // the Type, for arguments as written
+    RESULT_KIND_COUNT,
+} ResultKind;
+
 // Either as written, or converted: one argument for each parameter, with an ARGUMENT_PACK for a pack. A converted list
 // is shorter, or has no ARGUMENT_PACK, only if an expansion stands for parameters that are not packs.
 struct TemplateArguments {
-    uint32_t count, hash;
+    uint32_t count;
     uint32_t id; // counts from 1
     uint8_t holds;
+    uint32_t
+        first_template[RESULT_KIND_COUNT]; // the id of the first to be given this list, which is mostly the only one
+    void *first_result[RESULT_KIND_COUNT];
     TemplateArgument items[];
 };
 

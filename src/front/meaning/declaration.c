@@ -8,7 +8,7 @@ void *front_allocate(Front *front, size_t size) { return arena_zeroed(&front->co
 void decl_list_add(Front *front, DeclList *list, Decl *decl) {
     uint32_t count = list->count++;
     if (!(count & (count - 1))) {
-        Decl **items = arena_allocate(&front->context->arena, (count ? count * 2 : 1) * sizeof(Decl *));
+        Decl **items = arena_allocate(front->trees, (count ? count * 2 : 1) * sizeof(Decl *));
         if (count) memcpy((void *)items, (void *)list->items, count * sizeof(Decl *));
         list->items = items;
     }
@@ -31,7 +31,7 @@ static size_t decl_size(DeclKind kind) {
 }
 
 Decl *decl_new(Front *front, DeclKind kind, Name name, SourceLocation location) {
-    Decl *decl = front_allocate(front, offsetof(Decl, members) + decl_size(kind));
+    Decl *decl = arena_zeroed(front->trees, offsetof(Decl, members) + decl_size(kind));
     decl->kind = kind;
     decl->self = decl;
     decl->name = name;

@@ -55,7 +55,7 @@ ExpressionState *expression_state_create(Front *front) {
 Expr *expr_error(Front *front) { return expression_state(front)->error; }
 
 Expr *node_new(Front *front, ExprKind kind, SourceLocation location, Type *type, ValueCategory category) {
-    Expr *expr = arena_zeroed(&front->context->arena, node_size(kind));
+    Expr *expr = arena_zeroed(front->trees, node_size(kind));
     expr->kind = kind;
     expr->category = category;
     expr->location = location;
@@ -64,9 +64,7 @@ Expr *node_new(Front *front, ExprKind kind, SourceLocation location, Type *type,
     return expr;
 }
 
-Expr *node_copy(Front *front, const Expr *expr) {
-    return arena_copy(&front->context->arena, expr, node_size(expr->kind));
-}
+Expr *node_copy(Front *front, const Expr *expr) { return arena_copy(front->trees, expr, node_size(expr->kind)); }
 
 Expr *node_written(Front *front, ExprKind kind, SourceLocation location, unsigned flags) {
     Expr *expr = node_new(front, kind, location, front->types[TYPE_DEPENDENT], VALUE_PRVALUE);

@@ -20,7 +20,7 @@ struct UsingDirective {
 };
 
 Scope *scope_new(Front *front, ScopeKind kind, Scope *parent, Decl *owner) {
-    Scope *scope = arena_allocate(&front->context->arena, sizeof(Scope));
+    Scope *scope = arena_allocate(front->trees, sizeof(Scope));
     *scope = (Scope){.kind = kind, .parent = parent, .owner = owner};
     return scope;
 }
@@ -54,7 +54,7 @@ static ScopeEntry *make_entry(Front *front, Scope *scope, Name name) {
     if (scope->count * 4 >= scope->capacity * 3) {
         Scope old = *scope;
         scope->capacity = old.capacity ? old.capacity * (old.capacity < 1024 ? 4 : 2) : 4;
-        scope->entries = front_new_array(front, ScopeEntry, scope->capacity);
+        scope->entries = arena_new_array(front->trees, ScopeEntry, scope->capacity);
         for (uint32_t i = 0; i < old.capacity; i++)
             if (old.entries[i].name) *probe(scope, old.entries[i].name) = old.entries[i];
     }

@@ -10,7 +10,7 @@ Stmt *stmt_new(Front *front, StmtKind kind, SourceLocation location) {
                       : kind == STMT_IF || kind == STMT_CASE                                         ? 3
                       : kind == STMT_VARIABLE || kind == STMT_DECLARATION || kind == STMT_INITIALIZE ? 2
                                                                                                      : 1;
-    Stmt *stmt = arena_zeroed(&front->context->arena, offsetof(Stmt, expr) + pointers * sizeof(void *));
+    Stmt *stmt = arena_zeroed(front->trees, offsetof(Stmt, expr) + pointers * sizeof(void *));
     stmt->kind = kind;
     stmt->location = location;
     front->context->work++;

@@ -8,24 +8,35 @@ const FundamentalType fundamental_types[TYPE_FUNDAMENTAL_COUNT] = {
 #undef X
 };
 
-// Both kinds of object keep their hash at the same offset.
-_Static_assert(offsetof(Type, hash) == offsetof(TemplateArguments, hash), "one set serves both");
-static uint32_t stored_hash(const void *object) {
-    return *(const uint32_t *)((const char *)object + offsetof(Type, hash));
-}
+static uint32_t intern_hash(uint64_t mixed) { return (uint32_t)mixed | 0x80000000U; }
 
-static void intern_reserve(Front *front, InternSet *set) {
-    if (LIKELY(set->count * 2 < set->capacity)) return;
+static void intern_grow(Front *front, InternSet *set) {
+    Arena *arena = &front->context->arena;
     InternSet old = *set;
-    set->capacity = old.capacity ? old.capacity * 4 : 64;
-    set->slots = front_new_array(front, void *, set->capacity);
+    set->capacity = old.capacity ? old.capacity * (old.capacity < 1 << 16 ? 4 : 2) : 64;
+    set->hashes = arena_new_array(arena, uint32_t, set->capacity);
+    set->slots = arena_allocate(arena, set->capacity * sizeof(void *));
     for (uint32_t i = 0; i < old.capacity; i++) {
-        if (!old.slots[i]) continue;
-        uint32_t at = stored_hash(old.slots[i]) & (set->capacity - 1);
-        while (set->slots[at]) at = (at + 1) & (set->capacity - 1);
+        if (!old.hashes[i]) continue;
+        uint32_t at = old.hashes[i] & (set->capacity - 1);
+        while (set->hashes[at]) at = (at + 1) & (set->capacity - 1);
+        set->hashes[at] = old.hashes[i];
         set->slots[at] = old.slots[i];
     }
-    arena_discard(&front->context->arena, (void *)old.slots, old.capacity * sizeof(void *));
+    arena_discard(arena, old.hashes, old.capacity * sizeof(uint32_t));
+    arena_discard(arena, (void *)old.slots, old.capacity * sizeof(void *));
+}
+
+// Makes room for one more, and gives the slot at which to begin the search.
+static uint32_t intern_begin(Front *front, InternSet *set, uint32_t hash) {
+    if (UNLIKELY(set->count * 3 >= set->capacity * 2)) intern_grow(front, set);
+    return hash & (set->capacity - 1);
+}
+
+static void *intern_add(InternSet *set, uint32_t at, uint32_t hash, void *object) {
+    set->count++;
+    set->hashes[at] = hash;
+    return set->slots[at] = object;
 }
 
 static unsigned expr_holds(const Expr *expr) {
@@ -96,7 +107,7 @@ static bool type_matches(const Type *type, const Type *model, TypeKey key) {
 }
 
 static Type *type_create(Front *front, const Type *model) {
-    Type *type = arena_copy(&front->context->arena, model, sizeof(Type));
+    Type *type = arena_copy(front->trees, model, sizeof(Type));
     type->pointer = type->reference = type->constant = NULL;
     if (!model->qualifiers) {
         type->unqualified = type;
@@ -113,17 +124,15 @@ Type *type_intern(Front *front, const Type *model) {
         for (uint32_t i = 0; i < model->parameter_count; i++)
             mixed = hash_combine(mixed, (uintptr_t)model->parameters[i]);
     InternSet *set = &front->tables->types;
-    intern_reserve(front, set);
-    uint32_t hash = (uint32_t)mixed, at = hash & (set->capacity - 1);
-    for (Type *type; (type = set->slots[at]); at = (at + 1) & (set->capacity - 1))
-        if (type->hash == hash && type_matches(type, model, key)) return type;
+    uint32_t hash = intern_hash(mixed), at = intern_begin(front, set, hash);
+    for (; set->hashes[at]; at = (at + 1) & (set->capacity - 1))
+        if (set->hashes[at] == hash && type_matches(set->slots[at], model, key)) return set->slots[at];
     Type *type = type_create(front, model);
     type->hash = hash;
     if (type->kind == TYPE_FUNCTION && type->parameter_count)
         type->parameters =
             arena_copy(&front->context->arena, (void *)model->parameters, model->parameter_count * sizeof(Type *));
-    set->count++;
-    return set->slots[at] = type;
+    return intern_add(set, at, hash, type);
 }
 
 Type *type_for_decl(Front *front, TypeKind kind, Decl *decl) {
@@ -268,8 +277,9 @@ unsigned argument_holds(const TemplateArgument *argument) {
     return argument->is_expansion ? (holds & ~HOLDS_PACK) | HOLDS_DEPENDENT : holds;
 }
 
-static bool arguments_match(const TemplateArguments *list, const TemplateArgument *items) {
-    for (uint32_t i = 0; i < list->count; i++) {
+static bool arguments_match(const TemplateArguments *list, const TemplateArgument *items, uint32_t count) {
+    if (list->count != count) return false;
+    for (uint32_t i = 0; i < count; i++) {
         const TemplateArgument *a = &list->items[i], *b = &items[i];
         if (a->kind != b->kind || a->is_expansion != b->is_expansion || a->type != b->type || a->integer != b->integer)
             return false;
@@ -282,18 +292,17 @@ TemplateArguments *arguments_intern(Front *front, const TemplateArgument *items,
     for (uint32_t i = 0; i < count; i++)
         mixed = hash_combine(mixed, (uintptr_t)items[i].type * 31 + (uint64_t)items[i].integer);
     InternSet *set = &front->tables->arguments;
-    intern_reserve(front, set);
-    uint32_t hash = (uint32_t)mixed, at = hash & (set->capacity - 1);
-    for (TemplateArguments *list; (list = set->slots[at]); at = (at + 1) & (set->capacity - 1))
-        if (list->hash == hash && list->count == count && arguments_match(list, items)) return list;
-    TemplateArguments *list = arena_allocate(&front->context->arena, sizeof *list + count * sizeof *items);
-    *list = (TemplateArguments){.count = count, .hash = hash, .id = ++set->count};
+    uint32_t hash = intern_hash(mixed), at = intern_begin(front, set, hash);
+    for (; set->hashes[at]; at = (at + 1) & (set->capacity - 1))
+        if (set->hashes[at] == hash && arguments_match(set->slots[at], items, count)) return set->slots[at];
+    TemplateArguments *list = arena_allocate(front->trees, sizeof *list + count * sizeof *items);
+    *list = (TemplateArguments){.count = count, .id = set->count + 1};
     for (uint32_t i = 0; i < count; i++) {
         list->items[i] = items[i];
         list->holds |= (uint8_t)argument_holds(&items[i]);
     }
     front->context->work += count;
-    return set->slots[at] = list;
+    return intern_add(set, at, hash, list);
 }
 
 TemplateArguments *argument_stack_take(Front *front, uint32_t mark) {

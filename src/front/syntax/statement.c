@@ -337,7 +337,7 @@ static void parse_try(Parser *parser) {
     parser_advance(parser);
     stmt_try(parser->front, location, parse_substatement(parser, false));
     if (parser->kind != TOKEN_CATCH) parser_expected_token(parser, TOKEN_CATCH);
-    while (parser_accept(parser, TOKEN_CATCH)) stmt_try(parser->front, location, parse_handler(parser));
+    while (parser_accept(parser, TOKEN_CATCH)) stmt_handler(parser->front, location, parse_handler(parser));
 }
 
 static void parse_jump(Parser *parser) {

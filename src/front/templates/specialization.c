@@ -6,8 +6,19 @@
 
 Decl *template_pattern(Decl *generic) { return (generic->pattern ? generic->pattern : generic)->generic.entity; }
 
-static uint64_t specialization_key(const Decl *generic, const TemplateArguments *arguments) {
-    return map_pair_key(generic->id, arguments->id);
+static void *find_result(Front *front, ResultKind kind, const Decl *generic, const TemplateArguments *arguments) {
+    if (!arguments->first_template[kind] || arguments->first_template[kind] == generic->id)
+        return arguments->first_result[kind];
+    return map_get_pointer(&front->tables->results[kind], map_pair_key(generic->id, arguments->id));
+}
+
+static void set_result(Front *front, ResultKind kind, const Decl *generic, TemplateArguments *arguments, void *result) {
+    if (!arguments->first_template[kind]) arguments->first_template[kind] = generic->id;
+    if (arguments->first_template[kind] == generic->id)
+        arguments->first_result[kind] = result;
+    else
+        map_put_pointer(&front->context->arena, &front->tables->results[kind], map_pair_key(generic->id, arguments->id),
+                        result);
 }
 
 static TemplateArgument own_argument(Front *front, Decl *parameter) {
@@ -247,18 +258,18 @@ static bool check_constraints(Front *front, Decl *generic, TemplateArguments *ar
     return false;
 }
 
+static Decl *recall(Front *front, Decl *generic, TemplateArguments *arguments) {
+    return find_result(front, RESULT_SPECIALIZATION, generic, arguments);
+}
+
+// Making a specialization may have needed, and made, that very one, which then stands.
 static Decl *remember(Front *front, Decl *generic, TemplateArguments *arguments, Decl *specialization) {
-    uint64_t *slot =
-        map_slot(&front->context->arena, &front->tables->specializations, specialization_key(generic, arguments));
-    if (!*slot) *slot = (uintptr_t)specialization;
+    Decl *known = recall(front, generic, arguments);
+    if (!known) set_result(front, RESULT_SPECIALIZATION, generic, arguments, specialization);
     specialization->primary = generic;
     specialization->arguments = arguments;
     specialization->access = generic->access;
-    return (Decl *)(uintptr_t)*slot;
-}
-
-static Decl *recall(Front *front, Decl *generic, TemplateArguments *arguments) {
-    return map_get_pointer(&front->tables->specializations, specialization_key(generic, arguments));
+    return known ? known : specialization;
 }
 
 Type *class_specialization(Front *front, Decl *generic, TemplateArguments *arguments, SourceLocation location) {
@@ -290,13 +301,11 @@ static bool is_alias_template(const Type *name) {
 }
 
 static Type *recall_application(Front *front, Decl *generic, TemplateArguments *arguments) {
-    return map_get_pointer(&front->tables->applications, specialization_key(generic, arguments));
+    return find_result(front, RESULT_APPLICATION, generic, arguments);
 }
 
 static Type *remember_application(Front *front, Decl *generic, TemplateArguments *arguments, Type *type) {
-    if (!type_is_error(type))
-        map_put_pointer(&front->context->arena, &front->tables->applications, specialization_key(generic, arguments),
-                        type);
+    if (!type_is_error(type)) set_result(front, RESULT_APPLICATION, generic, arguments, type);
     return type;
 }
 

@@ -17,7 +17,7 @@ struct LocalInstances {
 };
 
 Substitution *substitution_copy(Front *front, const Substitution *substitution) {
-    return arena_copy(&front->context->arena, substitution, sizeof *substitution);
+    return arena_copy(front->trees, substitution, sizeof *substitution);
 }
 
 Substitution *substitution_new(Front *front, const Substitution *outer, uint32_t depth, TemplateArguments *arguments) {
@@ -25,14 +25,14 @@ Substitution *substitution_new(Front *front, const Substitution *outer, uint32_t
     substitution->serial = ++front->tables->substitution_count;
     if (!arguments) return substitution;
     substitution->level_count = MAX(substitution->level_count, depth + 1);
-    substitution->levels = front_new_array(front, TemplateArguments *, substitution->level_count);
+    substitution->levels = arena_new_array(front->trees, TemplateArguments *, substitution->level_count);
     for (uint32_t i = 0; outer && i < outer->level_count; i++) substitution->levels[i] = outer->levels[i];
     substitution->levels[depth] = arguments;
     return substitution;
 }
 
 void substitution_open_locals(Front *front, Substitution *substitution) {
-    LocalInstances *locals = front_new(front, LocalInstances);
+    LocalInstances *locals = arena_new(front->trees, LocalInstances);
     locals->outer = substitution->locals;
     substitution->locals = locals;
     if (substitution->serial) substitution->serial = ++front->tables->substitution_count;
