@@ -70,7 +70,9 @@ bool opt_split_choice(IrCopier *copier, IrValue access);
 IrValue opt_divide(IrBuilder *builder, IrOp op, IrValue dividend, IrValue divisor);
 void opt_expand_block_access(IrBuilder *builder, const IrInst *inst, const IrValue *operands);
 IrValue opt_split_offset(IrCopier *copier, const IrInst *inst);
-IrValue opt_contract(IrCopier *copier, const IrInst *inst);
+typedef struct Contraction Contraction;
+const Contraction *opt_plan_contraction(Optimizer *optimizer, const IrFunction *function); // by value; maybe null
+IrValue opt_contract(const Contraction *plan, IrCopier *copier, IrValue value);
 
 static inline uint64_t opt_saturating_product(uint64_t a, uint64_t b) {
     uint64_t product;

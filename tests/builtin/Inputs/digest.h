@@ -1,7 +1,11 @@
 // Calls a function on special and random arguments, and prints one hash of all the results. Two compilers agree bit for
-// bit if they print the same. NaNs count as one value, since C++ and CUDA leave their bits open, unless -DNAN_BITS is
-// given. With -DFOLDED the arguments are constants, which the compiler folds, and the hashes must stay the same.
+// bit if they print the same. NaNs count as one value, since C++ and CUDA leave their bits open, unless `keeps_nan_bits`
+// is set. With -DFOLDED the arguments are constants, which the compiler folds, and the hashes must stay the same.
 #pragma once
+
+#ifndef __CUDACC_RTC__
+#include <cstdio>
+#endif
 
 #ifndef SAMPLES
 #define SAMPLES 48
@@ -50,14 +54,12 @@ struct Arguments {
     }
 };
 
+__device__ bool keeps_nan_bits;
+
 template <class T> __device__ unsigned long long bits_of(T value) { return value; }
-#ifdef NAN_BITS
-__device__ inline unsigned long long bits_of(float value) { return __float_as_uint(value); }
-__device__ inline unsigned long long bits_of(double value) { return __double_as_longlong(value); }
-#else
-__device__ inline unsigned long long bits_of(float value) { return value != value ? 1 : __float_as_uint(value); }
-__device__ inline unsigned long long bits_of(double value) { return value != value ? 1 : __double_as_longlong(value); }
-#endif
+__device__ inline bool is_any_nan(bool is_nan) { return is_nan && !keeps_nan_bits; }
+__device__ inline unsigned long long bits_of(float value) { return is_any_nan(value != value) ? 1 : __float_as_uint(value); }
+__device__ inline unsigned long long bits_of(double value) { return is_any_nan(value != value) ? 1 : __double_as_longlong(value); }
 template <class A, class B> __device__ unsigned long long both(A a, B b) { return mix(bits_of(a)) + bits_of(b); }
 
 // Every function chooses from these.
@@ -127,26 +129,4 @@ template <unsigned Index, class Function> __device__ __forceinline__ unsigned lo
     });
 #else
 #define DIGEST(...) digest(#__VA_ARGS__, [](const Sample &s, unsigned) { return bits_of(__VA_ARGS__); });
-#endif
-
-#ifndef __CUDACC_RTC__
-#include <cstdio>
-#include <cstdlib>
-
-__global__ void test();
-
-// `program SAMPLES` prints the hashes, and `program SAMPLES LINE` writes the records behind one of them.
-int main(int count, char **arguments) {
-    Request asked = {(unsigned)atoi(arguments[1])};
-    if (count > 2) {
-        asked.line = atoi(arguments[2]);
-        cudaMallocManaged(&asked.records, asked.samples * sizeof(Record));
-    }
-    cudaMemcpyToSymbol(request, &asked, sizeof asked);
-    test<<<most_blocks, 256>>>();
-    cudaError_t status = cudaDeviceSynchronize();
-    if (status) fprintf(stderr, "%s\n", cudaGetErrorString(status));
-    else if (asked.records) fwrite(asked.records, sizeof(Record), asked.samples, stdout);
-    return status;
-}
 #endif

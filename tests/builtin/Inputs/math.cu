@@ -51,6 +51,10 @@ __device__ void operators() {
     DIGEST(powf(s.f, 2)) DIGEST(powf(2, s.f)) DIGEST(pow(s.x, 2)) DIGEST(pow(s.x, 0.5)) DIGEST(pow(s.f, 3))
 #ifndef FOLDED // a compiler may fuse these or not, and neither compiler fuses constants
     DIGEST(s.f * s.g + s.h) DIGEST(s.x * s.y - s.z) DIGEST(s.h - s.f * s.g)
+    DIGEST(s.f * s.g + s.h * s.f) DIGEST(s.f * s.g - s.h * s.f) DIGEST(both(s.f * s.g + s.h, s.f * s.g))
+    DIGEST(both(s.f * s.g + s.h * s.h, s.f * s.g - s.h * s.h)) DIGEST(s.f * s.f + s.g * s.g + s.h * s.h)
+    DIGEST(s.f / 3 + s.g) DIGEST(s.f / s.g + s.h) DIGEST(__expf(s.f) * s.g + s.h) DIGEST(expf(s.f) + s.g) DIGEST(logf(s.f) - s.g)
+    DIGEST(1 / (1 + expf(-s.f))) DIGEST(expf(s.f * s.g)) DIGEST(sinf(s.f * s.g) * cosf(s.f * s.g)) DIGEST(s.f * 3 * 5) DIGEST(s.f + 3 + 5)
 #endif
 }
 

@@ -24,10 +24,7 @@ __device__ __forceinline__ One one(float value, unsigned bits) { return bits >> 
 #define R one(s.h, s.c)
 
 __device__ unsigned long long bits_of(One value) {
-#ifndef NAN_BITS
-    if (value != value) return 1;
-#endif
-    return NAME(__, _as_ushort)(value);
+    return is_any_nan(value != value) ? 1 : NAME(__, _as_ushort)(value);
 }
 __device__ unsigned long long bits_of(Two value) { return both(bits_of(value.x), bits_of(value.y)); }
 
@@ -58,9 +55,6 @@ __device__ void functions() {
     DIGEST(__hdiv(P, Q)) DIGEST(__h2div(Two(P, Q), Two(Q, R))) DIGEST(__hisinf(P)) DIGEST(__hisnan(P))
     DIGEST(__habs(P)) DIGEST(__habs2(Two(P, Q))) DIGEST(__hneg(P)) DIGEST(__hneg2(Two(P, Q))) DIGEST(__hisnan2(Two(P, Q)))
     COMPARISON(eq) COMPARISON(ne) COMPARISON(lt) COMPARISON(le) COMPARISON(gt) COMPARISON(ge)
-#ifndef FOLDED // neither compiler fuses constants
-    DIGEST(P * Q + R) DIGEST(Two(P, Q) * Two(Q, R) - Two(R, P))
-#endif
 }
 
 #define SMALL(format) \
@@ -78,4 +72,7 @@ __global__ void test() {
     conversions();
     functions();
     small_formats();
+#ifndef FOLDED // neither compiler fuses constants
+    DIGEST(P * Q + R) DIGEST(Two(P, Q) * Two(Q, R) - Two(R, P))
+#endif
 }

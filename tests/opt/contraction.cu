@@ -1,0 +1,26 @@
+// A product is fused only if all its uses are sums, as under nvcc; otherwise the bits would differ from its build's.
+// RUN: %ptx | FileCheck %s
+
+// CHECK-LABEL: .entry also_stored
+// CHECK-NOT: fma
+extern "C" __global__ void also_stored(float *out, float a, float b, float c) {
+    out[0] = c - a * b;
+    out[5] = a * b;
+}
+
+// CHECK-LABEL: .entry two_sums
+// CHECK-NOT: mul.f32
+// CHECK-COUNT-2: fma.rn.f32
+extern "C" __global__ void two_sums(float *out, float a, float b, float c, float d) {
+    out[0] = a * b + c;
+    out[5] = d - a * b;
+}
+
+// CHECK-LABEL: .entry butterfly
+// CHECK: mul.f32
+// CHECK-NOT: mul.f32
+// CHECK-COUNT-2: fma.rn.f32
+extern "C" __global__ void butterfly(float *out, float a, float b, float c, float d) {
+    out[0] = a * b + c * d;
+    out[5] = a * b - c * d;
+}
