@@ -12,6 +12,7 @@ typedef struct {
     ExplainFunction *function;
     Arena *arena, *scratch;
     Map nodes_by_site, nodes_by_content, costs_by_line, growth_by_origin;
+    Map paths_by_site, counted_paths; // a path is a hash of the places of a site and of those around it
     IndexArray chain;
 } Tally;
 
@@ -30,6 +31,16 @@ static ExplainLineId line_within(Tally *tally, uint32_t parent, SourceLocation l
     return line ? line : tally->function->nodes.items[parent].line;
 }
 
+// A call counts once, however many trips the loops around it had: multiply_calls allows for those.
+static void count_site(Tally *tally, ExplainNode *node, IrSiteId id) {
+    IrSite site = tally->report->input->module->sites.items[id];
+    uint64_t outer = site.parent ? map_get(&tally->paths_by_site, site.parent) : 0;
+    uint64_t path = hash_combine(outer, map_pair_key(site.callee, site.location)) | 1;
+    map_put(tally->scratch, &tally->paths_by_site, id, path);
+    if (!site.callee) node->count = MAX(node->count, MAX(site.copies, 1));
+    if (site.callee && !(*map_slot(tally->scratch, &tally->counted_paths, path))++) node->count++;
+}
+
 static uint32_t node_of_site(Tally *tally, IrSiteId id) {
     const IrSite *sites = tally->report->input->module->sites.items;
     uint32_t node = 0;
@@ -38,11 +49,9 @@ static uint32_t node_of_site(Tally *tally, IrSiteId id) {
     while (tally->chain.count) {
         id = array_pop(&tally->chain);
         IrSite site = sites[id];
-        if (!site.callee && site.copies < 2) continue;
         node = find_node(tally, (ExplainNode){site.callee ? EXPLAIN_CALL : EXPLAIN_LOOP, node,
                                               line_within(tally, node, site.location), site.callee});
-        uint64_t *count = &tally->function->nodes.items[node].count;
-        *count = site.callee ? *count + 1 : MAX(*count, site.copies);
+        count_site(tally, &tally->function->nodes.items[node], id);
         map_put(tally->scratch, &tally->nodes_by_site, id, node);
     }
     return node;
@@ -141,7 +150,7 @@ static void add_up(Tally *tally) {
         const ExplainNode *node = &function->nodes.items[visits[at].node];
         ExplainCost *cost = cost_of(tally, node->line);
         if (is_outermost(&cost_ends[cost - function->costs.items], at, visits[at])) cost->size += node->size;
-        if (node->kind == EXPLAIN_LINE || !node->size) continue;
+        if (node->kind == EXPLAIN_LINE || !node->size || (node->kind == EXPLAIN_LOOP && node->count == 1)) continue;
         ExplainGrowth *growth = growth_of(tally, node);
         ExplainNode *total = &growth->total;
         if (is_outermost(&growth_ends[growth - function->growth.items], at, visits[at])) total->size += node->size;

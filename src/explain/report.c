@@ -17,10 +17,12 @@ ExplainLineId explain_line(ExplainReport *report, SourceLocation location) {
     return (ExplainLineId)*known;
 }
 
-// A routine of libdevice goes by the name that programs call it by.
+// A routine of libdevice goes by the name that programs call it by, and the back end's $OPERATION_KEY by its operation.
 const char *explain_plain_name(const ExplainReport *report, Name name) {
     static const char prefix[] = "__nv_";
     const char *text = name_text(report->context, name);
+    if (*text == '$')
+        return arena_format(&report->context->arena, "built-in %.*s", (int)strcspn(text + 1, "_"), text + 1);
     return strncmp(text, prefix, strlen(prefix)) ? text : text + strlen(prefix);
 }
 

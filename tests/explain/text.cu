@@ -69,3 +69,16 @@ __global__ void __launch_bounds__(128) stuck(int *data, int count) {
 #pragma unroll
     for (int i = 0; i < count; i++) data[i] = tile[i];
 }
+
+// Where the trips of an inner loop vary, the most are counted, and only once.
+// CHECK-LABEL: kernel 'triangle'
+// CHECK: text.cu:[[#@LINE+7]]: 'mix', inlined 16 times
+// BUILT: 'built-in udiv'
+__device__ unsigned mix(unsigned x, unsigned y) { return x * y + (x >> 3); }
+__global__ void triangle(unsigned long *data) {
+    unsigned x = data[0], y = data[1];
+    for (int i = 0; i < 4; i++)
+        for (int j = 0; j <= i; j++)
+            x = mix(x, y);
+    data[2] /= data[x];
+}
