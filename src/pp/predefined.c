@@ -14,6 +14,8 @@
     X(binary_literals, 201304, 201304, 201304, 201304) X(capture_star_this, 0, 0, 201603, 201603) \
     X(char8_t, 0, 0, 0, 201811) X(concepts, 0, 0, 0, 201907) X(conditional_explicit, 0, 0, 0, 201806) \
     X(consteval, 0, 0, 0, 201811) X(constexpr, 200704, 201304, 201603, 201907) X(constinit, 0, 0, 0, 201907) \
+    X(constexpr_dynamic_alloc, 0, 0, 0, 201907) X(impl_coroutine, 0, 0, 0, 201902) \
+    X(impl_destroying_delete, 0, 0, 0, 201806) X(rvalue_reference, 200610, 200610, 200610, 200610) \
     X(constexpr_in_decltype, 0, 0, 0, 201711) X(decltype, 200707, 200707, 200707, 200707) \
     X(decltype_auto, 0, 201304, 201304, 201304) X(deduction_guides, 0, 0, 201703, 201703) \
     X(delegating_constructors, 200604, 200604, 200604, 200604) X(designated_initializers, 0, 0, 0, 201707) \
