@@ -61,6 +61,8 @@ features |= {
     "nvrtc": any(cuda.glob("lib*/libnvrtc.so.1?")),
     "sanitizer": sanitize,
 }
+if sanitize:  # tests with these spend their time outside Brisk
+    features |= dict.fromkeys(("nvcc", "clang", "cmake", "chromium", "tinygrad"))
 config.available_features |= {name for name, found in features.items() if found}
 
 python = shlex.quote(sys.executable)

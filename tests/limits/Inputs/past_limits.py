@@ -11,15 +11,15 @@ INSTANTIATIONS = "templates are instantiated more than"
 NESTING = "nested too deeply"
 
 
-def kernel(body):
+def kernel(body: str) -> str:
     return f"__global__ void k(int *p) {{ {body} }}"
 
 
-def doubling(first):
+def doubling(first: str) -> str:
     return f"#define M0 {first}\n" + "".join(f"#define M{i + 1} M{i} M{i}\n" for i in range(60)) + "M60"
 
 
-def constant(function):
+def constant(function: str) -> str:
     return f"constexpr long f(int n) {{ {function} }}\nconstexpr long x = f(60);"
 
 
@@ -54,7 +54,7 @@ CASES = [
 ]
 
 
-def main():
+def main() -> int:
     path = sys.argv[1]
     resource.setrlimit(resource.RLIMIT_AS, (10**9, 10**9))
     faults = 0

@@ -17,14 +17,14 @@ FEATURE_TESTS = "".join(
 )
 
 
-def output(*command):
+def output(*command: str) -> subprocess.CompletedProcess[str]:
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     if done.returncode:
         sys.exit(done.stderr)
     return done
 
 
-def tokens(text):
+def tokens(text: str) -> list[str]:
     return [match.group() for match in TOKEN.finditer(text)]
 
 

@@ -2,25 +2,26 @@
 
 import random
 import sys
+from collections.abc import Iterable
 
 random.seed(int(sys.argv[1]))
-ARITIES = {"A": None, "B": None, "C": None, "F": 1, "G": 1, "H": 2, "V": "...", "W": "..."}
+ARITIES: dict[str, int | str | None] = {"A": None, "B": None, "C": None, "F": 1, "G": 1, "H": 2, "V": "...", "W": "..."}
 
 
-def joined(parts):
+def joined(parts: Iterable[str]) -> str:
     return "".join(random.choice(["", " "] if part[:1] in "(+," else [" "]) + part for part in parts)
 
 
-def call(depth, parameters):
+def call(depth: int, parameters: list[str] | None) -> str:
     name = random.choice(list(ARITIES))
     arity = ARITIES[name]
     if arity is None or depth > 2:
         return name if arity is None else "k"
-    count = random.randint(1, 3) if arity == "..." else arity
+    count = random.randint(1, 3) if isinstance(arity, str) else arity
     return name + random.choice(["(", " ("]) + ",".join(text(depth + 1, parameters) for _ in range(count)) + ")"
 
 
-def piece(depth, parameters):
+def piece(depth: int, parameters: list[str] | None) -> str:
     roll = random.random()
     if roll < 0.35:
         return call(depth, parameters)
@@ -33,7 +34,7 @@ def piece(depth, parameters):
     return random.choice(["+", "1", "'c'", '"s\\n"', "(k)", "F", "V"])
 
 
-def text(depth, parameters):
+def text(depth: int, parameters: list[str] | None) -> str:
     return joined(piece(depth, parameters) for _ in range(random.randint(0, 3)))
 
 
