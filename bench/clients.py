@@ -54,9 +54,10 @@ def time_on_gpu(client: str, operation: Callable[[], Any]) -> float:
     return float(min(times))
 
 
-def run_share(step: str, client: str, share: int, shares: int, output: Path) -> None:
+def run_share(step: str, client: str, only: str, share: int, shares: int, output: Path) -> None:
     outcomes: Outcomes = {}
-    for name, operation in list(CLIENTS[client]().items())[share::shares]:
+    chosen = [(name, operation) for name, operation in CLIENTS[client]().items() if re.search(only, name)]
+    for name, operation in chosen[share::shares]:
         if step == "time" and name.endswith(" once"):
             continue
         try:
@@ -82,8 +83,9 @@ def run_client(step: str, client: str, compiler: str, options: argparse.Namespac
 
     def run(share: int) -> tuple[Outcomes, str]:
         output = folder / f"{step}-{share}"
-        command = [sys.executable, "-m", "brisk", __file__, "--child", step, client, share, shares, output]
-        child = subprocess.run(list(map(str, command)), env=environment, stderr=subprocess.PIPE, text=True, check=False)
+        command = [sys.executable, "-m", "brisk", __file__]
+        command += ["--child", step, client, options.only, str(share), str(shares), str(output)]
+        child = subprocess.run(command, env=environment, stderr=subprocess.PIPE, text=True, check=False)
         failure = {f"process {share}": child.stderr[-500:]}
         return pickle.loads(output.read_bytes()) if output.exists() else failure, child.stderr
 
@@ -137,6 +139,7 @@ def main() -> int:
     parser.add_argument("--steps", nargs="+", choices=["compile", "time"], default=["compile", "time"])
     parser.add_argument("--build", type=lambda path: Path(path).resolve(), default=ROOT / "build")
     parser.add_argument("--caches", type=Path, help="a new folder for the caches, to run the steps apart")
+    parser.add_argument("--only", default="", help="a pattern that picks operations")
     parser.add_argument("--jobs", type=int, default=1, help="processes that share a client's compiles")
     parser.add_argument("--slowest", type=int, default=5, help="how many operations' times to list")
     options = parser.parse_args()
@@ -153,6 +156,6 @@ def main() -> int:
 
 if __name__ == "__main__":
     if sys.argv[1:2] == ["--child"]:
-        run_share(sys.argv[2], sys.argv[3], int(sys.argv[4]), int(sys.argv[5]), Path(sys.argv[6]))
+        run_share(sys.argv[2], sys.argv[3], sys.argv[4], int(sys.argv[5]), int(sys.argv[6]), Path(sys.argv[7]))
     else:
         sys.exit(main())

@@ -60,6 +60,38 @@ def cupy_raw(cupy: Any, x: Any) -> Workloads:
     }
 
 
+def cupy_science(cupy: Any, x: Any, double: Any) -> Workloads:
+    """Longer kernels than everyday arithmetic has."""
+    modules = (f"cupyx.scipy.{name}" for name in ("special", "ndimage", "signal", "sparse", "interpolate"))
+    special, ndimage, signal, sparse, interpolate = map(importlib.import_module, modules)
+    image, volume, knots = x.reshape(SIDE, SIDE), x.reshape(256, 128, 128), cupy.linspace(0, 1, 100)
+    window, mask = image[:5, :5].copy(), image > 0.6
+    work = calls(special, "k1 y0 ndtri log_ndtr lambertw ellipk", double)
+    work |= calls(special, "betainc", double + 1, double + 2, double)
+    work |= calls(special, "gammaincinv expn", cupy.full(SIZE, 3.0), double)
+    work |= calls(ndimage, "convolve", image, window)
+    work |= calls(ndimage, "rotate", image, 30)
+    work |= calls(ndimage, "minimum_filter", volume, 3, label="volume")
+    work |= calls(ndimage, "median_filter", image, 7, label="wide")
+    work |= calls(ndimage, "distance_transform_edt", mask)
+    work |= calls(signal, "convolve2d", image, window)
+    work |= calls(cupy, "tril nanstd cumprod packbits", mask.astype("uint8"))
+    work |= calls(cupy, "interp", double, knots, knots)
+    return work | {
+        "label": lambda: ndimage.label(mask)[0] > 0,
+        "map_coordinates": lambda: ndimage.map_coordinates(image, x.reshape(2, -1) * SIDE, order=1),
+        "sosfilt": lambda: signal.sosfilt(cupy.array([[0.2, 0.4, 0.2, 1, -0.4, 0.2]]), double),
+        "upfirdn": lambda: signal.upfirdn(x[:31], x, 3, 2),
+        "sparse maximum": lambda: sparse.csr_matrix(image * mask).max(axis=1).toarray(),
+        "spline": lambda: interpolate.BSpline(knots, knots[4:], 3)(double),
+        "pad": lambda: cupy.pad(volume, 3, "reflect"),
+        "volume transpose": lambda: volume.transpose(2, 0, 1) + 1,
+        "partition": lambda: cupy.partition(x[: 1 << 20], 10)[10:11],
+        "random gamma": lambda: cupy.random.RandomState(1).standard_gamma(2.5, SIZE),
+        "random binomial": lambda: cupy.random.RandomState(1).binomial(100, 0.3, SIZE),
+    }
+
+
 def cupy_workloads() -> Workloads:
     cupy, special, ndimage = map(importlib.import_module, ["cupy", "cupyx.scipy.special", "cupyx.scipy.ndimage"])
     values = RANDOM.uniform(0.1, 0.9, SIZE)
@@ -92,7 +124,7 @@ def cupy_workloads() -> Workloads:
         "histogram": lambda: cupy.histogram(x, 64)[0],
         "searchsorted": lambda: cupy.searchsorted(cupy.linspace(0, 1, 100), double),
     }
-    return work | cupy_raw(cupy, x)
+    return work | cupy_science(cupy, x, double) | cupy_raw(cupy, x)
 
 
 def torch_workloads() -> Workloads:
@@ -105,6 +137,9 @@ def torch_workloads() -> Workloads:
         work |= calls(torch.special, names, array, label=dtype)
         work |= calls(torch.special, "zeta chebyshev_polynomial_t", array + 1, array + 3, label=dtype)
     work |= calls(torch, "exp log sqrt sin tanh acos sigmoid abs sgn", torch.complex(x, x.flip(0)), label="complex")
+    work |= calls(torch.special, "erfinv digamma", x.bfloat16(), label="bfloat16")
+    work |= calls(torch.special, "i1 log_ndtr", x.reshape(SIDE, SIDE)[:, ::2], label="strided")
+    work |= calls(torch, "atan prod", torch.complex(double, double).sgn(), label="complex128")
     work |= calls(torch, "gcd lcm", (x * 999).int(), (x.flip(0) * 99).int())
     source = "template <class T> T blend(T a, T b, T t) { return a + t * (b - a); }"
     jitted = torch.cuda.jiterator._create_jit_fn(source, t=0.25)

@@ -19,59 +19,59 @@ SIDE = 64
 
 
 @triton.jit
-def tile(base, N: tl.constexpr):
+def tile(base: tl.tensor, N: tl.constexpr) -> tl.tensor:
     return base + (tl.program_id(0) * N + tl.arange(0, N))[:, None] * N + tl.arange(0, N)[None, :]
 
 
 @triton.jit
-def masked(x, out, n, N: tl.constexpr):
+def masked(x: tl.tensor, out: tl.tensor, n: tl.tensor, N: tl.constexpr) -> None:
     i = tl.program_id(0) * N * N + tl.arange(0, N * N)
     a = tl.load(x + i, mask=i < n * 100, other=1, eviction_policy="evict_last")
     tl.store(out + i, a * tl.load(x + i % n, cache_modifier=".cg") + 3, mask=i % 3 != 0)
 
 
 @triton.jit
-def softmax(x, out, n, N: tl.constexpr):
+def softmax(x: tl.tensor, out: tl.tensor, n: tl.tensor, N: tl.constexpr) -> None:
     a = tl.load(tile(x, N)).to(tl.float32)
     e = tl.exp(a - tl.max(a, 1)[:, None])
     tl.store(tile(out, N), e / tl.sum(e, 1)[:, None])
 
 
 @triton.jit
-def normalize(x, out, n, N: tl.constexpr):
+def normalize(x: tl.tensor, out: tl.tensor, n: tl.tensor, N: tl.constexpr) -> None:
     a = tl.load(tile(x, N)).to(tl.float32)
     centered = a - tl.sum(a, 0)[None, :] / N
     tl.store(tile(out, N), tl.trans(centered * tl.rsqrt(tl.sum(centered * centered, 0) + 1e-5)[None, :]))
 
 
 @triton.jit
-def functions(x, out, n, N: tl.constexpr):
+def functions(x: tl.tensor, out: tl.tensor, n: tl.tensor, N: tl.constexpr) -> None:
     i = tl.program_id(0) * N + tl.arange(0, N)
     a = tl.load(x + i)
     tl.store(out + i, tl.sin(a) + libdevice.tanh(a) * tl.erf(a) + libdevice.pow(tl.abs(a), a) + tl.sqrt(tl.abs(a)))
 
 
 @triton.jit
-def dropout(x, out, n, N: tl.constexpr):
+def dropout(x: tl.tensor, out: tl.tensor, n: tl.tensor, N: tl.constexpr) -> None:
     i = tl.program_id(0) * N + tl.arange(0, N)
     tl.store(out + i, tl.where(tl.rand(n, i) > 0.5, tl.load(x + i), tl.randn(n, i)))
 
 
 @triton.jit
-def ordered(x, out, n, N: tl.constexpr):
+def ordered(x: tl.tensor, out: tl.tensor, n: tl.tensor, N: tl.constexpr) -> None:
     i = tl.program_id(0) * N + tl.arange(0, N)
     a = tl.load(x + i)
     tl.store(out + i, tl.cumsum(tl.sort(a), 0) + tl.argmax(a, 0))
 
 
 @triton.jit
-def counts(x, out, n, N: tl.constexpr):
+def counts(x: tl.tensor, out: tl.tensor, n: tl.tensor, N: tl.constexpr) -> None:
     a = tl.load(x + tl.program_id(0) * N + tl.arange(0, N))
     tl.atomic_add(out + (a.to(tl.int32) & 15), (a > 0).to(out.dtype.element_ty))
 
 
 @triton.jit
-def narrow_product(x, out, n, N: tl.constexpr):
+def narrow_product(x: tl.tensor, out: tl.tensor, n: tl.tensor, N: tl.constexpr) -> None:
     rows, columns = tl.arange(0, 32)[:, None], tl.arange(0, 32)[None, :]
     total = tl.dot(tl.load(x + rows * N + columns), tl.load(x + columns * N + rows))
     for k in range(n):
@@ -80,12 +80,12 @@ def narrow_product(x, out, n, N: tl.constexpr):
 
 
 @triton.jit
-def product(x, out, n, N: tl.constexpr):
+def product(x: tl.tensor, out: tl.tensor, n: tl.tensor, N: tl.constexpr) -> None:
     tl.store(tile(out, N), tl.dot(tl.load(tile(x, N)), tl.load(tile(x + N, N))))
 
 
 @triton.jit
-def eight_bits(x, out, n, N: tl.constexpr):
+def eight_bits(x: tl.tensor, out: tl.tensor, n: tl.tensor, N: tl.constexpr) -> None:
     tl.store(tile(out, N), tl.load(tile(x, N)).to(tl.float8e4nv).to(tl.float32))
 
 
@@ -103,14 +103,14 @@ CASES = [
 ]
 
 
-def assemble_with_brisk(backend, ptx, metadata, options, capability):
+def assemble_with_brisk(backend: CUDABackend, ptx: str, *unused: object) -> bytes:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "k.ptx").write_text(ptx)
         subprocess.run([*sys.argv[1:], "-cubin", "-arch=sm_90a", f"{folder}/k.ptx", "-o", f"{folder}/k"], check=True)
         return Path(folder, "k").read_bytes()
 
 
-def main():
+def main() -> int:
     import torch
 
     os.environ["TRITON_ALWAYS_COMPILE"] = "1"

@@ -27,6 +27,7 @@ POOLS = ["integer", "count", "f16", "bf16", "f32", "f64"]
 PRECISIONS = {"f16": (16, 10), "bf16": (16, 7), "f32": (32, 23), "f64": (64, 52)}
 OUTPUT_BYTES = 32
 WARP = 32
+BATCH = 100
 
 
 def pool_of(kind: str) -> str:
@@ -90,7 +91,8 @@ def kernel_text(name: str, operation: Operation, threads: int) -> str:
         f"mul.wide.u32 %own, %t0, {OUTPUT_BYTES}; mov.u64 %shared, common; add.s64 %shared, %shared, %own;",
         "mov.u64 %local, private; ld.param.u64 %zero, [zero];",
         *(
-            f"ld.param.u64 %x, [{parameter}]; cvta.to.global.u64 %x, %x; mad.wide.u32 %{to}, %thread, {OUTPUT_BYTES}, %x;"
+            f"ld.param.u64 %x, [{parameter}]; cvta.to.global.u64 %x, %x; "
+            f"mad.wide.u32 %{to}, %thread, {OUTPUT_BYTES}, %x;"
             for parameter, to in [("inputs", "inputs"), ("outputs", "global")]
         ),
         *(f"mov.b32 %o{i}, 0;" for i in range(8)),
@@ -205,12 +207,15 @@ def main() -> int:
         values = [value for pool in POOLS for row in inputs[pool] for value in row]
         (folder / "inputs").write_bytes(struct.pack(f"<{len(values)}Q", *values))
         reports = workers.map(
-            lambda at: check(chosen[at : at + 100], folder / f"from{at}", inputs, options), range(0, len(chosen), 100)
+            lambda at: check(chosen[at : at + BATCH], folder / f"from{at}", inputs, options),
+            range(0, len(chosen), BATCH),
         )
         failures = 0
-        for failure in (failure for report in reports for failure in report):
-            print(failure, flush=True)
-            failures += 1
+        for done, report in enumerate(reports, 1):
+            print(*(f"{failure}\n" for failure in report), sep="", end="", flush=True)
+            failures += len(report)
+            if options.gpu:
+                print(f"{min(done * BATCH, len(chosen))} of {len(chosen)} checked", file=sys.stderr)
     print(f"{len(chosen)} operations on {options.threads} values each, {failures} failures")
     return 1 if failures else 0
 

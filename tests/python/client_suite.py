@@ -13,18 +13,19 @@ import subprocess
 import sys
 from collections import Counter
 from pathlib import Path
+from typing import Any
 
 HERE = Path(__file__).resolve().parent
 
 
-def pytest_runtest_logreport(report):
+def pytest_runtest_logreport(report: Any) -> None:
     """This file is also a plugin, which records each outcome at once."""
     if "PYTEST_XDIST_WORKER" not in os.environ and (report.when == "call" or not report.passed):
         with open(os.environ["OUTCOMES"], "a") as file:
             print(json.dumps([report.nodeid, report.outcome, report.longreprtext[-1500:]]), file=file)
 
 
-def pytest_runtest_teardown():
+def pytest_runtest_teardown() -> None:
     """A kernel's fault spoils its process, so have the worker replaced."""
     if cupy := sys.modules.get("cupy"):
         try:
@@ -33,7 +34,7 @@ def pytest_runtest_teardown():
             os._exit(1)
 
 
-def run(compiler, fallback, tests, options):
+def run(compiler: str, fallback: str, tests: list[str], options: argparse.Namespace) -> dict[str, str]:
     outcomes = options.results / f"{compiler}.jsonl"
     outcomes.write_text("")
     environment = os.environ | {
@@ -53,7 +54,7 @@ def run(compiler, fallback, tests, options):
     return results
 
 
-def main():
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("tests", nargs="+")
     parser.add_argument("--build", type=lambda path: Path(path).resolve(), required=True)

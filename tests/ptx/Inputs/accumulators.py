@@ -1,4 +1,4 @@
-"""accumulators.py COUNT: prints a kernel that calls COUNT random functions, whose variables assembly updates in place."""
+"""accumulators.py COUNT: prints a kernel that calls COUNT random functions, in which assembly updates variables."""
 
 import random
 import sys
@@ -11,11 +11,11 @@ STATEMENTS = [WHOLE, WHOLE, WHOLE, PAIR, 'asm volatile("" : "+r"({0}));']
 STATEMENTS += ["{0} = {1};", "{0} = 7;", "{0} >>= 1;", "{0} += {1} * 9;", "swap({0}, {1});"]
 
 
-def block(chance, depth, in_loop):
+def block(chance: random.Random, depth: int, in_loop: bool) -> str:
     return "".join(statement(chance, depth, in_loop) for _ in range(chance.randint(1, 3)))
 
 
-def statement(chance, depth, in_loop):
+def statement(chance: random.Random, depth: int, in_loop: bool) -> str:
     kind, condition = chance.random() if depth else 1, f"(n * 2654435761u >> {chance.randrange(32)} & 1)"
     if kind < 0.25:
         return f"for (int i = n++ % 4; i--;) {{{block(chance, depth - 1, True)}}}\n"

@@ -2,10 +2,12 @@
 
 import subprocess
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 
-def launch(ptx, kernel, grid, block, buffers):
+def launch(ptx: bytes, kernel: str, grid: Sequence[int], block: Sequence[int], buffers: Sequence[Any]) -> None:
     views = [memoryview(buffer).cast("B") for buffer in buffers]
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)

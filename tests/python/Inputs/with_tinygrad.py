@@ -1,5 +1,7 @@
 """Gives tinygrad a CUDA device that is the emulator, and compares its results with NumPy's."""
 
+from typing import Any
+
 import numpy
 from emulated import launch
 from tinygrad import Tensor, dtypes
@@ -9,35 +11,35 @@ from tinygrad.runtime import ops_cuda
 
 
 class HostMemory(Allocator):
-    def _alloc(self, size, options):
+    def _alloc(self, size: int, options: object) -> memoryview:
         return memoryview(bytearray(size))
 
-    def _copyin(self, destination, source):
+    def _copyin(self, destination: memoryview, source: memoryview) -> None:
         destination[:] = source
 
-    def _copyout(self, destination, source):
+    def _copyout(self, destination: memoryview, source: memoryview) -> None:
         destination[:] = source
 
-    def _offset(self, buffer, size, offset):
+    def _offset(self, buffer: memoryview, size: int, offset: int) -> memoryview:
         return buffer[offset : offset + size]
 
 
 class EmulatedProgram(Program):
-    def __init__(self, device, compiled):
+    def __init__(self, device: Compiled, compiled: Any) -> None:
         self.compiled = compiled
 
-    def __call__(self, *buffers, global_size, local_size, **others):
+    def __call__(self, *buffers: memoryview, global_size: list[int], local_size: list[int], **others: object) -> None:
         launch(self.compiled.lib, self.compiled.name, global_size, local_size, buffers)
 
 
 class EmulatedDevice(Compiled):
-    def __init__(self, device):
+    def __init__(self, device: str) -> None:
         super().__init__(
             device, HostMemory(self, supports_transfer=False), [CUDARenderer], EmulatedProgram, arch="sm_90"
         )
 
 
-def check(tensor, expected, tolerance=1e-5):
+def check(tensor: Tensor, expected: numpy.ndarray, tolerance: float = 1e-5) -> None:
     numpy.testing.assert_allclose(tensor.numpy(), expected, rtol=tolerance, atol=tolerance)
 
 
