@@ -27,7 +27,6 @@ POOLS = ["integer", "count", "f16", "bf16", "f32", "f64"]
 PRECISIONS = {"f16": (16, 10), "bf16": (16, 7), "f32": (32, 23), "f64": (64, 52)}
 OUTPUT_BYTES = 32
 WARP = 32
-BATCH = 100
 
 
 def pool_of(kind: str) -> str:
@@ -201,21 +200,22 @@ def main() -> int:
         if (options.is_exact or not op.needs_gpu) and re.search(options.only, op.name or op.body)
     ]
     inputs = make_inputs(options.threads)
+    batch = 400 if options.gpu else 100  # a process takes long to open the GPU
     with tempfile.TemporaryDirectory() as temporary, ThreadPoolExecutor(options.jobs) as workers:
         folder = options.keep or Path(temporary)
         folder.mkdir(exist_ok=True)
         values = [value for pool in POOLS for row in inputs[pool] for value in row]
         (folder / "inputs").write_bytes(struct.pack(f"<{len(values)}Q", *values))
         reports = workers.map(
-            lambda at: check(chosen[at : at + BATCH], folder / f"from{at}", inputs, options),
-            range(0, len(chosen), BATCH),
+            lambda at: check(chosen[at : at + batch], folder / f"from{at}", inputs, options),
+            range(0, len(chosen), batch),
         )
         failures = 0
         for done, report in enumerate(reports, 1):
             print(*(f"{failure}\n" for failure in report), sep="", end="", flush=True)
             failures += len(report)
             if options.gpu:
-                print(f"{min(done * BATCH, len(chosen))} of {len(chosen)} checked", file=sys.stderr)
+                print(f"{min(done * batch, len(chosen))} of {len(chosen)} checked", file=sys.stderr)
     print(f"{len(chosen)} operations on {options.threads} values each, {failures} failures")
     return 1 if failures else 0
 

@@ -320,13 +320,14 @@ def products() -> Iterator[Operation]:
     for count, mode in product([1, 2, 4], ["", ".trans"]):
         form = f"matrix.sync.aligned.m8n8.x{count}{mode}.shared.b16"
         yield tensor("ld" + form, f"ld{form} {registers('o', count)}, [%shared+16];")
-        body = f"st{form} [%shared], {registers('t', count, 8)}; bar.sync 0; ld.shared.v4.b32 {registers('o', 4)}, [%shared];"
+        body = f"st{form} [%shared], {registers('t', count, 8)}; bar.sync 0; "
+        body += f"ld.shared.v4.b32 {registers('o', 4)}, [%shared];"
         yield tensor("st" + form, body)
     yield tensor("movmatrix", "movmatrix.sync.aligned.m8n8.trans.b16 %o0, %t0;")
 
 
 def fragments() -> Iterator[Operation]:
-    """A, B, C and D all lie on the block's 1,024 bytes. A fragment's layout is private, so only D's memory is compared."""
+    """A to D all lie on the block's 1,024 bytes. A fragment's layout is private, so only D's memory is compared."""
     shapes = [(16, 16, 16), (32, 8, 16), (8, 32, 16)]
     kinds = [
         (shape, *types)
@@ -354,8 +355,9 @@ def fragments() -> Iterator[Operation]:
         )
         access = f"sync.aligned.{layout}.{shape}.{space}"
         types = f"{result}.{addend}" if factor == "f16" else f"{result}.{factor}.{factor}.{addend}"
-        body = f"sub.s64 %x, %{space}, %own; wmma.load.a.{access}.{factor} {a}, [%x]; wmma.load.b.{access}.{factor} {b}, [%x];"
-        body += f" wmma.load.c.{access}.{addend} {c}, [%x]; wmma.mma.sync.aligned.{layout}.{layout}.{shape}.{types} {d}, {a}, {b}, {c};"
+        body = f"sub.s64 %x, %{space}, %own; wmma.load.a.{access}.{factor} {a}, [%x];"
+        body += f" wmma.load.b.{access}.{factor} {b}, [%x]; wmma.load.c.{access}.{addend} {c}, [%x];"
+        body += f" wmma.mma.sync.aligned.{layout}.{layout}.{shape}.{types} {d}, {a}, {b}, {c};"
         body += f" bar.sync 0; wmma.store.d.{access}.{result} [%x], {d}; bar.sync 0;"
         body += "".join(f" ld.{space}.v4.b32 {registers('o', 4, i)}, [%{space}+{4 * i}];" for i in (0, 4))
         yield tensor(f"wmma.{access}.{types}", body)
@@ -380,7 +382,8 @@ def sweeps() -> Iterator[Operation]:
             body += "and.b32 %t2, %t1, 63; shr.u64 %w0, %w0, %t2; max.u64 %w0, %w0, 1; "
         body += f"{form} {top}, {top + ', ' if form[:3] in ('div', 'rem') else ''}{bottom}; "
         body += "cvt.u64.u32 %w1, %t1; " if width == 32 else ""
-        body += "mad.lo.u64 %d, %d, 31, %w1; add.u32 %t0, %t0, 1; and.b32 %t2, %t0, 0x3ffff; setp.ne.u32 %p, %t2, 0; @%p bra again;"
+        body += "mad.lo.u64 %d, %d, 31, %w1; add.u32 %t0, %t0, 1; "
+        body += "and.b32 %t2, %t0, 0x3ffff; setp.ne.u32 %p, %t2, 0; @%p bra again;"
         yield Operation("mov.b64 %d, 0; " + body, "b64", ["b64"], True, f"sweep of {form}")
 
 

@@ -48,7 +48,11 @@ def main() -> None:
     if what == "options":
         print(*(f"--kernel=k{i}" for i in range(kernels)), "--block=8 --out=u32:64")
     else:
-        print(".version 8.0 .target sm_90 .address_size 64", *(function(f"k{i}", generator) for i in range(kernels)), sep="\n")
+        print(
+            ".version 8.0 .target sm_90 .address_size 64",
+            *(function(f"k{i}", generator) for i in range(kernels)),
+            sep="\n",
+        )
 
 
 if __name__ == "__main__":
