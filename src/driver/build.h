@@ -43,6 +43,8 @@ StringArray link_emulator_arguments(Context *context);
 bool device_link_is_needed(Context *context, const Command *command, StringArray objects);
 // Links that code into an object file that registers it (device_link.c).
 const char *device_link(const Build *build, Context *context, StringArray objects);
+// The linked code alone, as the cubin or the fatbin that the command asks for.
+Bytes device_link_code(const Build *build, Context *context, StringArray objects);
 
 // The files that a source reads, and the rule for make that lists them (dependencies.c).
 typedef struct {

@@ -2,6 +2,7 @@
 // that they make sense together.
 #include "driver/command.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -18,6 +19,13 @@ static void gather_file(Context *context, StringArray *gathered, const char *pat
     gather_text(context, gathered, strncmp(text, "\xef\xbb\xbf", 3) != 0 ? text : text + 3, depth + 1);
 }
 
+// -O and --time need no value, so one that stands apart is theirs only if it cannot be an input.
+static bool is_separate_value(const char *option, const char *word) {
+    const char *extension = strrchr(word, '.');
+    if (!strcmp(option, "-O")) return isdigit((unsigned char)word[0]) && !word[1];
+    return !strcmp(option, "--time") && (!strcmp(word, "-") || (extension && !strcmp(extension, ".csv")));
+}
+
 static void gather(Context *context, StringArray *gathered, StringArray arguments, unsigned depth) {
     for (uint32_t i = 0; i < arguments.count; i++) {
         const char *argument = arguments.items[i], *files = NULL;
@@ -29,6 +37,8 @@ static void gather(Context *context, StringArray *gathered, StringArray argument
                     : i + 1 < arguments.count ? arguments.items[++i]
                                               : NULL;
         if (!files) {
+            if (i + 1 < arguments.count && is_separate_value(argument, arguments.items[i + 1]))
+                argument = arena_format(&context->arena, "%s=%s", argument, arguments.items[++i]);
             array_push(&context->arena, gathered, argument);
         } else if (!access(files, F_OK)) {
             gather_file(context, gathered, files, depth);
@@ -95,17 +105,20 @@ static void apply_preprocessor_options(Arena *arena, Settings *settings, StringA
     }
 }
 
-static Language language_of(const Command *command, const char *path) {
-    static const struct {
-        const char *extension;
-        Language language;
-    } known[] = {{".cu", LANGUAGE_CUDA},  {".ptx", LANGUAGE_PTX},  {".c", LANGUAGE_C},       {".cpp", LANGUAGE_CXX},
-                 {".cc", LANGUAGE_CXX},   {".cxx", LANGUAGE_CXX},  {".C", LANGUAGE_CXX},     {".ii", LANGUAGE_CXX},
-                 {".o", LANGUAGE_LINKER}, {".a", LANGUAGE_LINKER}, {".so", LANGUAGE_LINKER}, {".obj", LANGUAGE_LINKER}};
-    const char *extension = strrchr(basename(path), '.');
-    Language language = strstr(basename(path), ".so.") ? LANGUAGE_LINKER : LANGUAGE_BY_NAME;
-    for (size_t i = 0; i < COUNT_OF(known) && extension; i++)
-        if (!strcmp(extension, known[i].extension)) language = known[i].language;
+static Language language_of(Arena *arena, const Command *command, const char *path) {
+    static const char *const extensions[LANGUAGE_BY_NAME] = {
+        [LANGUAGE_C] = ".c .i ",
+        [LANGUAGE_CXX] = ".cpp .cc .cxx .C .ii ",
+        [LANGUAGE_ASSEMBLY] = ".s .S ",
+        [LANGUAGE_CUDA] = ".cu ",
+        [LANGUAGE_PTX] = ".ptx ",
+        [LANGUAGE_LINKER] = ".o .a .so .obj .lib ",
+        [LANGUAGE_DEVICE_LINKER] = ".cubin .fatbin ",
+    };
+    const char *extension = strstr(basename(path), ".so.") ? ".so" : strrchr(basename(path), '.');
+    Language language = extension ? LANGUAGE_C : LANGUAGE_BY_NAME;
+    while (language < LANGUAGE_BY_NAME && !strstr(extensions[language], arena_format(arena, "%s ", extension)))
+        language++;
     return language == LANGUAGE_LINKER || command->language == LANGUAGE_BY_NAME ? language : command->language;
 }
 
@@ -116,14 +129,17 @@ static bool is_same_file(const char *left, const char *right) {
 
 static void check_input(Context *context, const Command *command, const Input *input) {
     bool is_device_mode = command->mode > MODE_OBJECT && command->mode < MODE_PREPROCESS;
-    bool fits_ptx = command->mode == MODE_CUBIN || command->mode == MODE_FATBIN;
+    bool is_linked_later = command->mode <= MODE_OBJECT && command->settings.options.relocatable;
+    bool fits_ptx = command->mode == MODE_CUBIN || command->mode == MODE_FATBIN || is_linked_later;
     const char *output = command_output_path(&context->arena, command, input->path);
     if (input->language == LANGUAGE_BY_NAME)
         diagnostic_error(context, 0, "cannot tell the language of '%s'; name it with -x", input->path);
     else if (!command->dry_run && access(input->path, R_OK))
         diagnostic_error(context, 0, "cannot read '%s': %m", input->path);
     else if (input->language == LANGUAGE_PTX && !fits_ptx)
-        diagnostic_error(context, 0, "'%s' is PTX, which needs -cubin or -fatbin", input->path);
+        diagnostic_error(context, 0, "'%s' is PTX, which needs -cubin, -fatbin, -dc or -dlink", input->path);
+    else if (input->language == LANGUAGE_DEVICE_LINKER && command->mode != MODE_DEVICE_LINK)
+        diagnostic_error(context, 0, "'%s' is compiled device code, which needs -dlink", input->path);
     else if (input->language < LANGUAGE_CUDA && is_device_mode)
         diagnostic_error(context, 0, "'%s' has no device code; -x cu compiles it as CUDA", input->path);
     else if (input->language == LANGUAGE_LINKER && command->mode >= MODE_OBJECT)
@@ -135,8 +151,8 @@ static void check_input(Context *context, const Command *command, const Input *i
 static void check_inputs(Context *context, Command *command) {
     uint32_t sources = 0;
     array_for_each (input, &command->inputs) {
-        input->language = language_of(command, input->path);
-        sources += input->language != LANGUAGE_LINKER;
+        input->language = language_of(&context->arena, command, input->path);
+        sources += input->language < LANGUAGE_LINKER;
         check_input(context, command, input);
     }
     bool links_libraries = command->mode < MODE_OBJECT && command->libraries.count;
@@ -154,6 +170,10 @@ void command_parse(Context *context, Command *command, StringArray arguments) {
     apply_arguments(context, command, gathered);
     if (context->diagnostics.error_count) context_abandon(context);
 
+    if (command->linked_form && (command->mode == MODE_CUBIN || command->mode == MODE_FATBIN)) {
+        command->linked_form = command->mode;
+        command->mode = MODE_DEVICE_LINK;
+    }
     Settings *settings = &command->settings;
     settings_finish(settings);
     settings->verbose |= command->dry_run;
@@ -192,7 +212,9 @@ const char *command_output_path(Arena *arena, const Command *command, const char
                                            [MODE_DEPENDENCIES] = NULL};
     const char *name = command->output ? command->output : defaults[command->mode];
     if (!name || !strcmp(name, "-")) return NULL;
-    if (!command->output && command->mode >= MODE_OBJECT)
+    if (!command->output && command->linked_form > MODE_DEVICE_LINK)
+        name = arena_format(arena, "a_dlink%s", defaults[command->linked_form]);
+    else if (!command->output && command->mode >= MODE_OBJECT)
         name = arena_format(arena, "%s%s", command_stem(arena, input), name);
     return command->output_folder && name[0] != '/' ? arena_format(arena, "%s/%s", command->output_folder, name) : name;
 }

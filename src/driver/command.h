@@ -17,7 +17,17 @@ typedef enum {
     MODE_DEPENDENCIES,
 } Mode;
 
-typedef enum { LANGUAGE_C, LANGUAGE_CXX, LANGUAGE_CUDA, LANGUAGE_PTX, LANGUAGE_LINKER, LANGUAGE_BY_NAME } Language;
+typedef enum {
+    LANGUAGE_C,
+    LANGUAGE_CXX,
+    LANGUAGE_ASSEMBLY,
+    LANGUAGE_CUDA,
+    LANGUAGE_PTX,
+    LANGUAGE_LINKER,
+    LANGUAGE_DEVICE_LINKER,
+    LANGUAGE_BY_NAME,
+} Language;
+
 typedef enum { QUERY_NONE, QUERY_HELP, QUERY_VERSION, QUERY_REAL, QUERY_VIRTUAL, QUERY_TOOLKIT } Query;
 typedef enum { RUNTIME_STATIC, RUNTIME_SHARED, RUNTIME_NONE } Runtime;
 
@@ -42,6 +52,8 @@ typedef struct {
     Settings settings;
     Query query;
     Mode mode;
+    Mode linked_form; // with -dlink: MODE_DEVICE_LINK for an object file, MODE_CUBIN or MODE_FATBIN
+    bool names_lto;
     Array(Input) inputs;
     Language language;
     const char *output, *output_folder;
@@ -78,6 +90,10 @@ void command_add_help(Text *text);
 extern const OptionTable *const command_tables[];
 bool command_is_own_option(const char *argument);
 
+// Link-time optimization is done as plain separate compilation.
+OptionAction command_use_lto;
+// Takes lto_N for sm_N. Reports an unknown name, and then gives number 0.
+Architecture command_parse_architecture(const OptionUse *use, const char *name);
 // Adds the image `code` of the virtual architecture `virtual` (targets.c).
 void command_add_target(Context *context, Command *command, Architecture virtual, Architecture code);
 void command_finish_targets(Context *context, Command *command);

@@ -71,6 +71,12 @@ static Bytes link_images(const Build *build, Context *context, StringArray objec
     return fatbin_write(&context->arena, images, false);
 }
 
+Bytes device_link_code(const Build *build, Context *context, StringArray objects) {
+    const char *list = workspace_path(build->workspace, context, "linked.h");
+    if (build->command->linked_form == MODE_FATBIN) return link_images(build, context, objects, list);
+    return link_for_chip(build, context, objects, build->command->targets.items->reals.items[0], list);
+}
+
 const char *device_link(const Build *build, Context *context, StringArray objects) {
     static const char source[] = "#define __CUDA_INCLUDE_COMPILER_INTERNAL_HEADERS__\n"
                                  "#define __NV_EXTRA_INITIALIZATION\n"

@@ -52,7 +52,10 @@ void host_compiler_add_preprocessing(Context *context, const Command *command, L
     add_cuda_macros(arena, &command->settings.options, language, process);
     process_add(arena, process, "-isystem", include, "-isystem", arena_format(arena, "%s/cccl", include));
     process_add_all(arena, process, command->preprocessor_options);
-    process_add(arena, process, "-x", language == LANGUAGE_C ? "c" : "c++");
+    process_add(arena, process, "-x",
+                language == LANGUAGE_C          ? "c"
+                : language == LANGUAGE_ASSEMBLY ? "assembler-with-cpp"
+                                                : "c++");
 }
 
 const char *host_compiler_assemble(const Build *build, Context *context, const char *input, Bytes assembly) {

@@ -77,9 +77,14 @@ static const char *make_archive(const Build *build, Context *context, StringArra
 
 void link_objects(const Build *build, Context *context, StringArray objects) {
     Mode mode = build->command->mode;
+    const char *path = command_output_path(&context->arena, build->command, "");
     workspace_set_status(build->workspace, "briskcc", "link");
+    if (mode == MODE_DEVICE_LINK && build->command->linked_form != MODE_DEVICE_LINK) {
+        workspace_write(build->workspace, context, path, device_link_code(build, context, objects));
+        return;
+    }
     const char *made = (mode == MODE_LINK      ? link_program
                         : mode == MODE_LIBRARY ? make_archive
                                                : device_link)(build, context, objects);
-    workspace_install(build->workspace, context, command_output_path(&context->arena, build->command, ""), made);
+    workspace_install(build->workspace, context, path, made);
 }

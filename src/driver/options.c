@@ -20,6 +20,11 @@ static void compile_relocatable(const OptionUse *use) {
     command_of(use)->settings.options.relocatable = true;
 }
 
+static void link_device_code(const OptionUse *use) {
+    compile_relocatable(use);
+    command_of(use)->linked_form = MODE_DEVICE_LINK;
+}
+
 static void want_dependencies(const OptionUse *use) {
     set_mode(use);
     command_of(use)->dependencies.wanted = true;
@@ -107,9 +112,16 @@ static void set_standard(const OptionUse *use) {
 static void set_default_stream(const OptionUse *use) { *(bool *)use->field = option_choice(use) == 2; }
 
 static void set_warnings_are_errors(const OptionUse *use) {
-    if (!strstr(use->value, "all-warnings")) return;
-    command_of(use)->settings.options.warnings_are_errors = true;
-    array_push(&use->context->arena, &command_of(use)->host_options, "-Werror");
+    Command *command = command_of(use);
+    StringArray kinds = option_split(&use->context->arena, use->value);
+    if (use->value[0] == '-') option_reject(use, "kinds of warning, such as all-warnings");
+    array_for_each (kind, &kinds) {
+        bool is_all = !strcmp(*kind, "all-warnings");
+        command->settings.options.warnings_are_errors |= is_all;
+        if (is_all || !strcmp(*kind, "reorder") || !strcmp(*kind, "deprecated-declarations"))
+            array_push(&use->context->arena, &command->host_options,
+                       is_all ? "-Werror" : arena_format(&use->context->arena, "-Werror=%s", *kind));
+    }
 }
 
 static void check_machine(const OptionUse *use) {
@@ -120,23 +132,30 @@ static void forward_everywhere(const OptionUse *use) {
     command_of(use)->forwards_to_compiler = command_of(use)->forwards_to_linker = true;
 }
 
-// arch=compute_80,code=[sm_80,sm_86]
+// arch=compute_80,code=[sm_80,sm_86], in either order.
 static void generate_code(const OptionUse *use) {
-    Architecture virtual = {0};
-    uint32_t codes = 0;
     static const char separators[] = ",=[]\"\\ ";
+    Architecture virtual = {0};
+    Array(Architecture) codes = {0};
+    bool reads_codes = false;
     for (const char *at = use->value; *(at += strspn(at, separators)); at += strcspn(at, separators)) {
         const char *word = arena_string(&use->context->arena, at, strcspn(at, separators));
-        if (!strcmp(word, "arch") || !strcmp(word, "code")) continue;
-        Architecture architecture = settings_parse_architecture(use, word);
+        if (!strcmp(word, "arch") || !strcmp(word, "code")) {
+            reads_codes = word[0] == 'c';
+            continue;
+        }
+        Architecture architecture = command_parse_architecture(use, word);
         if (!architecture.number) return;
-        codes += virtual.number != 0;
-        if (virtual.number)
-            command_add_target(use->context, use->target, virtual, architecture);
+        if (reads_codes)
+            array_push(&use->context->arena, &codes, architecture);
         else
             virtual = architecture;
     }
-    if (!codes || virtual.is_real) option_reject(use, "arch=compute_N,code=sm_N");
+    if (!codes.count || !virtual.number || virtual.is_real) {
+        option_reject(use, "arch=compute_N,code=sm_N");
+        return;
+    }
+    array_for_each (code, &codes) command_add_target(use->context, use->target, virtual, *code);
 }
 
 static const OptionTable output_options = {
@@ -149,8 +168,10 @@ static const OptionTable output_options = {
         {"--lib -lib", NULL, set_mode, MODE_LIBRARY, "A static library."},
         {"--compile -c --device-w -dw", NULL, set_mode, MODE_OBJECT, "An object file for each input."},
         {"--device-c -dc", NULL, compile_relocatable, MODE_OBJECT, "The same as -c -rdc=true."},
-        {"--device-link -dlink", NULL, compile_relocatable, MODE_DEVICE_LINK,
-         "An object file that holds the linked device code of the inputs."},
+        {"--device-link -dlink", NULL, link_device_code, MODE_DEVICE_LINK,
+         "An object file that holds the linked device code of the inputs; with -cubin or -fatbin, that code alone."},
+        {"--dlink-time-opt -dlto", NULL, command_use_lto, 0,
+         "The same as -rdc=true: nothing is optimized across files. The target lto_N is taken as sm_N."},
         {"--cuda -cuda", NULL, set_mode, MODE_HOST_SOURCE, "The host side, as the C++ that the host compiler gets."},
         {"--fatbin -fatbin", NULL, set_mode, MODE_FATBIN, "The device code for all targets."},
         {"--cubin -cubin", NULL, set_mode, MODE_CUBIN, "Machine code for one GPU."},
@@ -192,7 +213,8 @@ static const OptionTable input_options = {
         {"-O", "[=LEVEL]", set_level, 0,
          "-O0 to -O3, for host and device code. Device code gets -O3 unless this is -O0 or -O1."},
         {"--Werror -Werror", "KIND,...", set_warnings_are_errors, 0,
-         "all-warnings makes warnings errors. Other kinds have no effect."},
+         "all-warnings makes warnings errors; reorder and deprecated-declarations do so in host code. Others have no "
+         "effect."},
         {"--machine -m", "64", check_machine, 0, "The size of pointers."},
         {0},
     },
@@ -211,7 +233,7 @@ static const OptionTable host_options = {
         {"--Wreorder -Wreorder", NULL, pass_to_host, 0, "Warn of reordered member initializers in host code."},
         {"--Wno-deprecated-declarations -Wno-deprecated-declarations", NULL, pass_to_host, 0,
          "No warnings of deprecated names in host code."},
-        {"--relocatable-link -r", NULL, pass_to_host, 0, "Link into one object file."},
+        {"--relocatable-link --host-relocatable-link -r", NULL, pass_to_host, 0, "Link into one object file."},
         {"--library -l", "NAME,...", append_paths, FIELD(libraries), "Link libraries."},
         {"--library-path -L", "DIR,...", append_paths, FIELD(library_paths), "Search folders for libraries."},
         {"--linker-options -Xlinker", "OPTIONS", append_list, FIELD(linker_options), "Options for the host linker."},

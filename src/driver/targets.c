@@ -4,6 +4,17 @@
 
 static int order(Architecture architecture) { return (int)architecture.number * 256 + architecture.suffix; }
 
+Architecture command_parse_architecture(const OptionUse *use, const char *name) {
+    bool is_lto = !strncmp(name, "lto_", 4);
+    if (is_lto) command_use_lto(use);
+    return settings_parse_architecture(use, is_lto ? arena_format(&use->context->arena, "sm%s", name + 3) : name);
+}
+
+void command_use_lto(const OptionUse *use) {
+    Command *command = use->target;
+    command->names_lto = command->settings.options.relocatable = true;
+}
+
 void command_add_target(Context *context, Command *command, Architecture virtual, Architecture code) {
     Arena *arena = &context->arena;
     virtual.is_real = false;
@@ -62,8 +73,9 @@ static void add_native(Context *context, Command *command) {
     if (!device && !command->emulate) diagnostic_warning(context, 0, "-arch=native found no GPU; using the default");
 }
 
-static Architecture parse(Context *context, const char *name, const char *option) {
-    Architecture architecture = settings_parse_architecture(&(OptionUse){context, .name = option}, name);
+static Architecture parse(Context *context, Command *command, const char *name, const char *option) {
+    Architecture architecture =
+        command_parse_architecture(&(OptionUse){context, .target = command, .name = option}, name);
     if (!architecture.number) context_abandon(context);
     return architecture;
 }
@@ -75,10 +87,10 @@ static void add_named(Context *context, Command *command) {
     } else if (!strcmp(name, "all") || !strcmp(name, "all-major")) {
         add_all(context, command, name[3]);
     } else {
-        Architecture architecture = parse(context, name, "-arch");
+        Architecture architecture = parse(context, command, name, "-arch");
         if (!command->codes.count) add_with_ptx(context, command, architecture);
         array_for_each (code, &command->codes)
-            command_add_target(context, command, architecture, parse(context, *code, "-code"));
+            command_add_target(context, command, architecture, parse(context, command, *code, "-code"));
     }
 }
 
@@ -104,10 +116,12 @@ static void replace_dropped_chips(const Command *command, Target *target) {
 
 static void fit_to_mode(Context *context, Command *command) {
     Target *last = &array_last(&command->targets);
-    bool is_single = command->mode == MODE_PTX || command->mode == MODE_CUBIN;
-    if (is_single && (command->targets.count > 1 || (command->mode == MODE_CUBIN && last->reals.count > 1)))
+    bool is_cubin = command->mode == MODE_CUBIN || command->linked_form == MODE_CUBIN;
+    if (command->names_lto && command->mode >= MODE_FATBIN && command->mode <= MODE_PTX)
+        diagnostic_error(context, 0, "only NVIDIA's compiler makes LTO IR; add -nvvm");
+    if ((is_cubin || command->mode == MODE_PTX) && (command->targets.count > 1 || (is_cubin && last->reals.count > 1)))
         diagnostic_error(context, 0, "-ptx and -cubin make code for one target, but several are named");
-    if (command->mode == MODE_CUBIN) {
+    if (is_cubin) {
         last->keeps_ptx = false;
         if (!last->reals.count)
             diagnostic_error(context, 0, "-cubin needs a GPU that this toolkit supports, such as -arch=sm_90");
@@ -124,7 +138,7 @@ void command_finish_targets(Context *context, Command *command) {
     if (command->architecture)
         add_named(context, command);
     else
-        array_for_each (code, &command->codes) add_with_ptx(context, command, parse(context, *code, "-code"));
+        array_for_each (code, &command->codes) add_with_ptx(context, command, parse(context, command, *code, "-code"));
     if (!command->targets.count) {
         bool is_hopper = command->emulate || options->backend == BACKEND_NATIVE;
         add_with_ptx(context, command, (Architecture){is_hopper ? 90 : options->architecture, 0, true});

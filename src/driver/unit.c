@@ -42,7 +42,8 @@ struct Unit {
 
 static Bytes preprocess_for_host(const Unit *unit, Context *context) {
     Arena *arena = &context->arena;
-    const Input *input = unit->input;
+    // The object file of PTX holds only what registers it.
+    const Input *input = unit->input->language == LANGUAGE_PTX ? &(Input){"/dev/null", LANGUAGE_CUDA} : unit->input;
     Process process = host_compiler_start(context, unit->command, input->language);
     process.captures_output = true;
     if (input->language == LANGUAGE_CUDA) {
@@ -328,7 +329,7 @@ static const char *compile_host_only(const Build *build, Context *context, const
 }
 
 const char *unit_compile(const Build *build, Context *context, const Input *input) {
-    if (input->language == LANGUAGE_LINKER) return input->path;
+    if (input->language >= LANGUAGE_LINKER) return input->path;
     const char *object = (input->language < LANGUAGE_CUDA ? compile_host_only : compile_cuda)(build, context, input);
     if (build->command->mode == MODE_OBJECT)
         workspace_install(build->workspace, context, command_output_path(&context->arena, build->command, input->path),
