@@ -88,7 +88,8 @@ def memory_accesses(size: int) -> str:
 
 def local_arrays(size: int) -> str:
     blocks = (
-        f"{{ unsigned a[4]; for (int i = 0; i < 4; i++) a[i] = v{i % VALUES} * i; v{(i + 1) % VALUES} += a[v0 & 3]; }}\n"
+        f"{{ unsigned a[4]; for (int i = 0; i < 4; i++) a[i] = v{i % VALUES} * i; "
+        f"v{(i + 1) % VALUES} += a[v0 & 3]; }}\n"
         for i in range(size // 10)
     )
     return kernel("".join(blocks))

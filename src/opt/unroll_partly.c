@@ -1,6 +1,7 @@
 // Partial unrolling, of rotated loops. If a counter shows that several more trips will run, a main loop does them with
 // one test, and the original loop does the rest. The guard compares with a limit short of the bound, so it needs no
-// division and works for a step known only at run time. Without a counter, each copy keeps its test.
+// division and works for a step known only at run time. Without a counter, each copy keeps its test. A large factor
+// leaves many trips over, so a second main loop with a smaller one follows it.
 #include "opt/alias.h"
 #include "opt/counter.h"
 
@@ -8,6 +9,7 @@ enum {
     AUTOMATIC_SIZE = 192,       // of a main loop that also needs a remainder
     AUTOMATIC_EXACT_SIZE = 512, // and of one that does not
     AUTOMATIC_FACTOR = 4,
+    OVERLAPPING_FACTOR = 16, // where the trips' loads from global memory can all be in flight together
     AUTOMATIC_EXACT_FACTOR = 16,
     FORCED_SIZE = OPT_CACHE_SIZE / 8, // for a `#pragma unroll` that cannot be honoured in full
     FORCED_FACTOR = 32,
@@ -26,19 +28,26 @@ typedef struct {
 
 typedef struct {
     uint64_t size;
-    bool is_innermost, converges, has_calls, branches;
+    bool is_innermost, converges, has_calls, branches, overlaps_loads;
 } LoopShape;
 
 static LoopShape find_shape(const IrModule *module, const IrFunction *function, IrLoopId id) {
     const IrLoop *loop = ir_loop(function, id);
     LoopShape shape = {1, opt_is_innermost(function, id), .branches = loop->end - loop->header > 2};
     if (!shape.is_innermost && loop->hint.unroll <= IR_UNROLL_NEVER) return shape;
+    unsigned read = 0, written = 0;
     opt_for_each_in_loop (value, function, loop) {
         const IrInst *inst = ir_inst(function, value);
+        if (inst->op == IR_LOAD && inst->space <= IR_SPACE_GLOBAL) {
+            shape.overlaps_loads |= opt_never_changes(module, function, inst);
+            read |= opt_spaces_of(inst->space);
+        }
+        written |= opt_written_spaces(module, inst);
         shape.size += opt_inst_size(function, inst);
         shape.converges |= (ir_effects(module, inst) & IR_EFFECT_CONVERGES) != 0;
         shape.has_calls |= inst->op == IR_CALL || inst->op == IR_CALL_POINTER;
     }
+    shape.overlaps_loads |= read && !(read & written);
     return shape;
 }
 
@@ -159,7 +168,8 @@ static uint32_t copy_main_loop(IrCopier *copier, IrLoopId id, uint32_t factor, b
     return last_copy;
 }
 
-static uint32_t copy_with_remainder(IrCopier *copier, IrLoopId id, uint32_t factor) {
+// Leaves edges to the header for the trips that remain.
+static void copy_guarded_main_loop(IrCopier *copier, IrLoopId id, uint32_t factor) {
     Unroller *self = copier->state;
     IrBuilder *builder = copier->builder;
     const IrLoop *loop = ir_loop(copier->source, id);
@@ -176,10 +186,18 @@ static uint32_t copy_with_remainder(IrCopier *copier, IrLoopId id, uint32_t fact
     }
     if (ways) builder->block = ways + 1;
     ir_copy_edge_with(copier, loop->header, initial.items, initial.count);
-    uint32_t last_copy = copier->edges.count;
-    if (ir_copy_arrive(copier, loop->header))
-        ir_copy_loop(copier, id,
-                     (IrLoopHint){IR_UNROLL_NEVER, loop->hint.location, loop->hint.site, .is_settled = true});
+}
+
+static uint32_t copy_with_remainder(IrCopier *copier, IrLoopId id, uint32_t factor) {
+    const IrLoop *loop = ir_loop(copier->source, id);
+    uint32_t last_copy;
+    do {
+        copy_guarded_main_loop(copier, id, factor);
+        last_copy = copier->edges.count;
+        if (!ir_copy_arrive(copier, loop->header)) return last_copy;
+        factor /= AUTOMATIC_FACTOR;
+    } while (factor > 1 && !loop->hint.unroll);
+    ir_copy_loop(copier, id, (IrLoopHint){IR_UNROLL_NEVER, loop->hint.location, loop->hint.site, .is_settled = true});
     return last_copy;
 }
 
@@ -187,21 +205,28 @@ static uint32_t largest_factor(uint64_t size, uint64_t most_size, uint32_t most_
     return 1U << bits_log2(MAX(MIN(most_size / size, most_factor), 1));
 }
 
-// `trips` is 0 if unknown. A factor that divides the trips, and so needs no remainder, is worth being smaller.
-static uint32_t choose_factor(const Optimizer *optimizer, IrLoopHint hint, LoopShape shape, bool is_counted,
+// A step that is known only at run time is mostly the size of the block or grid, and such loops are short.
+static uint32_t automatic_factor(LoopShape shape, bool has_constant_step) {
+    if (!has_constant_step && !shape.overlaps_loads) return 1;
+    if (shape.branches) return largest_factor(shape.size, AUTOMATIC_SIZE / 2, AUTOMATIC_FACTOR);
+    return largest_factor(shape.size, AUTOMATIC_SIZE,
+                          has_constant_step && shape.overlaps_loads ? OVERLAPPING_FACTOR : AUTOMATIC_FACTOR);
+}
+
+// `step` is null without a counter, and `trips` is 0 if unknown. A factor that divides the trips, and so needs no
+// remainder, is worth being smaller.
+static uint32_t choose_factor(const Optimizer *optimizer, IrLoopHint hint, LoopShape shape, const IrInst *step,
                               uint64_t trips) {
     bool is_forced = hint.unroll == IR_UNROLL_FULLY && hint.is_too_big;
     if (hint.unroll && hint.unroll != IR_UNROLL_FULLY)
         return (uint32_t)MAX(MIN(hint.unroll, MIN(optimizer->budget, 4 * (uint64_t)OPT_CACHE_SIZE) / shape.size), 1);
-    if (!is_counted || !shape.is_innermost || (!is_forced && (optimizer->level < 3 || shape.has_calls))) return 1;
+    if (!step || !shape.is_innermost || (!is_forced && (optimizer->level < 3 || shape.has_calls))) return 1;
     uint32_t most = is_forced ? largest_factor(shape.size, FORCED_SIZE, FORCED_FACTOR)
                               : largest_factor(shape.size, AUTOMATIC_EXACT_SIZE, AUTOMATIC_EXACT_FACTOR);
     for (uint32_t factor = most; trips && factor * 4 > most; factor--)
         if (trips % factor == 0 && factor > 1) return factor;
     if (shape.converges) return 1;
-    return is_forced
-               ? most
-               : largest_factor(shape.size, shape.branches ? AUTOMATIC_SIZE / 2 : AUTOMATIC_SIZE, AUTOMATIC_FACTOR);
+    return is_forced ? most : automatic_factor(shape, step->op == IR_CONSTANT);
 }
 
 static void remark_on_pragma(Optimizer *optimizer, const IrFunction *function, IrLoopHint hint, uint32_t factor) {
@@ -229,7 +254,8 @@ static bool unroll_loop(IrCopier *copier, IrLoopId id) {
     bool is_counted = opt_find_counter(source, loop, opt_bottom_test(source, loop), &self.counter) &&
                       moves_toward_bound(copier, &self.counter);
     uint64_t trips = is_counted ? exact_trips(copier, &self.counter) : 0;
-    uint32_t factor = choose_factor(self.optimizer, loop->hint, shape, is_counted, trips);
+    uint32_t factor =
+        choose_factor(self.optimizer, loop->hint, shape, is_counted ? ir_inst(source, self.counter.step) : NULL, trips);
     remark_on_pragma(self.optimizer, source, loop->hint, factor);
     if (factor == 1) return false;
 
@@ -250,8 +276,9 @@ static bool may_unroll(const Optimizer *optimizer, const IrFunction *function, I
     Counter counter;
     if (loop->hint.unroll) return loop->hint.unroll != IR_UNROLL_NEVER;
     if (!opt_find_counter(function, loop, opt_bottom_test(function, loop), &counter)) return false;
-    return choose_factor(optimizer, loop->hint, find_shape(optimizer->module, function, id), true,
-                         AUTOMATIC_EXACT_FACTOR) > 1;
+    const IrInst *step = ir_inst(function, counter.step);
+    return choose_factor(optimizer, loop->hint, find_shape(optimizer->module, function, id), step,
+                         step->op == IR_CONSTANT ? AUTOMATIC_EXACT_FACTOR : 0) > 1;
 }
 
 bool opt_unroll_partly(Optimizer *optimizer, IrFunction *function) {

@@ -44,6 +44,26 @@ extern "C" __global__ void billion(int *out) {
     for (int i = 0; i < 1000000000; i++) out[i] = i;
 }
 
+// Sixteen loads in flight, then four, then one.
+// CHECK-LABEL: .entry overlapping(
+// CHECK-COUNT-21: ld.global
+// CHECK-NOT: ld.global
+// CHECK: ret
+extern "C" __global__ void overlapping(unsigned *out, const unsigned *in, int n) {
+    unsigned sum = 0;
+    for (int i = 0; i < n; i++) sum = sum * 33 + in[i];
+    *out = sum;
+}
+
+// No load can pass the store before it, and the loop is likely to be short.
+// CHECK-LABEL: .entry grid_stride(
+// CHECK: ld.global
+// CHECK-NOT: ld.global
+// CHECK: ret
+extern "C" __global__ void grid_stride(int *out, const int *in, int n) {
+    for (int i = threadIdx.x; i < n; i += blockDim.x) out[i] = in[i];
+}
+
 // The bound arrives only by inlining, after the two tests have been joined.
 // CHECK-LABEL: .entry with_two_tests(
 // CHECK-NOT: .local
@@ -86,7 +106,22 @@ __device__ __noinline__ void count_to(int n, int step) {
     LOOP((int i = 1; i < n; i *= 2))
 }
 
+__device__ unsigned table[64];
+
+__device__ __noinline__ void read_up_to(int n, int step) {
+    unsigned plain = 1, automatic = 1;
+#pragma unroll 1
+    for (int i = 0; i < n; i++) plain = plain * 33 + table[i];
+    for (int i = 0; i < n; i++) automatic = automatic * 33 + table[i];
+#pragma unroll 1
+    for (int i = n; i > 0; i -= step) plain = plain * 33 + table[i];
+    for (int i = n; i > 0; i -= step) automatic = automatic * 33 + table[i];
+    EXPECT(automatic == plain);
+}
+
 extern "C" __global__ void test() {
+    for (int i = 0; i < 64; i++) table[i] = i * i;
+    for (int n = 0; n < 64; n++) read_up_to(unknown(n), unknown(1 + n % 3));
     for (int n = 0; n < 13; n++) count_to(unknown(n), unknown(1 + n % 3));
     LOOP((int i = 0; i < 1001; i++))
     LOOP((int i = 1000; i > 0; i -= 7))
