@@ -5,6 +5,7 @@
 #define GUARD(header) "#define __" #header "_H__\n"
 #define ATTRIBUTE(macro, attribute) "#define " #macro " __attribute__((" #attribute "))\n"
 #define ATTRIBUTE_OF(macro, attribute) "#define " #macro "(...) __attribute__((" #attribute "(__VA_ARGS__)))\n"
+#define STREAM(name, handle) "#define cudaStream" #name " ((cudaStream_t)(" #handle "))\n"
 
 // Including a header of the toolkit that the table stands for does nothing.
 #define COMMON_MACROS \
@@ -70,6 +71,9 @@ static const char nvrtc_prelude[] =
     // NVRTC has these headers' functions precompiled, so they leave their definitions out unless asked.
     "#define __FORCE_INCLUDE_CUDA_FP16_HPP_FROM_FP16_H__\n"
     "#define __FORCE_INCLUDE_CUDA_BF16_HPP_FROM_BF16_H__\n"
+    STREAM(Legacy, 1) STREAM(PerThread, 2) STREAM(TailLaunch, 3) STREAM(FireAndForget, 4)
+    STREAM(GraphTailLaunch, 1UL << 56) STREAM(GraphFireAndForget, 2UL << 56)
+    STREAM(GraphFireAndForgetAsSibling, 3UL << 56)
     "#define NULL 0\n"
     "#define va_start(list, last) __builtin_va_start(list, last)\n"
     "#define va_arg(list, type) __builtin_va_arg(list, type)\n"
