@@ -42,7 +42,8 @@ static Span span_around(EmuWarp *warp, uint32_t lane, EmuSpace space, EmuAccess 
     }
     const EmuRegion *region = emu_region_at(address);
     if (!region || (region->kind == EMU_MEMORY_CONSTANT && access == EMU_WRITE)) return (Span){0};
-    return (Span){(uintptr_t)region->start, region->size, region->start};
+    size_t size = region->kind == EMU_MEMORY_VARIABLE ? emu_whole_words(region->size) : region->size;
+    return (Span){(uintptr_t)region->start, size, region->start};
 }
 
 static bool holds(Span span, uint64_t address, uint32_t size) {
@@ -65,13 +66,32 @@ uint8_t *emu_locate_one(EmuWarp *warp, uint32_t lane, EmuSpace space, EmuAccess 
     return span.host + (address - span.start);
 }
 
+// Whether every lane's access is aligned and within the span.
+EMU_VECTORIZED static bool locate_all(Span span, uint32_t size, const uint64_t *restrict addresses,
+                                      uint8_t **restrict hosts) {
+    uint64_t all_bits = 0, signs = 0, last = span.size - size;
+    for (int lane = 0; lane < EMU_LANES; lane++) {
+        uint64_t offset = addresses[lane] - span.start;
+        all_bits |= addresses[lane];
+        signs |= offset | (last - offset);
+        hosts[lane] = (uint8_t *)((uintptr_t)span.host + offset);
+    }
+    return !(all_bits & (size - 1)) && !(signs >> 63);
+}
+
+static bool is_private(EmuSpace space, uint64_t address) {
+    return space == EMU_LOCAL || emu_space_of(address) == EMU_LOCAL;
+}
+
 void emu_locate(EmuWarp *warp, EmuMask mask, EmuSpace space, EmuAccess access, uint32_t size,
                 const uint64_t addresses[EMU_LANES], uint8_t *hosts[EMU_LANES]) {
     Span span = {0};
+    if (mask == EMU_ALL_LANES && !is_private(space, addresses[0]) &&
+        locate_all(span_around(warp, 0, space, access, addresses[0]), size, addresses, hosts))
+        return;
     emu_for_each_lane(lane, mask) {
         uint64_t address = addresses[lane];
-        bool private = space == EMU_LOCAL || address >> 32 == EMU_LOCAL_WINDOW >> 32;
-        if (private || !holds(span, address, size)) span = span_around(warp, lane, space, access, address);
+        if (is_private(space, address) || !holds(span, address, size)) span = span_around(warp, lane, space, access, address);
         if (address & (size - 1) || !holds(span, address, size)) report(warp, lane, space, access, size, address);
         hosts[lane] = span.host + (address - span.start);
     }

@@ -30,6 +30,7 @@ enum {
     EMU_MAX_LOCAL = 512 * 1024,
     EMU_DEFAULT_STACK = 1024,
     EMU_DEFAULT_HEAP = 8 << 20,
+    EMU_ALIGNMENT = 512, // of every allocation
     EMU_MULTIPROCESSORS = 2,
 };
 
@@ -99,6 +100,7 @@ typedef struct {
     size_t heap_limit;    // for malloc; 0 means the default
     void **arguments;     // one pointer for each parameter
     FILE *output;         // for printf
+    bool scrambles;       // shared memory starts as garbage and not as zeros
 } EmuLaunch;
 
 // Runs the kernel to its end. A fault is reported on standard error, with its kernel and thread.

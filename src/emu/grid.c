@@ -131,7 +131,7 @@ static void start_block(EmuGrid *grid, uint64_t number) {
     *block = (EmuBlock){.next = grid->resident,
                         .index = {number % size[0], number / size[0] % size[1], number / size[0] / size[1]},
                         .warps_left = warps_in_block(grid)};
-    memset(block->shared, EMU_UNSET_BYTE, grid->shared_bytes);
+    memset(block->shared, grid->launch->scrambles ? EMU_UNSET_BYTE : 0, grid->shared_bytes);
     grid->resident = block;
 }
 
@@ -193,7 +193,7 @@ EmuStatus emu_launch(EmuKernel *kernel, const EmuLaunch *launch) {
                     .parameters = emu_allocate_static(kernel->parameter_bytes, EMU_MEMORY_CONSTANT),
                     .workspace = emu_allocate_static(WORKSPACE_BYTES, EMU_MEMORY_VARIABLE),
                     .threads = launch->block[0] * launch->block[1] * launch->block[2],
-                    .shared_bytes = kernel->shared_bytes + launch->dynamic_shared};
+                    .shared_bytes = emu_whole_words(kernel->shared_bytes + launch->dynamic_shared)};
     for (uint32_t i = 0; i < kernel->parameter_count; i++)
         memcpy(grid.parameters + kernel->parameters[i].offset, launch->arguments[i], kernel->parameters[i].size);
     fenv_t host_environment;

@@ -6,6 +6,17 @@ int64_t emu_clamp(__int128 value, int width, bool is_signed) {
     return (int64_t)(value < smallest ? smallest : value > largest ? largest : value);
 }
 
+void emu_gather(uint64_t values[EMU_LANES], EmuMask mask, uint8_t *const hosts[EMU_LANES], uint32_t offset,
+                uint32_t size, bool is_signed) {
+    if (mask == EMU_ALL_LANES && size == 4 && !is_signed) {
+#pragma GCC unroll 32
+        for (int lane = 0; lane < EMU_LANES; lane++) values[lane] = emu_read(hosts[lane] + offset, 4);
+        return;
+    }
+    emu_for_each_lane(lane, mask) values[lane] =
+        emu_extend(emu_read(hosts[lane] + offset, size), 8 * (int)size, is_signed);
+}
+
 uint64_t emu_reverse_bits(uint64_t value, int width) {
     uint64_t result = 0;
     for (int bit = 0; bit < width; bit++) result = result << 1 | (value >> bit & 1);

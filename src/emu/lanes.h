@@ -75,6 +75,10 @@ static inline uint64_t emu_read(const uint8_t *host, uint32_t size) {
     }
 }
 
+// Reads `size` bytes for each lane, at `offset` from where its access was located.
+void emu_gather(uint64_t values[EMU_LANES], EmuMask mask, uint8_t *const hosts[EMU_LANES], uint32_t offset,
+                uint32_t size, bool is_signed);
+
 static inline void emu_write(uint8_t *host, uint32_t size, uint64_t value) {
     switch (size) {
     case 1: *host = (uint8_t)value; break;

@@ -10,6 +10,13 @@ typedef uint32_t EmuMask; // a bit for each lane
     for (uint32_t lane##_rest = (mask), lane; lane##_rest && (lane = __builtin_ctz(lane##_rest), true);                \
          lane##_rest &= lane##_rest - 1)
 
+// For a function whose loops over the lanes gain from wide vectors: the loader picks the version that the CPU can run.
+#if defined(__x86_64__) && __GNUC__ >= 12 && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+#define EMU_VECTORIZED __attribute__((target_clones("arch=x86-64-v3", "default")))
+#else
+#define EMU_VECTORIZED
+#endif
+
 // Generic addresses of shared and local memory lie above all that the host uses.
 #define EMU_SHARED_WINDOW 0x800100000000ull
 #define EMU_LOCAL_WINDOW 0x800200000000ull
@@ -17,7 +24,7 @@ enum {
     EMU_SHARED_START = 0x400, // the first shared address that a kernel owns
     EMU_STACK_TOP = 0xfffdc0, // stacks grow down from this local address
     EMU_BARRIERS = 16,
-    EMU_UNSET_BYTE = 0xcd, // fills registers and shared memory, so that reading them too early shows
+    EMU_UNSET_BYTE = 0xcd, // fills registers, so that reading them too early shows
 };
 
 typedef enum { EMU_GENERIC, EMU_GLOBAL, EMU_SHARED, EMU_LOCAL } EmuSpace;
@@ -128,6 +135,9 @@ void emu_locate(EmuWarp *warp, EmuMask mask, EmuSpace space, EmuAccess access, u
 uint8_t *emu_locate_one(EmuWarp *warp, uint32_t lane, EmuSpace space, EmuAccess access, uint32_t size,
                         uint64_t address);
 EmuSpace emu_space_of(uint64_t generic);
+
+// An atomic on a byte or a half works on the word around it, so a variable owns all of its last word.
+static inline size_t emu_whole_words(size_t bytes) { return (bytes + 3) / 4 * 4; }
 
 static inline bool emu_is_shared(const EmuWarp *warp, const uint8_t *host) {
     return (uintptr_t)host - (uintptr_t)warp->block->shared < warp->grid->shared_bytes;

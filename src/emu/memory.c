@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ALIGNMENT = 256, GUARD = 256 };
+enum { GUARD = 256 };
 
 typedef struct {
     EmuRegion region;
@@ -51,9 +51,9 @@ static void insert(Entry entry) {
 }
 
 void *emu_allocate(size_t size, EmuMemoryKind kind) {
-    uint8_t *storage = size < PTRDIFF_MAX / 2 ? calloc(size + ALIGNMENT + GUARD, 1) : NULL;
+    uint8_t *storage = size < PTRDIFF_MAX / 2 ? calloc(size + EMU_ALIGNMENT + GUARD, 1) : NULL;
     if (!storage) return NULL;
-    uint8_t *start = storage + (-(uintptr_t)storage & (ALIGNMENT - 1));
+    uint8_t *start = storage + (-(uintptr_t)storage & (EMU_ALIGNMENT - 1));
     insert((Entry){{start, size, kind}, storage});
     return start;
 }

@@ -1,6 +1,7 @@
 // Each operation finds its exact result as a 128-bit significand, with a sticky last bit for all that lies below,
 // and one function rounds that to the format. Zeros, infinities and NaNs are left to the host's doubles.
 #include "emu/real.h"
+#include <float.h>
 #include <math.h>
 
 typedef unsigned __int128 Wide;
@@ -35,19 +36,17 @@ static uint64_t overflow_of(EmuFormat format) {
 int emu_real_width(EmuFormat format) { return 1 + magnitude_bits(format) + formats[format].padding; }
 int emu_real_min_exponent(EmuFormat format) { return 2 - (1 << (formats[format].exponent_bits - 1)); }
 
-double emu_real_value(EmuMode mode, uint64_t bits) {
+double emu_real_unpack(EmuMode mode, uint64_t bits) {
     EmuFormat format = mode.format;
-    if (format == EMU_F64) return emu_double(bits);
-    if (format == EMU_F32 && (!mode.flush || bits & 0x7f800000)) return emu_float(bits);
     bits >>= formats[format].padding;
     uint64_t magnitude = bits & nan_of(format), normal = smallest_normal(format);
-    int biased = (int)(magnitude / normal);
+    int biased = (int)(magnitude >> formats[format].fraction_bits);
     double value;
     if (magnitude >= overflow_of(format)) {
         value = magnitude % normal ? NAN : INFINITY;
     } else {
         int exponent = (biased ? biased - 1 : 0) + emu_real_min_exponent(format) - formats[format].fraction_bits;
-        uint64_t significand = biased ? normal + magnitude % normal : mode.flush ? 0 : magnitude;
+        uint64_t significand = biased ? normal + (magnitude & (normal - 1)) : mode.flush ? 0 : magnitude;
         value = (double)significand * emu_double((uint64_t)(exponent + 1023) << 52);
     }
     return bits >> magnitude_bits(format) & 1 ? -value : value;
@@ -99,8 +98,19 @@ static uint64_t round_exact(EmuMode mode, Exact value) {
     return assemble(mode, value.negative, (uint64_t)magnitude);
 }
 
+// The host rounds as the GPU does, and a result well within the normal range has nothing to be flushed.
+static bool is_ordinary(EmuMode mode, float rounded) {
+    return mode.format == EMU_F32 && mode.rounding == EMU_NEAREST && fabsf(rounded) > FLT_MIN && isfinite(rounded);
+}
+
+static uint64_t assemble_float(EmuMode mode, float value) {
+    return assemble(mode, value < 0, emu_float_bits(fabsf(value)));
+}
+
 uint64_t emu_real_round(EmuMode mode, double value) {
     if (emu_is_plain_float(mode)) return emu_float_bits((float)value);
+    if (is_ordinary(mode, (float)value)) return assemble_float(mode, (float)value);
+    if (mode.format == EMU_F64 && emu_is_plain(mode) && !isnan(value)) return emu_double_bits(value);
     if (isinf(value)) return assemble(mode, value < 0, overflow_of(mode.format));
     if (!isnan(value)) return round_exact(mode, exact_of(value));
     if (mode.saturate) return 0;
@@ -135,14 +145,20 @@ static uint64_t round_sum(EmuMode mode, Exact x, Exact y) {
 
 uint64_t emu_real_fuse(EmuMode mode, double a, double b, double c) {
     if (mode.format == EMU_F64 && emu_is_plain(mode)) return emu_double_bits(fma(a, b, c));
+    float rounded = mode.format == EMU_F32 ? fmaf((float)a, (float)b, (float)c) : 0;
+    if (is_ordinary(mode, rounded)) return assemble_float(mode, rounded);
     if (!isfinite(a) || !isfinite(b) || !isfinite(c)) return emu_real_round(mode, fma(a, b, c));
     Exact x = exact_of(a), y = exact_of(b);
     Exact product = {x.negative != y.negative, x.exponent + y.exponent, x.significand * y.significand};
     return round_sum(mode, product, exact_of(c));
 }
 
+// A quotient or a root that is first rounded to a double still rounds to the nearest value of a narrower format.
+static bool rounds_twice_safely(EmuMode mode) { return mode.rounding == EMU_NEAREST; }
+
 uint64_t emu_real_divide(EmuMode mode, double a, double b) {
-    if (!isfinite(a) || !isfinite(b) || a == 0 || b == 0) return emu_real_round(mode, a / b);
+    if (rounds_twice_safely(mode) || !isfinite(a) || !isfinite(b) || a == 0 || b == 0)
+        return emu_real_round(mode, a / b);
     Exact x = with_top_bit(exact_of(a), 125), y = with_top_bit(exact_of(b), 52);
     Wide quotient = x.significand / y.significand | (x.significand % y.significand != 0);
     return round_exact(mode, (Exact){x.negative != y.negative, x.exponent - y.exponent, quotient});
@@ -150,7 +166,7 @@ uint64_t emu_real_divide(EmuMode mode, double a, double b) {
 
 uint64_t emu_real_sqrt(EmuMode mode, uint64_t a) {
     double value = emu_real_value(mode, a);
-    if (!isfinite(value) || value <= 0) return emu_real_round(mode, sqrt(value));
+    if (rounds_twice_safely(mode) || !isfinite(value) || value <= 0) return emu_real_round(mode, sqrt(value));
     Exact square = with_top_bit(exact_of(value), 120);
     if (square.exponent & 1) square = with_top_bit(square, 121);
     Wide root = (uint64_t)sqrt((double)square.significand);
@@ -207,6 +223,7 @@ double emu_real_integral(EmuRounding rounding, double value) {
 
 uint64_t emu_real_from_integer(EmuMode mode, uint64_t value, bool is_signed) {
     bool negative = is_signed && value >> 63;
+    if (emu_is_plain_float(mode)) return emu_float_bits(is_signed ? (float)(int64_t)value : (float)value);
     return round_exact(mode, (Exact){negative, 0, negative ? -value : value});
 }
 

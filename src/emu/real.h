@@ -62,7 +62,13 @@ static inline bool emu_is_plain(EmuMode mode) {
 int emu_real_width(EmuFormat format);
 int emu_real_min_exponent(EmuFormat format);
 // A double holds every value of every format exactly.
-double emu_real_value(EmuMode mode, uint64_t bits);
+double emu_real_unpack(EmuMode mode, uint64_t bits);
+static inline double emu_real_value(EmuMode mode, uint64_t bits) {
+    if (mode.format == EMU_F64) return emu_double(bits);
+    if (mode.format == EMU_F32 && (!mode.flush || bits & 0x7f800000)) return emu_float(bits);
+    return emu_real_unpack(mode, bits);
+}
+
 uint64_t emu_real_round(EmuMode mode, double value);
 uint64_t emu_real_convert(EmuMode to, EmuMode from, uint64_t a);
 

@@ -4,7 +4,7 @@ file(GLOB_RECURSE emulator_sources CONFIGURE_DEPENDS src/emu/*.c)
 list(FILTER emulator_sources EXCLUDE REGEX "/src/emu/runtime/")
 add_library(brisk_emulator STATIC ${emulator_sources})
 target_link_libraries(brisk_emulator PUBLIC brisk_core)
-target_compile_options(brisk_emulator PRIVATE -O2) # in a debug build too, since most tests spend their time here
+target_compile_options(brisk_emulator PRIVATE -O2 -ftree-vectorize -fno-trapping-math -fno-math-errno) # in a debug build too, since most tests spend their time here
 
 file(GLOB runtime_sources CONFIGURE_DEPENDS src/emu/runtime/*.c)
 add_library(brisk_emu_runtime OBJECT ${runtime_sources})

@@ -97,6 +97,11 @@ static uint64_t call_malloc(EmuWarp *warp, uint32_t lane, const uint64_t *values
     return fits ? (uintptr_t)emu_allocate(values[0], EMU_MEMORY_HEAP) : 0;
 }
 
+// Every allocation is aligned well enough for any type.
+static uint64_t call_aligned_malloc(EmuWarp *warp, uint32_t lane, const uint64_t *values) {
+    return values[1] <= EMU_ALIGNMENT ? call_malloc(warp, lane, values) : 0;
+}
+
 static uint64_t call_free(EmuWarp *warp, uint32_t lane, const uint64_t *values) {
     if (values[0] && !emu_free((void *)(uintptr_t)values[0], EMU_MEMORY_HEAP))
         emu_fault(warp, lane, EMU_BAD_ADDRESS, "free of 0x%" PRIx64 ", which malloc did not return", values[0]);
@@ -108,6 +113,7 @@ const EmuService *emu_find_service(const char *name) {
         {"vprintf", "88", call_printf},
         {"__assertfail", "88488", call_assert_fail},
         {"malloc", "8", call_malloc},
+        {"__cuda_syscall_aligned_malloc", "88", call_aligned_malloc},
         {"free", "8", call_free},
     };
     for (size_t i = 0; i < sizeof services / sizeof *services; i++)

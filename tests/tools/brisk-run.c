@@ -243,7 +243,7 @@ int main(int argc, char **argv) {
     Command command = {.options = options,
                        .kernels = kernels,
                        .arguments = arguments,
-                       .launch = {.grid = {1, 1, 1}, .block = {1, 1, 1}, .arguments = pointers, .output = stdout}};
+                       .launch = {.grid = {1, 1, 1}, .block = {1, 1, 1}, .arguments = pointers, .output = stdout, .scrambles = true}};
     for (int i = 1; i < argc; i++) read_word(&command, argv[i]);
     if (!command.path) return fputs(usage, stderr), 1;
     if (!command.kernel_count) kernels[command.kernel_count++] = "test";

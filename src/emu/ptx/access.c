@@ -2,7 +2,8 @@
 // and an asynchronous copy is complete as soon as it is issued.
 #include "emu/ptx/engine.h"
 
-void emu_ptx_addresses(const Warp *warp, const Step *step, uint32_t operand, Row addresses) {
+EMU_VECTORIZED void emu_ptx_addresses(const Warp *warp, const Step *step, uint32_t operand,
+ uint64_t addresses[restrict EMU_LANES]) {
     const uint64_t *base = operand_row(warp, step, operand);
     uint64_t width = step->access.is_short ? UINT32_MAX : UINT64_MAX, offset = step->access.offset;
     uint64_t origin = step->access.in_parameters  ? (uintptr_t)warp->base.grid->parameters
@@ -22,11 +23,8 @@ static void run_load(Warp *warp, const Step *step, EmuMask mask) {
     uint32_t size = step->width / 8;
     uint8_t *hosts[EMU_LANES];
     locate(warp, step, mask, EMU_READ, size * step->result_count, hosts);
-    for (uint32_t i = 0; i < step->result_count; i++) {
-        uint64_t *out = operand_row(warp, step, i);
-        emu_for_each_lane(lane, mask) out[lane] =
-            emu_extend(emu_read(hosts[lane] + i * size, size), step->width, step->is_signed);
-    }
+    for (uint32_t i = 0; i < step->result_count; i++)
+        emu_gather(operand_row(warp, step, i), mask, hosts, i * size, size, step->is_signed);
     warp->base.polled |= step->access.polls;
 }
 

@@ -21,7 +21,7 @@ static EmuSpace space_of(const WordInst *inst) {
     }
 }
 
-static void addresses_of(Warp *warp, const WordInst *inst, Values addresses) {
+EMU_VECTORIZED static void addresses_of(Warp *warp, const WordInst *inst, Values addresses) {
     Values uniform;
     emu_sass_read(warp, &inst->a, addresses);
     emu_sass_read(warp, &inst->u, uniform);
@@ -48,8 +48,7 @@ static void run_load(Warp *warp, const WordInst *inst, EmuMask mask) {
     for (uint32_t i = 0; i < inst->d.width; i++) {
         Values values;
         WordOperand target = emu_sass_slice(inst->d, i, 1);
-        emu_for_each_lane(lane, mask) values[lane] =
-            size < 4 ? extended(inst, emu_read(hosts[lane], size)) : emu_read(hosts[lane] + 4 * i, 4);
+        emu_gather(values, mask, hosts, 4 * i, size, size < 4 && word_bit(inst, 73));
         emu_sass_write(warp, &target, mask, values);
     }
     warp->base.polled |= word_field(inst, 77, 4) > 4;

@@ -45,6 +45,29 @@ OPERATION(fuse) {
     return (Results){emu_real_fma(arithmetic_mode(inst), in.a, in.b, in.c)};
 }
 
+// FADD, FMUL and FFMA in their usual mode are all a * b + c, on whole warps at a time.
+EMU_VECTORIZED static void run_arithmetic(Warp *warp, const WordInst *inst, EmuMask mask) {
+    enum { UNSCALED = 4 };
+    const uint32_t one = emu_float_bits(1), sign = emu_float_bits(-0.0F);
+    bool adds = inst->op == WORD_FADD, multiplies = inst->op == WORD_FMUL;
+    if (!emu_is_plain(arithmetic_mode(inst)) || (multiplies && word_field(inst, 84, 3) != UNSCALED)) {
+        (adds ? add : multiplies ? multiply : fuse)(warp, inst, mask);
+        return;
+    }
+    const WordOperand unit = {FILE_IMMEDIATE, .value = one}, zero = {FILE_IMMEDIATE, .value = sign};
+    const WordOperand *operands[] = {&inst->a, adds ? &unit : &inst->b, adds ? &inst->b : multiplies ? &zero : &inst->c};
+    float sources[3][EMU_LANES];
+    Values values;
+    for (int i = 0; i < 3; i++) {
+        uint32_t kept = operands[i]->absolute ? ~sign : ~0U, flipped = operands[i]->negate ? sign : 0;
+        emu_sass_read(warp, operands[i], values);
+        for (int lane = 0; lane < EMU_LANES; lane++) sources[i][lane] = emu_float((values[lane] & kept) ^ flipped);
+    }
+    for (int lane = 0; lane < EMU_LANES; lane++)
+        values[lane] = emu_float_bits(fmaf(sources[0][lane], sources[1][lane], sources[2][lane]));
+    emu_sass_write(warp, &inst->d, mask, values);
+}
+
 OPERATION(choose) {
     in = with_signs(inst, in, 32);
     return (Results){in.x ? in.a : in.b};
@@ -204,11 +227,11 @@ OPERATION(half_compare) {
 }
 
 Handler *const emu_sass_real_ops[WORD_OP_COUNT] = {
-    [WORD_FADD] = add,
+    [WORD_FADD] = run_arithmetic,
     [WORD_DADD] = add,
-    [WORD_FMUL] = multiply,
+    [WORD_FMUL] = run_arithmetic,
     [WORD_DMUL] = multiply,
-    [WORD_FFMA] = fuse,
+    [WORD_FFMA] = run_arithmetic,
     [WORD_DFMA] = fuse,
     [WORD_FSEL] = choose,
     [WORD_FMNMX] = extreme,

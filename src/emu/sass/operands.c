@@ -20,7 +20,7 @@ WordOperand emu_sass_slice(WordOperand operand, uint32_t first, uint32_t width) 
     return operand;
 }
 
-void emu_sass_read(Warp *warp, const WordOperand *operand, Values values) {
+EMU_VECTORIZED void emu_sass_read(Warp *warp, const WordOperand *operand, uint64_t values[restrict EMU_LANES]) {
     bool is_pair = operand->width == 2;
     uint64_t value = 0;
     if (operand->file == FILE_REGISTER && operand->index != SASS_RZ) {
@@ -41,7 +41,7 @@ void emu_sass_read(Warp *warp, const WordOperand *operand, Values values) {
     for (int lane = 0; lane < EMU_LANES; lane++) values[lane] = value;
 }
 
-void emu_sass_write(Warp *warp, const WordOperand *operand, EmuMask mask, const Values values) {
+EMU_VECTORIZED void emu_sass_write(Warp *warp, const WordOperand *operand, EmuMask mask, const Values values) {
     if (!word_is_variable(operand)) return;
     for (uint32_t i = 0; i < operand->width; i++) {
         if (operand->file == FILE_UNIFORM)
