@@ -20,19 +20,24 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from commands import Command, Result, run, run_on_gpu
+
 HERE = Path(__file__).resolve().parent
 # The address of a packed field is misaligned, which a GPU does not forgive.
 CSMITH = "csmith --lang-cpp --no-argc --no-packed-struct --concise"
 SMALL = "--max-funcs 4 --max-block-depth 4 --max-array-dim 2 --max-array-len-per-dim 6"
-# A program's seed chooses among these.
-SHAPES = [
+QUICK_SHAPES = [
     SMALL,
     f"{SMALL} --no-volatiles",
     f"{SMALL} --no-volatiles --no-pointers",
     f"{SMALL} --no-volatiles --max-expr-complexity 4 --max-block-size 5 --max-block-depth 3",
+    f"{SMALL} --no-volatiles --no-global-variables --max-funcs 3",
+]
+# A program's seed chooses among these. Csmith takes four times as long over the last three.
+SHAPES = [
+    *QUICK_SHAPES * 4,
     f"{SMALL} --no-volatiles --no-bitfields --max-expr-complexity 3 --max-funcs 8",
     f"{SMALL} --no-structs --no-unions --max-expr-complexity 3 --max-block-depth 6",
-    f"{SMALL} --no-volatiles --no-global-variables --max-funcs 3",
     "--max-funcs 6 --max-array-len-per-dim 5 --max-expr-complexity 6",
 ]
 VARIANTS = [f"{level}{backend}" for level in ("-O0", "-O3") for backend in ("", " --backend=native")]
@@ -41,15 +46,8 @@ FEWEST_LINES = 100
 WRONG = "a wrong checksum"
 
 
-def run(command: list[str | Path], folder: Path, seconds: float) -> subprocess.CompletedProcess[str]:
-    try:
-        return subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=seconds, check=False)
-    except subprocess.TimeoutExpired:
-        return subprocess.CompletedProcess(command, 1, "", "timed out")
-
-
 def generate(seed: int, folder: Path) -> str:
-    text = run([*CSMITH.split(), *SHAPES[seed % len(SHAPES)].split(), "--seed", str(seed)], folder, 60).stdout
+    text = run([*CSMITH.split(), *SHAPES[seed % len(SHAPES)].split(), "--seed", str(seed)], 60, folder).stdout
     text = re.sub(r"^(?=static |.*operator ?=)", "__device__ ", text, flags=re.MULTILINE)
     text = re.sub(r'^(#include "csmith.h"|.*if \(print_hash_value\).*| *)\n', "", text, flags=re.MULTILINE)
     text = text.replace("int main (void)", "__device__ int program()")
@@ -71,32 +69,43 @@ def includes(options: argparse.Namespace) -> list[str]:
     return [f"-I{HERE / 'Inputs'}", f"-I{options.headers}"]
 
 
-def on_host(source: Path, flags: str, options: argparse.Namespace) -> subprocess.CompletedProcess[str]:
-    command = ["c++", "-Wno-narrowing", *flags.split(), *includes(options), "-x", "c++", source, "-o", "host"]
-    built = run(command, source.parent, 300)
-    return built if built.returncode else run(["./host"], source.parent, 20)
+def on_host(source: Path, flags: str, options: argparse.Namespace) -> Result:
+    command: Command = ["c++", "-Wno-narrowing", *flags.split(), *includes(options), "-x", "c++", source, "-o", "host"]
+    built = run(command, 300, source.parent)
+    result = built if built.returncode else run(["./host"], 20, source.parent)
+    result.stderr = built.stderr
+    return result
 
 
 def on_device(source: Path, seeds: list[int], flags: str, options: argparse.Namespace) -> dict[int, str] | str:
     """The checksums, or else the first message."""
-    mode = ["--gpu"] if options.gpu else ["--verify-ir"]
     kernels = [f"--kernel=test_{seed}" for seed in seeds]
-    command = [options.build / "tools/brisk-run", *mode, "-arch=sm_90", "-w", *flags.split(), *includes(options)]
-    result = run([*command, *kernels, source], source.parent, 20 + len(seeds))
+    command = [
+        options.build / "tools/brisk-run",
+        "--verify-ir",
+        "-arch=sm_90",
+        "-w",
+        *flags.split(),
+        *includes(options),
+    ]
+    result = (run_on_gpu if options.gpu else run)([*command, *kernels, source], 30 + len(seeds))
     if not result.returncode:
         return checksums(result.stdout)
     return result.stderr.strip().partition("\n")[0] or f"status {result.returncode}"
 
 
 def expectations(programs: dict[int, str], folder: Path, options: argparse.Namespace) -> dict[int, str]:
-    result = on_host(write(programs, folder / "host.cu"), "-w", options)
-    refused = set(map(int, re.findall(r"^seed(\d+):.*error", result.stderr, re.MULTILINE)))
-    if refused:
+    """Most invalid programs only get a warning with -fpermissive, which saves compiling the others again."""
+    result = on_host(write(programs, folder / "host.cu"), "-fpermissive -fno-diagnostics-show-caret", options)
+    refused = set(map(int, re.findall(r"^seed(\d+):.*(?:error|-fpermissive)", result.stderr, re.MULTILINE)))
+    if refused and not result.stdout:
         return expectations({seed: text for seed, text in programs.items() if seed not in refused}, folder, options)
-    return checksums(result.stdout)
+    return {seed: value for seed, value in checksums(result.stdout).items() if seed not in refused}
 
 
-def faults(programs: dict[int, str], expected: dict[int, str], flags: str, folder: Path, options) -> dict[int, str]:
+def faults(
+    programs: dict[int, str], expected: dict[int, str], flags: str, folder: Path, options: argparse.Namespace
+) -> dict[int, str]:
     """What went wrong with each program that differs. A batch that fails as a whole is halved."""
     found = on_device(write(programs, folder / "device.cu"), list(programs), flags, options)
     if not isinstance(found, str):

@@ -16,6 +16,7 @@ static const char usage[] =
     "  --record=FILE       give each kernel fresh buffers, and write the bytes of its --out buffers to FILE\n"
     "  --gpu               run on the GPU\n"
     "  --seconds=N         end with SIGALRM if one kernel takes longer\n"
+    "  --serve             run each line of standard input, whose words tabs part, and print its status\n"
     "Other options go to the compiler. With --backend=native or ptxas, the machine code runs; otherwise the PTX.\n"
     "PTX with no such options runs as it is written. The exit status is 1 for a compile error and 2 for a fault.\n";
 
@@ -220,6 +221,7 @@ static int run_image(Command *command, const void *image) {
         if (!status && (i + 1 == command->kernel_count || command->record)) report_buffers(command);
     }
     if (command->module) emu_module_unload(command->module);
+    if (command->on_gpu) GPU(cuModuleUnload, command->gpu_module);
     return status;
 }
 
@@ -236,14 +238,27 @@ static int compile_and_run(Command *command, BriskFile source) {
     return status;
 }
 
-int main(int argc, char **argv) {
+static void free_buffers(const Command *command) {
+    for (size_t i = 0; i < command->argument_count; i++) {
+        const Argument *argument = &command->arguments[i];
+        if (!argument->content) continue;
+        emu_free(argument->content, EMU_MEMORY_PINNED);
+        if (!command->on_gpu)
+            emu_free((void *)(uintptr_t)argument->value, EMU_MEMORY_DEVICE);
+        else if (argument->value)
+            GPU(cuMemFree_v2, argument->value);
+    }
+}
+
+static int run_command(int argc, char **argv) {
     const char *options[argc], *kernels[argc];
     Argument arguments[argc];
     void *pointers[argc];
-    Command command = {.options = options,
-                       .kernels = kernels,
-                       .arguments = arguments,
-                       .launch = {.grid = {1, 1, 1}, .block = {1, 1, 1}, .arguments = pointers, .output = stdout, .scrambles = true}};
+    Command command = {
+        .options = options,
+        .kernels = kernels,
+        .arguments = arguments,
+        .launch = {.grid = {1, 1, 1}, .block = {1, 1, 1}, .arguments = pointers, .output = stdout, .scrambles = true}};
     for (int i = 1; i < argc; i++) read_word(&command, argv[i]);
     if (!command.path) return fputs(usage, stderr), 1;
     if (!command.kernel_count) kernels[command.kernel_count++] = "test";
@@ -251,5 +266,24 @@ int main(int argc, char **argv) {
     bool is_ready = ends_with(command.path, ".cubin") || (ends_with(command.path, ".ptx") && !command.option_count);
     int status = is_ready ? run_image(&command, source.text) : compile_and_run(&command, source);
     free((void *)source.text);
+    free_buffers(&command);
+    if (command.record) fclose(command.record);
     return status;
 }
+
+static int serve(void) {
+    char *line = NULL;
+    size_t capacity = 0;
+    while (getline(&line, &capacity, stdin) > 0) {
+        char **words = (char **)emu_new(strlen(line) + 1, sizeof *words);
+        int count = 1;
+        for (char *word = strtok(line, "\t\n"); word; word = strtok(NULL, "\t\n")) words[count++] = word;
+        printf("\nbrisk-run: status %d\n", run_command(count, words));
+        fflush(stdout);
+        free((void *)words);
+    }
+    free(line);
+    return 0;
+}
+
+int main(int argc, char **argv) { return argc == 2 && !strcmp(argv[1], "--serve") ? serve() : run_command(argc, argv); }
