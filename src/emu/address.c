@@ -91,7 +91,8 @@ void emu_locate(EmuWarp *warp, EmuMask mask, EmuSpace space, EmuAccess access, u
         return;
     emu_for_each_lane(lane, mask) {
         uint64_t address = addresses[lane];
-        if (is_private(space, address) || !holds(span, address, size)) span = span_around(warp, lane, space, access, address);
+        if (is_private(space, address) || !holds(span, address, size))
+            span = span_around(warp, lane, space, access, address);
         if (address & (size - 1) || !holds(span, address, size)) report(warp, lane, space, access, size, address);
         hosts[lane] = span.host + (address - span.start);
     }

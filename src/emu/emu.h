@@ -42,6 +42,7 @@ typedef enum {
     EMU_MEMORY_PINNED,
     EMU_MEMORY_REGISTERED, // the host's own bytes
     EMU_MEMORY_HEAP,       // from malloc in a kernel
+    EMU_MEMORY_TEXTURE,    // what a handle of a texture or a surface points to
     EMU_MEMORY_VARIABLE,
     EMU_MEMORY_CONSTANT, // kernels may only read it
 } EmuMemoryKind;

@@ -110,10 +110,8 @@ static uint64_t call_free(EmuWarp *warp, uint32_t lane, const uint64_t *values) 
 
 const EmuService *emu_find_service(const char *name) {
     static const EmuService services[] = {
-        {"vprintf", "88", call_printf},
-        {"__assertfail", "88488", call_assert_fail},
-        {"malloc", "8", call_malloc},
-        {"__cuda_syscall_aligned_malloc", "88", call_aligned_malloc},
+        {"vprintf", "88", call_printf}, {"__assertfail", "88488", call_assert_fail},
+        {"malloc", "8", call_malloc},   {"__cuda_syscall_aligned_malloc", "88", call_aligned_malloc},
         {"free", "8", call_free},
     };
     for (size_t i = 0; i < sizeof services / sizeof *services; i++)

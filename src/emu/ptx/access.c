@@ -3,7 +3,7 @@
 #include "emu/ptx/engine.h"
 
 EMU_VECTORIZED void emu_ptx_addresses(const Warp *warp, const Step *step, uint32_t operand,
- uint64_t addresses[restrict EMU_LANES]) {
+                                      uint64_t addresses[restrict EMU_LANES]) {
     const uint64_t *base = operand_row(warp, step, operand);
     uint64_t width = step->access.is_short ? UINT32_MAX : UINT64_MAX, offset = step->access.offset;
     uint64_t origin = step->access.in_parameters  ? (uintptr_t)warp->base.grid->parameters

@@ -292,9 +292,9 @@ static bool decode_control(Decoder *decoder) {
 }
 
 static void decode_instruction(Decoder *decoder) {
-    static bool (*const kinds[])(Decoder *) = {emu_ptx_decode_move,   emu_ptx_decode_real, emu_ptx_decode_integer,
-                                               emu_ptx_decode_access, decode_control,      emu_ptx_decode_collective,
-                                               emu_ptx_decode_tensor, emu_ptx_decode_video};
+    static bool (*const kinds[])(Decoder *) = {emu_ptx_decode_move,   emu_ptx_decode_real,  emu_ptx_decode_integer,
+                                               emu_ptx_decode_access, decode_control,       emu_ptx_decode_collective,
+                                               emu_ptx_decode_tensor, emu_ptx_decode_video, emu_ptx_decode_texture};
     const PtxInstruction *instruction = decoder->instruction;
     decoder->next_temporary = decoder->first_temporary;
     for (size_t i = 0; !instruction->is_unknown && i < sizeof kinds / sizeof *kinds; i++) {

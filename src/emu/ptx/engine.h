@@ -188,6 +188,7 @@ bool emu_ptx_decode_move(Decoder *decoder);
 bool emu_ptx_decode_access(Decoder *decoder);
 bool emu_ptx_decode_collective(Decoder *decoder);
 bool emu_ptx_decode_tensor(Decoder *decoder);
+bool emu_ptx_decode_texture(Decoder *decoder);
 bool emu_ptx_decode_video(Decoder *decoder);
 
 // Ends a collective whose other operands have been pushed. Both slots may be 0: nothing offered, and the whole warp.
@@ -211,7 +212,7 @@ uint8_t emu_ptx_relations(const PtxInstruction *instruction);
 // An operation of at most three operands that is common enough to have a handler of its own, run_NAME.
 #define FAST_OPERATION(name, result)                                                                                   \
     OPERATION(name) { return result; }                                                                                 \
-    EMU_VECTORIZED static void run_##name(Warp *warp, const Step *shared, EmuMask mask) {                                             \
+    EMU_VECTORIZED static void run_##name(Warp *warp, const Step *shared, EmuMask mask) {                              \
         const Step step = *shared;                                                                                     \
         uint64_t *out = operand_row(warp, &step, 0);                                                                   \
         const uint64_t *a = operand_row(warp, &step, 1), *b = operand_row(warp, &step, 2);                             \

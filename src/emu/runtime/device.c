@@ -2,6 +2,8 @@
 #include "emu/runtime/runtime.h"
 #include <stddef.h>
 
+#pragma GCC diagnostic ignored "-Wunused-parameter" // there is nothing to choose or to tune
+
 static const struct cudaDeviceProp properties = {
     .name = "Brisk CPU emulator",
     .totalGlobalMem = RUNTIME_MEMORY_BYTES,
@@ -19,7 +21,11 @@ static const struct cudaDeviceProp properties = {
     .totalConstMem = 64 << 10,
     .major = EMU_ARCHITECTURE / 10,
     .minor = EMU_ARCHITECTURE % 10,
-    .textureAlignment = 512,
+    .textureAlignment = EMU_ALIGNMENT,
+    .texturePitchAlignment = 32,
+    .maxTexture1D = 131072,
+    .maxTexture2D = {131072, 65536},
+    .maxTexture3D = {16384, 16384, 16384},
     .multiProcessorCount = EMU_MULTIPROCESSORS,
     .maxThreadsPerMultiProcessor = RUNTIME_MAX_RESIDENT_THREADS,
     .maxBlocksPerMultiProcessor = RUNTIME_MAX_BLOCKS,
@@ -107,6 +113,11 @@ cudaError_t cudaGetDeviceCount(int *count) { return answer(count, 1); }
 cudaError_t cudaDriverGetVersion(int *version) { return answer(version, CUDART_VERSION); }
 cudaError_t cudaRuntimeGetVersion(int *version) { return answer(version, CUDART_VERSION); }
 
+cudaError_t cudaChooseDevice(int *device, const struct cudaDeviceProp *wanted) { return answer(device, 0); }
+cudaError_t cudaInitDevice(int device, unsigned device_flags, unsigned flags) { return cudaSetDevice(device); }
+cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned flags) { return runtime_fail(cudaErrorInvalidDevice); }
+cudaError_t cudaDeviceDisablePeerAccess(int peer) { return runtime_fail(cudaErrorInvalidDevice); }
+
 cudaError_t cudaDeviceCanAccessPeer(int *can, int device, int peer) {
     REQUIRE_DEVICE(device | peer);
     return answer(can, 0);
@@ -119,8 +130,14 @@ cudaError_t cudaDeviceSynchronize(void) {
 }
 
 // These tune what the emulator does not have.
-cudaError_t cudaSetDeviceFlags(unsigned flags) { return (void)flags, cudaSuccess; }
-cudaError_t cudaDeviceSetCacheConfig(enum cudaFuncCache config) { return (void)config, cudaSuccess; }
+static unsigned device_flags;
+static enum cudaFuncCache cache_config;
+cudaError_t cudaSetDeviceFlags(unsigned flags) { return device_flags = flags, cudaSuccess; }
+cudaError_t cudaGetDeviceFlags(unsigned *flags) { return *flags = device_flags | cudaDeviceMapHost, cudaSuccess; }
+cudaError_t cudaDeviceSetCacheConfig(enum cudaFuncCache config) { return cache_config = config, cudaSuccess; }
+cudaError_t cudaDeviceGetCacheConfig(enum cudaFuncCache *config) { return *config = cache_config, cudaSuccess; }
+cudaError_t cudaDeviceSetSharedMemConfig(enum cudaSharedMemConfig config) { return cudaSuccess; }
+cudaError_t cudaFuncSetSharedMemConfig(const void *func, enum cudaSharedMemConfig config) { return cudaSuccess; }
 cudaError_t cudaProfilerStart(void) { return cudaSuccess; }
 cudaError_t cudaProfilerStop(void) { return cudaSuccess; }
 

@@ -42,6 +42,7 @@ static const struct Error {
     ERROR(cudaErrorInvalidConfiguration, "invalid configuration argument"),
     ERROR(cudaErrorInvalidPitchValue, "invalid pitch argument"),
     ERROR(cudaErrorInvalidSymbol, "invalid device symbol"),
+    ERROR(cudaErrorInvalidChannelDescriptor, "invalid channel descriptor"),
     ERROR(cudaErrorInvalidMemcpyDirection, "invalid copy direction for memcpy"),
     ERROR(cudaErrorMissingConfiguration, "__global__ function call is not configured"),
     ERROR(cudaErrorInvalidDeviceFunction, "invalid device function"),
@@ -49,6 +50,7 @@ static const struct Error {
     ERROR(cudaErrorNoKernelImageForDevice, "no kernel image is available for execution on the device"),
     ERROR(cudaErrorUnsupportedLimit, "limit is not supported on this architecture"),
     ERROR(cudaErrorInvalidResourceHandle, "invalid resource handle"),
+    ERROR(cudaErrorIllegalState, "the operation cannot be performed in the present state"),
     ERROR(cudaErrorNotReady, "device not ready"),
     ERROR(cudaErrorIllegalAddress, "an illegal memory access was encountered"),
     ERROR(cudaErrorLaunchTimeout, "the launch timed out and was terminated"),
@@ -59,6 +61,9 @@ static const struct Error {
     ERROR(cudaErrorMisalignedAddress, "misaligned address"),
     ERROR(cudaErrorLaunchFailure, "unspecified launch failure"),
     ERROR(cudaErrorNotSupported, "operation not supported"),
+    ERROR(cudaErrorStreamCaptureUnsupported, "operation not permitted when stream is capturing"),
+    ERROR(cudaErrorGraphExecUpdateFailure, "the graph update was not performed because it included changes which "
+                                           "violated constraints specific to instantiated graph update"),
     ERROR(cudaErrorUnknown, "unknown error"),
 };
 

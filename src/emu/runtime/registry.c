@@ -54,7 +54,7 @@ void *runtime_find_symbol(const void *host, size_t *size) {
     return module ? emu_module_variable(module, symbol->name, size) : NULL;
 }
 
-static cudaError_t find_kernel(const void *host, EmuKernel **kernel) {
+cudaError_t runtime_find_kernel(const void *host, EmuKernel **kernel) {
     EmuModule *module;
     const Symbol *symbol = find(host, &module);
     RUNTIME_REQUIRE(symbol, cudaErrorInvalidDeviceFunction);
@@ -126,7 +126,7 @@ cudaError_t cudaDeviceReset(void) {
         image->module = NULL;
         __cudaInitModule((void **)image);
     }
-    for (EmuMemoryKind kind = EMU_MEMORY_DEVICE; kind <= EMU_MEMORY_HEAP; kind++) emu_free_all(kind);
+    for (EmuMemoryKind kind = EMU_MEMORY_DEVICE; kind <= EMU_MEMORY_TEXTURE; kind++) emu_free_all(kind);
     runtime_set_fault(cudaSuccess);
     return cudaSuccess;
 }
@@ -149,29 +149,34 @@ cudaError_t __cudaPopCallConfiguration(dim3 *grid, dim3 *block, size_t *shared, 
     return cudaSuccess;
 }
 
-cudaError_t cudaLaunchKernel(const void *func, dim3 grid, dim3 block, void **args, size_t shared, cudaStream_t stream) {
+cudaError_t runtime_launch(const struct cudaKernelNodeParams *launch) {
     static const cudaError_t faults[] = {[EMU_BAD_ADDRESS] = cudaErrorIllegalAddress,
                                          [EMU_MISALIGNED] = cudaErrorMisalignedAddress,
                                          [EMU_BAD_INSTRUCTION] = cudaErrorIllegalInstruction,
                                          [EMU_DEADLOCK] = cudaErrorLaunchTimeout,
                                          [EMU_ASSERTION] = cudaErrorAssert,
                                          [EMU_TRAP] = cudaErrorLaunchFailure};
-    (void)stream;
     RUNTIME_ENTER();
+    dim3 grid = launch->gridDim, block = launch->blockDim;
     EmuKernel *kernel;
-    cudaError_t error = find_kernel(func, &kernel);
+    cudaError_t error = runtime_find_kernel(launch->func, &kernel);
     if (error) return error;
-    RUNTIME_REQUIRE(shared <= EMU_MAX_SHARED && (args || !kernel->parameter_count), cudaErrorInvalidValue);
+    RUNTIME_REQUIRE(launch->kernelParams || !kernel->parameter_count, cudaErrorInvalidValue);
     EmuStatus status = emu_launch(kernel, &(EmuLaunch){.grid = {grid.x, grid.y, grid.z},
                                                        .block = {block.x, block.y, block.z},
-                                                       .dynamic_shared = shared,
+                                                       .dynamic_shared = launch->sharedMemBytes,
                                                        .stack_limit = runtime_limit(cudaLimitStackSize),
                                                        .heap_limit = runtime_limit(cudaLimitMallocHeapSize),
-                                                       .arguments = args,
+                                                       .arguments = launch->kernelParams,
                                                        .output = stdout});
     RUNTIME_REQUIRE(status != EMU_BAD_CONFIGURATION, cudaErrorInvalidValue);
     if (status) runtime_set_fault(faults[status]);
     return cudaSuccess;
+}
+
+cudaError_t cudaLaunchKernel(const void *func, dim3 grid, dim3 block, void **args, size_t shared, cudaStream_t stream) {
+    RUNTIME_REQUIRE(shared <= EMU_MAX_SHARED, cudaErrorInvalidValue);
+    return runtime_submit(stream, (Work){cudaGraphNodeTypeKernel, .kernel = {(void *)func, grid, block, shared, args}});
 }
 
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *func, void **args) {
@@ -204,7 +209,7 @@ RUNTIME_ALIAS(cudaLaunchKernelExC, _ptsz);
 #define FIND_KERNEL(func)                                                                                              \
     RUNTIME_ENTER();                                                                                                   \
     EmuKernel *kernel;                                                                                                 \
-    if (find_kernel(func, &kernel)) return cudaPeekAtLastError()
+    if (runtime_find_kernel(func, &kernel)) return cudaPeekAtLastError()
 
 cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attr, const void *func) {
     FIND_KERNEL(func);
@@ -224,6 +229,12 @@ cudaError_t cudaFuncSetAttribute(const void *func, enum cudaFuncAttribute attr, 
     if (attr != cudaFuncAttributeMaxDynamicSharedMemorySize) return cudaSuccess;
     RUNTIME_REQUIRE(value >= 0 && value + kernel->shared_bytes <= EMU_MAX_SHARED, cudaErrorInvalidValue);
     kernel->max_dynamic_shared = value;
+    return cudaSuccess;
+}
+
+cudaError_t cudaFuncGetName(const char **name, const void *func) {
+    FIND_KERNEL(func);
+    *name = kernel->name;
     return cudaSuccess;
 }
 

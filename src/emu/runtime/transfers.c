@@ -1,163 +1,159 @@
-// Allocation, copies and fills. The device's side of each is checked against its allocation.
+// Copies and fills. Each copy is put in the form of a three-dimensional one, and checked against its allocations.
+#include "emu/lanes.h"
 #include "emu/runtime/runtime.h"
-#include <string.h>
 
-#pragma GCC diagnostic ignored "-Wunused-parameter" // streams, flags and placement hints change no result
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations" // programs still call them
 
-enum { PITCH_ALIGNMENT = 512 };
+typedef enum cudaMemcpyKind Kind;
 
-static size_t bytes_free(void) {
-    return RUNTIME_MEMORY_BYTES - emu_bytes_in_use(EMU_MEMORY_DEVICE) - emu_bytes_in_use(EMU_MEMORY_MANAGED);
+// One side of a copy.
+typedef struct {
+    char *start;
+    size_t pitch, slice;
+} Box;
+
+static Box box_of(cudaArray_const_t array, struct cudaPitchedPtr pointer, struct cudaPos at) {
+    if (array) {
+        pointer = (struct cudaPitchedPtr){array->image.bytes, array->image.pitch, .ysize = array->image.size[1]};
+        at.x *= emu_texel_bytes(&array->image);
+    }
+    size_t slice = pointer.pitch * pointer.ysize, offset = at.z * slice + at.y * pointer.pitch + at.x;
+    return (Box){pointer.ptr ? (char *)pointer.ptr + offset : NULL, pointer.pitch, slice};
 }
 
-static cudaError_t allocate(void **pointer, size_t size, EmuMemoryKind kind) {
+static bool holds(Box box, struct cudaExtent extent, bool on_device) {
+    size_t size = (extent.depth - 1) * box.slice + (extent.height - 1) * box.pitch + extent.width;
+    return runtime_is_valid(box.start, size, on_device);
+}
+
+cudaError_t runtime_copy(const struct cudaMemcpy3DParms *copy) {
     RUNTIME_ENTER();
-    RUNTIME_REQUIRE(pointer, cudaErrorInvalidValue);
-    *pointer = size && size <= bytes_free() ? emu_allocate(size, kind) : NULL;
-    RUNTIME_REQUIRE(*pointer || !size, cudaErrorMemoryAllocation);
-    return cudaSuccess;
-}
-
-cudaError_t cudaMalloc(void **pointer, size_t size) { return allocate(pointer, size, EMU_MEMORY_DEVICE); }
-cudaError_t cudaMallocAsync(void **pointer, size_t size, cudaStream_t stream) { return cudaMalloc(pointer, size); }
-cudaError_t cudaMallocManaged(void **pointer, size_t size, unsigned flags) {
-    return allocate(pointer, size, EMU_MEMORY_MANAGED);
-}
-cudaError_t cudaMallocHost(void **pointer, size_t size) { return allocate(pointer, size, EMU_MEMORY_PINNED); }
-cudaError_t cudaHostAlloc(void **pointer, size_t size, unsigned flags) { return cudaMallocHost(pointer, size); }
-
-cudaError_t cudaMallocPitch(void **pointer, size_t *pitch, size_t width, size_t height) {
-    size_t size;
-    RUNTIME_REQUIRE(pitch && width <= INT32_MAX, cudaErrorInvalidValue);
-    *pitch = (width + PITCH_ALIGNMENT - 1) / PITCH_ALIGNMENT * PITCH_ALIGNMENT;
-    return cudaMalloc(pointer, __builtin_mul_overflow(*pitch, height, &size) ? SIZE_MAX : size);
-}
-
-cudaError_t cudaFree(void *pointer) {
-    RUNTIME_ENTER();
-    RUNTIME_REQUIRE(!pointer || emu_free(pointer, EMU_MEMORY_DEVICE) || emu_free(pointer, EMU_MEMORY_MANAGED),
+    RUNTIME_REQUIRE(copy->kind <= cudaMemcpyDefault, cudaErrorInvalidMemcpyDirection);
+    struct cudaExtent extent = copy->extent;
+    if (!extent.width || !extent.height || !extent.depth) return cudaSuccess;
+    cudaArray_const_t array = copy->dstArray ? copy->dstArray : copy->srcArray;
+    if (array) extent.width *= emu_texel_bytes(&array->image);
+    Box to = box_of(copy->dstArray, copy->dstPtr, copy->dstPos),
+        from = box_of(copy->srcArray, copy->srcPtr, copy->srcPos);
+    RUNTIME_REQUIRE(extent.width <= to.pitch && extent.width <= from.pitch, cudaErrorInvalidPitchValue);
+    bool within = copy->kind == cudaMemcpyDeviceToDevice;
+    RUNTIME_REQUIRE(holds(to, extent, within || copy->kind == cudaMemcpyHostToDevice) &&
+                        holds(from, extent, within || copy->kind == cudaMemcpyDeviceToHost),
                     cudaErrorInvalidValue);
+    for (size_t z = 0; z < extent.depth; z++)
+        for (size_t y = 0; y < extent.height; y++)
+            memmove(to.start + z * to.slice + y * to.pitch, from.start + z * from.slice + y * from.pitch, extent.width);
     return cudaSuccess;
 }
 
-cudaError_t cudaFreeAsync(void *pointer, cudaStream_t stream) { return cudaFree(pointer); }
-
-cudaError_t cudaFreeHost(void *pointer) {
+cudaError_t runtime_fill(const struct cudaMemsetParams *fill) {
     RUNTIME_ENTER();
-    RUNTIME_REQUIRE(!pointer || emu_free(pointer, EMU_MEMORY_PINNED), cudaErrorInvalidValue);
-    return cudaSuccess;
-}
-
-cudaError_t cudaHostRegister(void *pointer, size_t size, unsigned flags) {
-    RUNTIME_ENTER();
-    RUNTIME_REQUIRE(pointer && size, cudaErrorInvalidValue);
-    RUNTIME_REQUIRE(emu_register(pointer, size), cudaErrorHostMemoryAlreadyRegistered);
-    return cudaSuccess;
-}
-
-cudaError_t cudaHostUnregister(void *pointer) {
-    RUNTIME_ENTER();
-    RUNTIME_REQUIRE(emu_free(pointer, EMU_MEMORY_REGISTERED), cudaErrorHostMemoryNotRegistered);
-    return cudaSuccess;
-}
-
-cudaError_t cudaMemGetInfo(size_t *available, size_t *total) {
-    RUNTIME_ENTER();
-    if (available) *available = bytes_free();
-    if (total) *total = RUNTIME_MEMORY_BYTES;
-    return cudaSuccess;
-}
-
-cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes, const void *pointer) {
-    RUNTIME_ENTER();
-    const EmuRegion *region = emu_region_at((uintptr_t)pointer);
-    enum cudaMemoryType type = !region                              ? cudaMemoryTypeUnregistered
-                               : region->kind == EMU_MEMORY_MANAGED ? cudaMemoryTypeManaged
-                               : region->kind == EMU_MEMORY_PINNED || region->kind == EMU_MEMORY_REGISTERED
-                                   ? cudaMemoryTypeHost
-                                   : cudaMemoryTypeDevice;
-    *attributes = (struct cudaPointerAttributes){.type = type,
-                                                 .device = region ? 0 : cudaInvalidDeviceId,
-                                                 .devicePointer = region ? (void *)pointer : NULL,
-                                                 .hostPointer = type == cudaMemoryTypeDevice ? NULL : (void *)pointer};
-    return cudaSuccess;
-}
-
-// Bytes that start in an allocation must end in it. Others must be the host's.
-static bool is_valid(const void *pointer, size_t size, bool on_device) {
-    const EmuRegion *region = emu_region_at((uintptr_t)pointer);
-    return region ? size <= region->size - ((const uint8_t *)pointer - region->start) : pointer && !on_device;
-}
-
-static cudaError_t require_on_device(const void *pointer, size_t size) {
-    RUNTIME_ENTER();
-    RUNTIME_REQUIRE(is_valid(pointer, size, true), cudaErrorInvalidValue);
-    return cudaSuccess;
-}
-
-cudaError_t cudaHostGetDevicePointer(void **device, void *host, unsigned flags) {
-    return require_on_device(*device = host, 1);
-}
-
-#if CUDART_VERSION >= 13000
-typedef struct cudaMemLocation Location;
-cudaError_t cudaMemPrefetchAsync(const void *pointer, size_t size, Location location, unsigned flags,
-                                 cudaStream_t stream) {
-#else
-typedef int Location;
-cudaError_t cudaMemPrefetchAsync(const void *pointer, size_t size, Location location, cudaStream_t stream) {
-#endif
-    return require_on_device(pointer, size);
-}
-
-cudaError_t cudaMemAdvise(const void *pointer, size_t size, enum cudaMemoryAdvise advice, Location location) {
-    return require_on_device(pointer, size);
-}
-
-cudaError_t cudaMemcpy2D(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width, size_t height,
-                         enum cudaMemcpyKind kind) {
-    RUNTIME_ENTER();
-    RUNTIME_REQUIRE(kind <= cudaMemcpyDefault, cudaErrorInvalidMemcpyDirection);
-    if (!width || !height) return cudaSuccess;
-    RUNTIME_REQUIRE(width <= to_pitch && width <= from_pitch, cudaErrorInvalidPitchValue);
-    bool within = kind == cudaMemcpyDeviceToDevice;
-    RUNTIME_REQUIRE(is_valid(to, (height - 1) * to_pitch + width, within || kind == cudaMemcpyHostToDevice) &&
-                        is_valid(from, (height - 1) * from_pitch + width, within || kind == cudaMemcpyDeviceToHost),
+    size_t size = fill->elementSize, width = fill->width * size;
+    if (!width || !fill->height) return cudaSuccess;
+    RUNTIME_REQUIRE(size <= 4 && size != 3 && (width <= fill->pitch || fill->height == 1) &&
+                        holds((Box){fill->dst, fill->pitch}, (struct cudaExtent){width, fill->height, 1}, true),
                     cudaErrorInvalidValue);
-    for (size_t row = 0; row < height; row++)
-        memmove((char *)to + row * to_pitch, (const char *)from + row * from_pitch, width);
+    for (size_t y = 0; y < fill->height; y++) {
+        uint8_t *row = (uint8_t *)fill->dst + y * fill->pitch;
+        if (size == 1) memset(row, (int)fill->value, width);
+        for (size_t x = 0; size > 1 && x < width; x += size) emu_write(row + x, size, fill->value);
+    }
     return cudaSuccess;
 }
 
-cudaError_t cudaMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width,
-                              size_t height, enum cudaMemcpyKind kind, cudaStream_t stream) {
-    return cudaMemcpy2D(to, to_pitch, from, from_pitch, width, height, kind);
+// Defines NAMEAsync, whose body follows, and NAME, which does the same on the default stream.
+#define LIST(...) __VA_ARGS__
+#define TRANSFER(name, parameters, ...)                                                                                \
+    cudaError_t name parameters { return name##Async(__VA_ARGS__, NULL); }                                             \
+    RUNTIME_ALIAS(name, _ptds);                                                                                        \
+    RUNTIME_ALIAS(name##Async, _ptsz);                                                                                 \
+    cudaError_t name##Async(LIST parameters, cudaStream_t stream)
+
+// ---- Copies
+
+static Work flat_copy(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width, size_t height,
+                      Kind kind) {
+    return (Work){cudaGraphNodeTypeMemcpy, .copy = {.srcPtr = {(void *)from, from_pitch},
+                                                    .dstPtr = {to, to_pitch},
+                                                    .extent = {width, height, 1},
+                                                    .kind = kind}};
 }
 
-cudaError_t cudaMemcpy(void *to, const void *from, size_t size, enum cudaMemcpyKind kind) {
-    return cudaMemcpy2D(to, size, from, size, size, 1, kind);
+Work runtime_linear_copy(void *to, const void *from, size_t size, Kind kind) {
+    return flat_copy(to, size, from, size, size, 1, kind);
 }
 
-cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t size, enum cudaMemcpyKind kind, cudaStream_t stream) {
-    return cudaMemcpy(to, from, size, kind);
+TRANSFER(cudaMemcpy, (void *to, const void *from, size_t size, Kind kind), to, from, size, kind) {
+    return runtime_submit(stream, runtime_linear_copy(to, from, size, kind));
 }
 
-cudaError_t cudaMemset2D(void *pointer, size_t pitch, int value, size_t width, size_t height) {
-    RUNTIME_ENTER();
-    if (!width || !height) return cudaSuccess;
-    RUNTIME_REQUIRE(width <= pitch && is_valid(pointer, (height - 1) * pitch + width, true), cudaErrorInvalidValue);
-    for (size_t row = 0; row < height; row++) memset((char *)pointer + row * pitch, value, width);
-    return cudaSuccess;
+TRANSFER(cudaMemcpy2D,
+         (void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width, size_t height, Kind kind), to,
+         to_pitch, from, from_pitch, width, height, kind) {
+    return runtime_submit(stream, flat_copy(to, to_pitch, from, from_pitch, width, height, kind));
 }
 
-cudaError_t cudaMemset2DAsync(void *pointer, size_t pitch, int value, size_t width, size_t height,
-                              cudaStream_t stream) {
-    return cudaMemset2D(pointer, pitch, value, width, height);
+TRANSFER(cudaMemcpy3D, (const struct cudaMemcpy3DParms *copy), copy) {
+    RUNTIME_REQUIRE(copy, cudaErrorInvalidValue);
+    return runtime_submit(stream, (Work){cudaGraphNodeTypeMemcpy, .copy = *copy});
 }
 
-cudaError_t cudaMemset(void *pointer, int value, size_t size) { return cudaMemset2D(pointer, size, value, size, 1); }
-cudaError_t cudaMemsetAsync(void *pointer, int value, size_t size, cudaStream_t stream) {
-    return cudaMemset(pointer, value, size);
+TRANSFER(cudaMemcpyPeer, (void *to, int to_device, const void *from, int from_device, size_t size), to, to_device, from,
+         from_device, size) {
+    RUNTIME_REQUIRE(!to_device && !from_device, cudaErrorInvalidDevice);
+    return cudaMemcpyAsync(to, from, size, cudaMemcpyDeviceToDevice, stream);
+}
+
+// ---- Arrays, whose rows follow one another with no gap. Here `x` counts bytes.
+
+static char *place_in(cudaArray_const_t array, size_t x, size_t y) {
+    return (char *)array->image.bytes + y * array->image.pitch + x;
+}
+
+TRANSFER(cudaMemcpyToArray, (cudaArray_t to, size_t x, size_t y, const void *from, size_t size, Kind kind), to, x, y,
+         from, size, kind) {
+    RUNTIME_REQUIRE(to, cudaErrorInvalidResourceHandle);
+    return cudaMemcpyAsync(place_in(to, x, y), from, size, kind, stream);
+}
+
+TRANSFER(cudaMemcpyFromArray, (void *to, cudaArray_const_t from, size_t x, size_t y, size_t size, Kind kind), to, from,
+         x, y, size, kind) {
+    RUNTIME_REQUIRE(from, cudaErrorInvalidResourceHandle);
+    return cudaMemcpyAsync(to, place_in(from, x, y), size, kind, stream);
+}
+
+TRANSFER(cudaMemcpy2DToArray,
+         (cudaArray_t to, size_t x, size_t y, const void *from, size_t pitch, size_t width, size_t height, Kind kind),
+         to, x, y, from, pitch, width, height, kind) {
+    RUNTIME_REQUIRE(to, cudaErrorInvalidResourceHandle);
+    return cudaMemcpy2DAsync(place_in(to, x, y), to->image.pitch, from, pitch, width, height, kind, stream);
+}
+
+TRANSFER(cudaMemcpy2DFromArray,
+         (void *to, size_t pitch, cudaArray_const_t from, size_t x, size_t y, size_t width, size_t height, Kind kind),
+         to, pitch, from, x, y, width, height, kind) {
+    RUNTIME_REQUIRE(from, cudaErrorInvalidResourceHandle);
+    return cudaMemcpy2DAsync(to, pitch, place_in(from, x, y), from->image.pitch, width, height, kind, stream);
+}
+
+// ---- Fills
+
+TRANSFER(cudaMemset2D, (void *pointer, size_t pitch, int value, size_t width, size_t height), pointer, pitch, value,
+         width, height) {
+    return runtime_submit(stream, (Work){cudaGraphNodeTypeMemset, .fill = {pointer, pitch, value, 1, width, height}});
+}
+
+TRANSFER(cudaMemset, (void *pointer, int value, size_t size), pointer, value, size) {
+    return cudaMemset2DAsync(pointer, size, value, size, 1, stream);
+}
+
+TRANSFER(cudaMemset3D, (struct cudaPitchedPtr pointer, int value, struct cudaExtent extent), pointer, value, extent) {
+    cudaError_t error = cudaSuccess;
+    for (size_t z = 0; z < extent.depth && !error; z++) {
+        Box slice = box_of(NULL, pointer, (struct cudaPos){.z = z});
+        error = cudaMemset2DAsync(slice.start, slice.pitch, value, extent.width, extent.height, stream);
+    }
+    return error;
 }
 
 // ---- Variables
@@ -178,38 +174,16 @@ cudaError_t cudaGetSymbolSize(size_t *size, const void *symbol) {
     return find_variable(symbol, 0, 0, &(void *){0}, size);
 }
 
-cudaError_t cudaMemcpyToSymbol(const void *symbol, const void *from, size_t size, size_t offset,
-                               enum cudaMemcpyKind kind) {
-    void *to;
+TRANSFER(cudaMemcpyToSymbol, (const void *symbol, const void *from, size_t size, size_t offset, Kind kind), symbol,
+         from, size, offset, kind) {
+    void *to = NULL;
     cudaError_t error = find_variable(symbol, offset, size, &to, &(size_t){0});
-    return error ? error : cudaMemcpy(to, from, size, kind);
+    return error ? error : cudaMemcpyAsync(to, from, size, kind, stream);
 }
 
-cudaError_t cudaMemcpyFromSymbol(void *to, const void *symbol, size_t size, size_t offset, enum cudaMemcpyKind kind) {
-    void *from;
+TRANSFER(cudaMemcpyFromSymbol, (void *to, const void *symbol, size_t size, size_t offset, Kind kind), to, symbol, size,
+         offset, kind) {
+    void *from = NULL;
     cudaError_t error = find_variable(symbol, offset, size, &from, &(size_t){0});
-    return error ? error : cudaMemcpy(to, from, size, kind);
+    return error ? error : cudaMemcpyAsync(to, from, size, kind, stream);
 }
-
-cudaError_t cudaMemcpyToSymbolAsync(const void *symbol, const void *from, size_t size, size_t offset,
-                                    enum cudaMemcpyKind kind, cudaStream_t stream) {
-    return cudaMemcpyToSymbol(symbol, from, size, offset, kind);
-}
-
-cudaError_t cudaMemcpyFromSymbolAsync(void *to, const void *symbol, size_t size, size_t offset,
-                                      enum cudaMemcpyKind kind, cudaStream_t stream) {
-    return cudaMemcpyFromSymbol(to, symbol, size, offset, kind);
-}
-
-#define WITH_THREAD_STREAM(name)                                                                                       \
-    RUNTIME_ALIAS(name, _ptds);                                                                                        \
-    RUNTIME_ALIAS(name##Async, _ptsz)
-WITH_THREAD_STREAM(cudaMemcpy);
-WITH_THREAD_STREAM(cudaMemcpy2D);
-WITH_THREAD_STREAM(cudaMemset);
-WITH_THREAD_STREAM(cudaMemset2D);
-WITH_THREAD_STREAM(cudaMemcpyToSymbol);
-WITH_THREAD_STREAM(cudaMemcpyFromSymbol);
-RUNTIME_ALIAS(cudaMallocAsync, _ptsz);
-RUNTIME_ALIAS(cudaFreeAsync, _ptsz);
-RUNTIME_ALIAS(cudaMemPrefetchAsync, _ptsz);

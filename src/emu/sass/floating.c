@@ -55,7 +55,10 @@ EMU_VECTORIZED static void run_arithmetic(Warp *warp, const WordInst *inst, EmuM
         return;
     }
     const WordOperand unit = {FILE_IMMEDIATE, .value = one}, zero = {FILE_IMMEDIATE, .value = sign};
-    const WordOperand *operands[] = {&inst->a, adds ? &unit : &inst->b, adds ? &inst->b : multiplies ? &zero : &inst->c};
+    const WordOperand *operands[] = {&inst->a, adds ? &unit : &inst->b,
+                                     adds         ? &inst->b
+                                     : multiplies ? &zero
+                                                  : &inst->c};
     float sources[3][EMU_LANES];
     Values values;
     for (int i = 0; i < 3; i++) {
