@@ -125,7 +125,7 @@ static inline bool emu_turn_is_over(EmuWarp *warp) {
 
 // The whole warp arrives at a barrier, and `votes` of its lanes say yes. With `wait` it sleeps until the rest have
 // come.
-void emu_arrive(EmuWarp *warp, uint32_t barrier, uint32_t expected, uint32_t votes, bool wait);
+void emu_arrive(EmuWarp *warp, uint32_t index, uint32_t expected, uint32_t votes, bool wait);
 
 // Makes room for stacks that reach `depth` bytes below the top.
 void emu_reserve_stack(EmuWarp *warp, uint32_t lane, uint64_t depth);

@@ -51,7 +51,8 @@ static int exponent_of(double value, EmuElement element) {
     return exponent < lowest ? lowest : exponent;
 }
 
-static uint64_t sum_aligned(const EmuProduct *product, EmuElement sum_type, const double *a, const double *b, uint32_t count, double c) {
+static uint64_t sum_aligned(const EmuProduct *product, EmuElement sum_type, const double *a, const double *b,
+                            uint32_t count, double c) {
     EmuMode mode = {.format = sum_type.format, .rounding = sum_type.width == 32 ? EMU_TOWARD_ZERO : EMU_NEAREST};
     int top = c != 0 ? exponent_of(c, sum_type) : INT_MIN;
     double plain = c;
@@ -77,7 +78,8 @@ static uint64_t sum_products(const EmuProduct *product, const double *a, const d
     uint32_t stride = mode.format == EMU_F64 ? 1 : product->terms ? product->terms : BITS_PER_SUM / product->a.width;
     if (stride > product->k) stride = product->k;
     for (uint32_t i = 0; i < product->k; i += stride)
-        c = emu_real_value(mode, mode.format == EMU_F64 ? emu_real_fuse(mode, a[i], b[i], c) : sum_aligned(product, sum_type, a + i, b + i, stride, c));
+        c = emu_real_value(mode, mode.format == EMU_F64 ? emu_real_fuse(mode, a[i], b[i], c)
+                                                        : sum_aligned(product, sum_type, a + i, b + i, stride, c));
     return emu_real_round((EmuMode){.format = product->d.format}, c);
 }
 

@@ -16,8 +16,8 @@ typedef struct {
     uint16_t m, n, k;
     EmuElement a, b, c, d;
     EmuRounding rounding; // of doubles
-    uint16_t terms; // products that one aligned sum takes, if fewer than the tensor core could
-bool saturate;        // integer sums are clamped
+    uint16_t terms;       // products that one aligned sum takes, if fewer than the tensor core could
+    bool saturate;        // integer sums are clamped
     bool differ;          // single bits are combined by xor, not by and
 } EmuProduct;
 

@@ -195,10 +195,10 @@ COLLECTIVES = [
     "common[threadIdx.x] = $u; __syncwarp(); @u ^= common[threadIdx.x ^ #]; __syncthreads();",
     "@u += `__shfl_sync|__shfl_xor_sync|__shfl_up_sync|__shfl_down_sync`(~0u, $u, `#|($u & 31)`, `32|32|8`);",
     "{ u t[4] = {$u, $u, $u, $u};"
-'
-    '    ' asm volatile("mma.sync.aligned.m16n8k16.row.col.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"'
+    ' asm volatile("mma.sync.aligned.m16n8k16.row.col.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6},'
+    ' {%0, %1, %2, %3};"'
     ' : "+r"(t[0]), "+r"(t[1]), "+r"(t[2]), "+r"(t[3]) : "r"($u), "r"($u), "r"($u)); @u += t[0] ^ t[3];'
-    ' @u -= t[1] * t[2]; }',
+    " @u -= t[1] * t[2]; }",
     '{ u t, v; asm volatile("cp.async.ca.shared.global [%0], [%1], 4; cp.async.wait_all;"'
     ' :: "r"(AT(common + threadIdx.x)), "l"(WORDS + $u % 99) : "memory"); __syncthreads();'
     ' asm volatile("ldmatrix.sync.aligned.m8n8.x2`|.trans`.shared.b16 {%0, %1}, [%2];"'

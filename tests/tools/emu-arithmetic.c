@@ -18,7 +18,8 @@ static uint64_t next_random(void) {
 // Favours the ends of the exponent's range, sizes near 1, and runs of equal bits, which make ties.
 static uint64_t random_real(int exponent_bits, int fraction_bits) {
     uint64_t top = (1ull << exponent_bits) - 1, run = (1ull << next_random() % fraction_bits) - 1;
-    uint64_t exponents[] = {0, 1, top - 1, top, next_random() & top, top / 2 + next_random() % 64 - 32, top / 2, top / 2};
+    uint64_t exponents[] = {0,       1,      top - 1, top, next_random() & top, top / 2 + next_random() % 64 - 32,
+                            top / 2, top / 2};
     uint64_t fractions[] = {0, next_random(), next_random() | run, next_random() & ~run};
     uint64_t fraction = fractions[next_random() % 4] & ((1ull << fraction_bits) - 1);
     return ((next_random() & 1) << exponent_bits | exponents[next_random() % 8]) << fraction_bits | fraction;
@@ -29,7 +30,8 @@ static void check(const char *name, EmuMode mode, uint64_t actual, double expect
     checks++;
     if (isnan(expected) ? isnan(value) : emu_double_bits(value) == emu_double_bits(expected)) return;
     if (failures++ < 10)
-        printf("%s of %" PRIx64 ", %" PRIx64 " in format %d, rounding %d: %a, not %a\n", name, a, b, mode.format, mode.rounding, value, expected);
+        printf("%s of %" PRIx64 ", %" PRIx64 " in format %d, rounding %d: %a, not %a\n", name, a, b, mode.format,
+               mode.rounding, value, expected);
 }
 
 // The host rounds only the expected value in the mode under test. The operands are volatile so that it does so there.
@@ -42,16 +44,18 @@ static void check(const char *name, EmuMode mode, uint64_t actual, double expect
     } while (0)
 
 #define CHECK_FORMAT(Type, fuse, root)                                                                                 \
-    volatile Type x = (Type)emu_real_value(mode, a), y = (Type)emu_real_value(mode, b), z = (Type)emu_real_value(mode, c); \
+    volatile Type x = (Type)emu_real_value(mode, a), y = (Type)emu_real_value(mode, b),                                \
+                  z = (Type)emu_real_value(mode, c);                                                                   \
     volatile int64_t integer = (int64_t)next_random() >> next_random() % 64;                                           \
     CHECK("add", emu_real_add(mode, a, b), Type, x + y);                                                               \
-    CHECK("multiply", emu_real_multiply(mode, a, b), Type, x * y);                                                     \
+    CHECK("multiply", emu_real_multiply(mode, a, b), Type, x *y);                                                      \
     CHECK("fma", emu_real_fma(mode, a, b, c), Type, fuse(x, y, z));                                                    \
     CHECK("divide", emu_real_divide(mode, x, y), Type, x / y);                                                         \
     CHECK("sqrt", emu_real_sqrt(mode, a), Type, root(x));                                                              \
     CHECK("from integer", emu_real_from_integer(mode, integer, true), Type, (Type)integer)
 
-static const int host_modes[] = {[EMU_NEAREST] = FE_TONEAREST, [EMU_DOWN] = FE_DOWNWARD, [EMU_UP] = FE_UPWARD, [EMU_TOWARD_ZERO] = FE_TOWARDZERO};
+static const int host_modes[] = {
+    [EMU_NEAREST] = FE_TONEAREST, [EMU_DOWN] = FE_DOWNWARD, [EMU_UP] = FE_UPWARD, [EMU_TOWARD_ZERO] = FE_TOWARDZERO};
 
 static void check_floats(EmuMode mode) {
     uint64_t a = random_real(8, 23), b = random_real(8, 23), c = random_real(8, 23);

@@ -91,7 +91,7 @@ static EmuProduct *new_product(Decoder *decoder, PtxType d, PtxType a, PtxType b
                             .d = element_of(instruction, d),
                             .rounding = emu_ptx_mode(instruction, d).rounding,
                             .terms = instruction->opcode == PTX_OP_WMMA && a == PTX_TYPE_TF32 ? 4 : 0,
-.saturate = ptx_has(instruction, PTX_MOD_SATFINITE),
+                            .saturate = ptx_has(instruction, PTX_MOD_SATFINITE),
                             .differ = ptx_has(instruction, PTX_MOD_XOR)};
     return product;
 }

@@ -11,7 +11,7 @@ void runtime_leave(const cudaError_t *unused);
 cudaError_t runtime_fail(cudaError_t error);
 void runtime_set_fault(cudaError_t error);
 
-#define RUNTIME_LOCK() __attribute__((cleanup(runtime_leave))) const cudaError_t fault = runtime_enter()
+#define RUNTIME_LOCK() __attribute__((cleanup(runtime_leave), unused)) const cudaError_t fault = runtime_enter()
 #define RUNTIME_ENTER()                                                                                                \
     RUNTIME_LOCK();                                                                                                    \
     if (fault) return runtime_fail(fault)
@@ -54,7 +54,7 @@ struct cudaArray {
 bool runtime_is_valid(const void *pointer, size_t size, bool on_device);
 cudaError_t runtime_find_kernel(const void *host, EmuKernel **kernel);
 // The bytes of the device variable that a host address stands for, or NULL.
-void *runtime_find_symbol(const void *symbol, size_t *size);
+void *runtime_find_symbol(const void *host, size_t *size);
 size_t runtime_limit(enum cudaLimit limit);
 
 enum { RUNTIME_MAX_BLOCKS = 32, RUNTIME_MAX_RESIDENT_THREADS = 2048, RUNTIME_SHARED_RESERVE = 1024 };

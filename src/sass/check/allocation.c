@@ -66,7 +66,7 @@ static const char *misplacement(const Checker *checker, const SassInst *inst, co
         if (operand[i].kind != operand->kind || operand[i].reg != operand->reg + i)
             return "starts a group that is not consecutive";
     bool is_result = operand < inst->operands + inst->result_count;
-    sass_for_each_result(result, inst) {
+    sass_for_each_result (result, inst) {
         if (result >= operand || place_of(checker, result) != place_of(checker, operand)) continue;
         if (is_result) return "shares a register with another result";
         if (operand->slot == SASS_SLOT_KEEP) return NULL;
@@ -76,7 +76,7 @@ static const char *misplacement(const Checker *checker, const SassInst *inst, co
 }
 
 static void check_places(const Checker *checker, const SassBlock *block, const SassInst *inst) {
-    sass_for_each_operand(operand, inst) {
+    sass_for_each_operand (operand, inst) {
         const char *problem = sass_has_value(operand) ? misplacement(checker, inst, operand) : NULL;
         if (problem) fail(checker, block, inst, operand, problem);
     }
@@ -86,7 +86,7 @@ static void run_inst(Checker *checker, const SassBlock *block, const SassInst *i
     SassValue *held = checker->held;
     if (checker->is_final) check_places(checker, block, inst);
     if (inst->op == SASS_PHI) return;
-    sass_for_each_source(source, inst) check_source(checker, held, block, inst, source);
+    sass_for_each_source (source, inst) check_source(checker, held, block, inst, source);
     if (inst->op == SASS_SWAP) {
         SassValue *first = &held[place_of(checker, &inst->operands[0])],
                   *second = &held[place_of(checker, &inst->operands[1])];
@@ -98,7 +98,7 @@ static void run_inst(Checker *checker, const SassBlock *block, const SassInst *i
         memset(held, 0, sass_clobbered_registers(inst) * sizeof *held);
         memset(held + FIRST_PREDICATE, 0, (FIRST_SLOT - FIRST_PREDICATE) * sizeof *held);
     }
-    sass_for_each_result(result, inst) define(checker, held, result);
+    sass_for_each_result (result, inst) define(checker, held, result);
 }
 
 // A block's phis are one parallel copy on each edge into it.
@@ -140,7 +140,8 @@ void sass_check_allocation(const SassFunction *function) {
     ArenaMark mark = arena_mark(scratch);
     Checker checker = {function, FIRST_SLOT, arena_new_array(scratch, SassValue *, function->blocks.count)};
     array_for_each (block, &function->blocks)
-        array_for_each (inst, &(*block)->insts) sass_for_each_operand(operand, *inst) {
+        array_for_each (inst, &(*block)->insts)
+            sass_for_each_operand (operand, *inst) {
                 uint32_t place = place_of(&checker, operand);
                 if (place != NO_PLACE && place >= checker.place_count) checker.place_count = place + 1;
             }
