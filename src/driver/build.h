@@ -31,6 +31,9 @@ void host_compiler_share_macros(const Build *build, Context *context, Settings *
 // Assembles text into a temporary object file.
 const char *host_compiler_assemble(const Build *build, Context *context, const char *input, Bytes assembly);
 
+// Has ptxas make a cubin (assembler.c).
+Bytes assembler_run(const Build *build, Context *context, const CompileRequest *request, Bytes ptx);
+
 // Makes what the mode asks for one input (unit.c). Gives the object file if it is to be linked.
 const char *unit_compile(const Build *build, Context *context, const Input *input);
 

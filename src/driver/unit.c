@@ -143,31 +143,8 @@ static void show_phase(const CompileRequest *request, const char *phase) {
     workspace_set_status(((DeviceJob *)request->state)->unit->build->workspace, request->path, phase);
 }
 
-static Bytes run_ptxas(Context *context, const CompileRequest *request, Bytes ptx) {
-    Arena *arena = &context->arena;
-    const Build *build = ((DeviceJob *)request->state)->unit->build;
-    const Settings *settings = request->settings;
-    const Options *options = &settings->options;
-    const char *stem = command_stem(arena, request->path);
-    const char *source =
-        workspace_write_temporary(build->workspace, context, arena_format(arena, "%.190s.ptx", stem), ptx);
-    const char *cubin = workspace_path(build->workspace, context, "device.cubin");
-    Architecture target = {options->architecture, options->architecture_suffix, true};
-
-    Process process = {0};
-    process_add(arena, &process, build_tool(context, build->command, "ptxas"), "-arch",
-                architecture_name(arena, target));
-    if (options->max_registers)
-        process_add(arena, &process, arena_format(arena, "-maxrregcount=%u", options->max_registers));
-    if (options->relocatable) process_add(arena, &process, "--compile-only");
-    if (options->line_info) process_add(arena, &process, "--generate-line-info");
-    if (!options->contract_fma) process_add(arena, &process, "--fmad=false");
-    if (options->no_warnings) process_add(arena, &process, "--disable-warnings");
-    if (settings->resource_usage) process_add(arena, &process, "--verbose");
-    process_add_all(arena, &process, settings->assembler_options);
-    process_add(arena, &process, source, "-o", cubin);
-    workspace_run(build->workspace, context, &process);
-    return workspace_read(build->workspace, context, cubin);
+static Bytes assemble(Context *context, const CompileRequest *request, Bytes ptx) {
+    return assembler_run(((DeviceJob *)request->state)->unit->build, context, request, ptx);
 }
 
 static void add_image(DeviceJob *job, Architecture architecture, Bytes code) {
@@ -193,7 +170,7 @@ static void compile_target(Context *context, void *argument) {
                               .is_ptx = input->language == LANGUAGE_PTX,
                               .find_instances = find_instances,
                               .reads_host_code = !job->unit->needs_host,
-                              .assemble = run_ptxas,
+                              .assemble = assemble,
                               .show_phase = show_phase,
                               .state = job};
     compile_run(context, &request, &job->output);

@@ -87,7 +87,11 @@ Workspace *workspace_open(Context *context, bool verbose, bool dry_run) {
         sigaction(ending[i], NULL, &action);
         if (action.sa_handler != SIG_IGN) sigaddset(&workspace->signals, ending[i]);
     }
-    pthread_sigmask(SIG_BLOCK, &workspace->signals, &workspace->original_mask);
+    // A closed pipe or a limit on the size of files only fails the write, so that the driver lives to clean up.
+    sigset_t blocked = workspace->signals;
+    sigaddset(&blocked, SIGPIPE);
+    sigaddset(&blocked, SIGXFSZ);
+    pthread_sigmask(SIG_BLOCK, &blocked, &workspace->original_mask);
     if ((errno = pthread_create(&workspace->watcher, NULL, watch_signals, workspace)))
         diagnostic_fatal(context, 0, "cannot start a thread: %m");
     return workspace;
@@ -259,6 +263,7 @@ static void write_output(Workspace *workspace, Context *context, const char *pat
         if (error) unlink(partial);
         pthread_mutex_unlock(&workspace->lock);
     }
+    if (error == EPIPE) context_abandon(context);
     if (error) diagnostic_fatal(context, 0, "cannot write '%s': %s", path ? path : "-", strerror(error));
 }
 
