@@ -110,6 +110,19 @@ static StringArray compile_inputs(Context *context, Driver *driver) {
     return objects;
 }
 
+static void make_outputs(Context *context, void *argument) {
+    Driver *driver = argument;
+    Command *command = &driver->command;
+    bool has_cuda = false;
+    array_for_each (input, &command->inputs) has_cuda |= input->language == LANGUAGE_CUDA;
+    if (has_cuda) {
+        host_compiler_probe(&driver->build, context, &command->settings.options);
+        host_compiler_share_macros(&driver->build, context, &command->settings);
+    }
+    StringArray objects = compile_inputs(context, driver);
+    if (command->mode < MODE_OBJECT) link_objects(&driver->build, context, objects);
+}
+
 static void drive(Context *context, void *argument) {
     Driver *driver = argument;
     Command *command = &driver->command;
@@ -124,14 +137,10 @@ static void drive(Context *context, void *argument) {
     if (command->use_nvcc) hand_to_nvcc(context, command);
 
     driver->build = (Build){command, workspace_open(context, command->settings.verbose, command->dry_run)};
-    bool has_cuda = false;
-    array_for_each (input, &command->inputs) has_cuda |= input->language == LANGUAGE_CUDA;
-    if (has_cuda) {
-        host_compiler_probe(&driver->build, context, &command->settings.options);
-        host_compiler_share_macros(&driver->build, context, &command->settings);
-    }
-    StringArray objects = compile_inputs(context, driver);
-    if (command->mode < MODE_OBJECT) link_objects(&driver->build, context, objects);
+    // Leaving a task restores its mask of signals, so the workspace closes in the task that opened it.
+    ContextStatus status = context_run(context, make_outputs, driver);
+    workspace_close(driver->build.workspace);
+    if (status != CONTEXT_OK) context_abandon(context);
 }
 
 static void run_program(Context *context, void *argument) {
@@ -157,7 +166,6 @@ int main(int count, const char **arguments) {
     command->settings.options.color = isatty(STDERR_FILENO);
     Context *context = build_new_context(&command->settings.options);
     ContextStatus status = run_and_report(context, drive, &driver);
-    if (driver.build.workspace) workspace_close(driver.build.workspace);
     for (const InputJob *job = driver.jobs; job && job->context; job++) context_destroy(job->context);
     if (status == CONTEXT_OK && command->run && command->mode == MODE_LINK && !command->dry_run && !command->query)
         status = run_and_report(context, run_program, command);
