@@ -113,24 +113,27 @@ static char *copy_trimmed(const char *option) {
     return strndup(option, length);
 }
 
-// Before the caller's options go those that make Brisk stand for this NVRTC.
+// Before the caller's options go those that make Brisk stand for this NVRTC, and after them the words of BRISK_OPTIONS.
 static BriskStatus compile_in_place_of_original(Program *program) {
     char version[16];
     snprintf(version, sizeof version, "%d.%d", NVRTC_MAJOR, original_minor_version());
-    const char *toolkit = getenv("BRISK_CUDA_PATH");
+    const char *toolkit = getenv("BRISK_CUDA_PATH"), *added = getenv("BRISK_OPTIONS");
     const char *own[] = {"--cuda-source", "--cuda-version", version, "--cuda-path", toolkit};
-    size_t own_count = COUNT_OF(own) - (toolkit && *toolkit ? 0 : 2);
+    size_t own_count = COUNT_OF(own) - (toolkit && *toolkit ? 0 : 2), count = 0;
 
     BriskRequest request = program->request;
-    size_t count = own_count + request.option_count, copied = 0;
-    char **options = calloc(count, sizeof *options);
-    while (options && copied < count &&
-           (options[copied] = copy_trimmed(copied < own_count ? own[copied] : request.options[copied - own_count])))
-        copied++;
+    char **options = calloc(own_count + request.option_count + (added ? strlen(added) : 0), sizeof *options);
+    if (!options) return BRISK_ERROR_MEMORY;
+    for (size_t i = 0; i < own_count; i++) options[count++] = strdup(own[i]);
+    for (size_t i = 0; i < request.option_count; i++) options[count++] = copy_trimmed(request.options[i]);
+    for (; added && *(added += strspn(added, " ")); added += strcspn(added, " "))
+        options[count++] = strndup(added, strcspn(added, " "));
     request.options = (const char **)options;
     request.option_count = count;
-    BriskStatus status = copied == count ? brisk_compile(&request, &program->result) : BRISK_ERROR_MEMORY;
-    while (copied) free(options[--copied]);
+    bool is_copied = true;
+    for (size_t i = 0; i < count; i++) is_copied &= options[i] != NULL;
+    BriskStatus status = is_copied ? brisk_compile(&request, &program->result) : BRISK_ERROR_MEMORY;
+    while (count) free(options[--count]);
     free(options);
     return status;
 }

@@ -1,5 +1,7 @@
 // Other chips get their cubins from NVIDIA's assembler, in the process.
 // RUN: %client && env ASAN_OPTIONS=detect_leaks=0 %t.exe | FileCheck %s
+// RUN: env ASAN_OPTIONS=detect_leaks=0 BRISK_OPTIONS=' -w  -arch=sm_86 ' %t.exe | FileCheck %s --check-prefix=ADDED
+// ADDED: Compiling entry function '_Z1kPi' for 'sm_86'
 // CHECK: Compiling entry function '_Z1kPi' for 'sm_80'
 // CHECK: Used {{[0-9]+}} registers
 // CHECK: no_such_instruction

@@ -20,9 +20,13 @@ void ptx_define_external_variables(IrModule *module) {
 
 // What the driver links in by itself.
 static bool is_system_call(const char *name) {
-    static const char names[][14] = {"vprintf", "malloc", "free", "__assertfail"};
+    static const char *const names[] = {"vprintf",      "vfprintf",  "malloc",          "free",
+                                        "__assertfail", "__profile", "cudaGraphLaunch", "cudaGraphSetConditional"};
+    static const char *const families[] = {"cudaGraphKernelNode", "__cuda_syscall"};
     for (unsigned i = 0; i < COUNT_OF(names); i++)
         if (strcmp(name, names[i]) == 0) return true;
+    for (unsigned i = 0; i < COUNT_OF(families); i++)
+        if (strncmp(name, families[i], strlen(families[i])) == 0) return true;
     return false;
 }
 
