@@ -28,12 +28,32 @@ static SassOperand register_pair(unsigned first) {
     return (SassOperand){.kind = SASS_REGISTER, .reg = first, .width = 2};
 }
 
+// Makes the last instruction, an access of one word, that of two if this is the other half.
+static bool widen_access(Lowering *lowering, const SassForm *form) {
+    SassInst *last = lowering->written.count ? array_last(&lowering->written) : NULL;
+    if (!last || !last->is_spill || last->op != form->op || last->offset != (form->offset ^ 4)) return false;
+    SassSlot slot = form->op == SASS_STL ? SASS_SLOT_B : SASS_SLOT_D;
+    unsigned reg = form->slots[slot].reg;
+    if (sass_operand(last, slot)->reg != (reg ^ 1) || reg % 2 != form->offset / 4 % 2U) return false;
+    SassForm wide = *form;
+    wide.bits = (last->bits == form->bits ? form->bits : SASS_EVICT_NORMAL) & ~SASS_AT(73, 7);
+    wide.bits |= SASS_AT(73, SASS_SIZE_64);
+    wide.offset &= ~7;
+    wide.slots[slot] = register_pair(reg & ~1U);
+    lowering->written.count--;
+    add(lowering, &wide)->space = IR_SPACE_LOCAL;
+    return true;
+}
+
 static void access_slot(Lowering *lowering, SassForm form, SassValue value) {
     form.bits |= SASS_AT(73, SASS_SIZE_32);
     form.a = stack_pointer();
     form.offset = (int32_t)lowering->function->values.items[value].spill_offset;
-    add(lowering, &form)->space = IR_SPACE_LOCAL;
     *(form.op == SASS_STL ? &lowering->function->spill_store_bytes : &lowering->function->spill_load_bytes) += 4;
+    if (widen_access(lowering, &form)) return;
+    SassInst *access = add(lowering, &form);
+    access->space = IR_SPACE_LOCAL;
+    access->is_spill = true;
 }
 
 static void lower_move(Lowering *lowering, const SassInst *move) {

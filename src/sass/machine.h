@@ -69,7 +69,7 @@ typedef struct {
     bool is_ordered : 1;   // as SASS_ORDERED, for this one: volatile, or with a memory order
     bool is_invariant : 1; // reads memory that does not change
     bool is_incoming : 1;  // `offset` counts from the top of the frame
-    bool is_spill : 1;     // a MOVE that stores a value where it is evicted
+    bool is_spill : 1;     // a MOVE that stores a value where it is evicted; later, an access of one slot
     bool is_last_load : 1; // a MOVE after which its slot is free
     uint32_t operand_count;
     uint64_t bits; // modifiers; see SASS_AT

@@ -13,17 +13,25 @@ typedef struct {
     uint32_t group_weight;
     SassValue rival; // is read along with one of them, and so should be in the other bank
     uint32_t rival_weight;
+    int32_t bank_votes; // by the rivals whose banks are known beforehand: positive for the odd one
     uint8_t group_index;
     uint8_t wanted; // a register, or SASS_NOWHERE
     uint8_t floor;  // calls that it lives across change the registers below this
     bool has_phi;
 } SassWeb;
 
+// The other half of the pair that a value is made or read in.
+typedef struct {
+    SassValue value : 31;
+    bool is_high : 1; // this half
+} SassPartner;
+
 typedef struct {
     SassValue holders[256];
     SassRegisterSet free;
     SassRegisterSet pinned;   // read or written by the instruction at hand
     SassRegisterSet reserved; // wanted by a web that has definitions to come
+    SassRegisterSet promised; // beside a value whose partner is to come
     unsigned limit, end;      // the registers that may be used, and that have been
 } SassFile;
 
@@ -48,6 +56,7 @@ typedef struct {
     Arena *arena;
     uint32_t value_count;
     SassWeb *webs;
+    SassPartner *partners;
     uint8_t *places; // by value: its register at this point
     SassFile files[SASS_FILES];
     SassRegisterSet lately_read[2]; // by instructions that read their sources late, and that a write would wait for
@@ -109,6 +118,8 @@ unsigned sass_choose_registers(SassAllocator *allocator, const SassOperand *valu
 unsigned sass_take_registers(SassAllocator *allocator, const SassOperand *values, unsigned width, bool is_result);
 // Puts the members of a group in consecutive registers, moving or copying them, and gives the first.
 unsigned sass_assemble(SassAllocator *allocator, const SassOperand *group);
+// Spills the value in a general register, and its partner if that is beside it.
+void sass_evict(SassAllocator *allocator, unsigned reg);
 // Lets the general file use more registers, if the function's limit allows.
 bool sass_grow(SassAllocator *allocator);
 

@@ -63,9 +63,14 @@ void sass_occupy(SassAllocator *allocator, SassValue value, unsigned reg) {
     SassFile *file = sass_file(allocator, kind);
     file->holders[reg] = value;
     sass_exclude(&file->free, reg);
+    sass_exclude(&file->promised, reg);
     file->end = MAX(file->end, reg + 1);
     allocator->places[value] = reg;
-    if (kind == SASS_REGISTER) allocator->distances[reg] = 0;
+    if (kind != SASS_REGISTER) return;
+    allocator->distances[reg] = 0;
+    SassPartner partner = allocator->partners[value];
+    if (partner.value && partner.is_high == reg % 2 && allocator->places[partner.value] != (reg ^ 1))
+        sass_include(&file->promised, reg ^ 1);
 }
 
 void sass_vacate(SassAllocator *allocator, SassValue value) {
@@ -73,6 +78,7 @@ void sass_vacate(SassAllocator *allocator, SassValue value) {
     unsigned reg = allocator->places[value];
     file->holders[reg] = 0;
     sass_include(&file->free, reg);
+    sass_exclude(&file->promised, reg ^ 1);
     allocator->places[value] = SASS_NOWHERE;
 }
 
@@ -110,12 +116,15 @@ static bool is_run_free(const SassRegisterSet *usable, unsigned first, unsigned 
            (~usable->words[first / 64] >> first % 64 & bits_mask(width)) == 0;
 }
 
+static uint32_t bank_weight(const SassWeb *web) {
+    return MAX(web->rival_weight, (uint32_t)__builtin_abs(web->bank_votes));
+}
+
 // The bank, 0 or 1, that the web should avoid; or 2.
 static unsigned rival_bank(const SassAllocator *allocator, const SassWeb *web) {
+    if (bank_weight(web) > web->rival_weight) return web->bank_votes < 0;
     if (!web->rival) return 2;
     if (allocator->places[web->rival] != SASS_NOWHERE) return allocator->places[web->rival] % 2;
-    const SassInst *definition = allocator->function->values.items[web->rival].definition;
-    if (definition->operands[0].width > 1) return (web->rival - definition->operands[0].value) % 2;
     unsigned wanted = sass_web(allocator, web->rival)->wanted;
     return wanted == SASS_NOWHERE ? 2 : wanted % 2;
 }
@@ -126,6 +135,7 @@ static unsigned best_run(SassAllocator *allocator, SassFile *file, const SassReg
     if (floor) prefer_from(&choice, floor);
     prefer_outside(&choice, &file->reserved, width);
     if (file != allocator->files) return lowest(&choice);
+    prefer_outside(&choice, &file->promised, width);
     if (avoided_bank < 2) prefer_pattern(&choice, EVEN_REGISTERS << !avoided_bank);
     if (allocator->late_reads_until > allocator->position) {
         prefer_outside(&choice, &allocator->lately_read[0], width);
@@ -148,28 +158,64 @@ static unsigned beside_mate(const SassAllocator *allocator, SassValue value) {
     return SASS_NOWHERE;
 }
 
-unsigned sass_choose_registers(SassAllocator *allocator, const SassOperand *values, unsigned width, bool is_result) {
-    SassFile *file = sass_file(allocator, sass_kind_of(allocator, values->value));
+static SassRegisterSet usable_registers(const SassFile *file, bool is_result) {
     SassRegisterSet usable = file->free;
     for (unsigned word = 0; word < 4 && !is_result; word++) usable.words[word] &= ~file->pinned.words[word];
-    unsigned floor = 0;
+    return usable;
+}
+
+static bool prefers_bank(const SassWeb *web) { return bank_weight(web) / BANK_OVER_GROUP > web->group_weight; }
+
+// A register with which half of a pair has its partner beside it, now or later.
+static unsigned choose_half(SassAllocator *allocator, SassValue value, const SassRegisterSet *usable) {
+    SassPartner partner = allocator->partners[value];
+    const SassWeb *web = sass_web(allocator, value);
+    SassFile *file = allocator->files;
+    unsigned place = allocator->places[partner.value], wanted = web->wanted;
+    if (prefers_bank(web)) return SASS_NOWHERE;
+    if (place != SASS_NOWHERE && (place ^ 1) != allocator->places[value])
+        return place % 2 != partner.is_high && place >= web->floor && is_run_free(usable, place ^ 1, 1) ? place ^ 1
+                                                                                                        : SASS_NOWHERE;
+    if (wanted >= web->floor && wanted % 2 == partner.is_high && is_run_free(usable, wanted, 1)) {
+        SassValue neighbour = file->holders[wanted ^ 1];
+        if (!neighbour || sass_web(allocator, neighbour) == sass_web(allocator, partner.value)) return wanted;
+    }
+    if (wanted == SASS_NOWHERE && web->group && web->group->width == 4) return SASS_NOWHERE;
+    unsigned first = best_run(allocator, file, usable, 2, web->floor, 2);
+    return first == SASS_NOWHERE ? first : first + partner.is_high;
+}
+
+// Makes room for the whole of a wider group that the values are part of.
+static unsigned start_group(SassAllocator *allocator, const SassOperand *values, unsigned width,
+                            const SassRegisterSet *usable, unsigned floor) {
+    for (unsigned i = 0; i < width; i++) {
+        const SassWeb *web = sass_web(allocator, values[i].value);
+        if (!web->group || web->group->width <= width || (web->wanted != SASS_NOWHERE && web->wanted >= floor) ||
+            web->group_index % width != i || (width == 1 && prefers_bank(web)))
+            continue;
+        unsigned first = best_run(allocator, allocator->files, usable, web->group->width, floor, 2);
+        if (first != SASS_NOWHERE) return first + web->group_index - i;
+    }
+    return SASS_NOWHERE;
+}
+
+unsigned sass_choose_registers(SassAllocator *allocator, const SassOperand *values, unsigned width, bool is_result) {
+    SassFile *file = sass_file(allocator, sass_kind_of(allocator, values->value));
+    SassRegisterSet usable = usable_registers(file, is_result);
+    bool is_half = width == 1 && file == allocator->files && allocator->partners[values->value].value;
+    unsigned floor = 0, first = is_half ? choose_half(allocator, values->value, &usable) : SASS_NOWHERE;
+    if (first != SASS_NOWHERE) return first;
     for (unsigned i = 0; i < width; i++) floor = MAX(floor, sass_web(allocator, values[i].value)->floor);
     for (unsigned i = 0; i < width; i++) {
         unsigned wanted = sass_web(allocator, values[i].value)->wanted;
         if (wanted != SASS_NOWHERE && wanted >= floor + i && is_run_free(&usable, wanted - i, width)) return wanted - i;
     }
+    if (file != allocator->files) return best_run(allocator, file, &usable, width, floor, 2);
     unsigned beside = width == 1 ? beside_mate(allocator, values->value) : SASS_NOWHERE;
     if (beside >= floor && is_run_free(&usable, beside, 1) && !sass_holds(&file->reserved, beside)) return beside;
+    first = start_group(allocator, values, width, &usable, floor);
+    if (first != SASS_NOWHERE) return first;
     unsigned avoided_bank = width == 1 ? rival_bank(allocator, sass_web(allocator, values->value)) : 2;
-    for (unsigned i = 0; i < width; i++) { // makes room for the whole of a wider group
-        const SassWeb *web = sass_web(allocator, values[i].value);
-        if (!web->group || web->group->width <= width || (web->wanted != SASS_NOWHERE && web->wanted >= floor) ||
-            web->group_index % width != i)
-            continue;
-        if (avoided_bank < 2 && web->rival_weight / BANK_OVER_GROUP > web->group_weight) continue;
-        unsigned first = best_run(allocator, file, &usable, web->group->width, floor, 2);
-        if (first != SASS_NOWHERE) return first + web->group_index - i;
-    }
     return best_run(allocator, file, &usable, width, floor, avoided_bank);
 }
 
@@ -177,6 +223,29 @@ static void evict(SassAllocator *allocator, unsigned reg) {
     SassValue value = allocator->files->holders[reg];
     sass_store(allocator, value, reg);
     sass_vacate(allocator, value);
+}
+
+void sass_evict(SassAllocator *allocator, unsigned reg) {
+    const SassFile *file = allocator->files;
+    SassValue partner = allocator->partners[file->holders[reg]].value;
+    bool is_pair = partner && file->holders[reg ^ 1] == partner && !sass_holds(&file->pinned, reg ^ 1) &&
+                   sass_distance(allocator, partner) + 1 >= sass_distance(allocator, file->holders[reg]);
+    evict(allocator, is_pair ? reg & ~1U : reg);
+    if (is_pair) evict(allocator, reg | 1);
+}
+
+// Sees to it that so many general registers are free, wherever they are.
+static void make_room(SassAllocator *allocator, unsigned count, bool is_result) {
+    for (;;) {
+        SassRegisterSet usable = usable_registers(allocator->files, is_result);
+        unsigned free = 0;
+        for (unsigned word = 0; word < 4; word++) free += (unsigned)__builtin_popcountll(usable.words[word]);
+        if (free >= count) return;
+        if (sass_grow(allocator)) continue;
+        unsigned victim = sass_find_victim(allocator);
+        if (victim == SASS_NOWHERE) return;
+        sass_evict(allocator, victim);
+    }
 }
 
 // Moves a register's value to another that is not pinned, or spills whichever value is needed last.
@@ -232,13 +301,9 @@ unsigned sass_take_registers(SassAllocator *allocator, const SassOperand *values
     if (first != SASS_NOWHERE) return first;
     SassFile *file = sass_file(allocator, sass_kind_of(allocator, values->value));
     ENSURE(allocator->function->context, file == allocator->files);
-    if (width == 1 && sass_grow(allocator)) return sass_choose_registers(allocator, values, width, is_result);
-    if (width == 1) {
-        first = sass_find_victim(allocator);
-        ENSURE(allocator->function->context, first != SASS_NOWHERE);
-        evict(allocator, first);
-        return first;
-    }
+    make_room(allocator, width, is_result);
+    first = sass_choose_registers(allocator, values, width, is_result);
+    if (first != SASS_NOWHERE) return first;
     do first = cheapest_run(file, NULL, width, is_result);
     while (first == SASS_NOWHERE && sass_grow(allocator));
     clear_run(allocator, file, first, width, NULL);
@@ -262,6 +327,12 @@ static unsigned easy_run(SassAllocator *allocator, SassFile *file, const SassOpe
 unsigned sass_assemble(SassAllocator *allocator, const SassOperand *group) {
     SassFile *file = sass_file(allocator, group->kind);
     unsigned first = easy_run(allocator, file, group);
+    if (first == SASS_NOWHERE) {
+        unsigned missing = 0;
+        for (unsigned i = 0; i < group->width; i++) missing += allocator->places[group[i].value] == SASS_NOWHERE;
+        make_room(allocator, missing, false);
+        if (missing) first = easy_run(allocator, file, group);
+    }
     if (first == SASS_NOWHERE) first = cheapest_run(file, group, group->width, false);
     while (first == SASS_NOWHERE && sass_grow(allocator)) first = cheapest_run(file, group, group->width, false);
     clear_run(allocator, file, first, group->width, group);

@@ -189,6 +189,8 @@ static void move_stores(SassAllocator *allocator, SassBlock *block) {
 typedef struct {
     uint32_t start, end;
     SassValue next_ending; // the list of those that end at the same place
+    SassValue twin;        // the slot that it shares eight bytes with, as long as both are in use
+    bool is_placed, is_half;
 } Span;
 
 static Span *find_spans(SassAllocator *allocator) {
@@ -214,12 +216,57 @@ static Span *find_spans(SassAllocator *allocator) {
     return spans;
 }
 
+typedef struct {
+    SassAllocator *allocator;
+    Span *spans;
+    IndexArray free_offsets[2]; // of four bytes, and of eight
+} Slots;
+
+static uint32_t take_offset(Slots *slots, bool is_pair) {
+    SassFunction *function = slots->allocator->function;
+    if (slots->free_offsets[is_pair].count) return array_pop(&slots->free_offsets[is_pair]);
+    if (is_pair && function->frame_bytes % 8) {
+        array_push(function->arena, &slots->free_offsets[0], function->frame_bytes);
+        function->frame_bytes += 4;
+    }
+    function->frame_bytes += 4U << is_pair;
+    return function->frame_bytes - (4U << is_pair);
+}
+
+// The halves of a pair get neighbouring slots, so that one instruction can store or load both.
+static void place_slot(Slots *slots, SassValue value) {
+    SassAllocator *allocator = slots->allocator;
+    SassValueInfo *infos = allocator->function->values.items;
+    SassPartner partner = value < allocator->value_count ? allocator->partners[value] : (SassPartner){0};
+    SassValue slot = sass_slot_of(allocator, value), twin = sass_slot_of(allocator, partner.value);
+    Span *span = &slots->spans[slot], *other = &slots->spans[twin];
+    if (span->is_placed) return;
+    span->is_placed = true;
+    span->is_half = other->start && !other->is_placed && other->start < span->end;
+    infos[slot].spill_offset = take_offset(slots, span->is_half);
+    if (!span->is_half) return;
+    other->is_placed = other->is_half = true;
+    span->twin = twin;
+    other->twin = slot;
+    infos[twin].spill_offset = infos[slot].spill_offset;
+    infos[partner.is_high ? slot : twin].spill_offset += 4;
+}
+
+static void free_slot(Slots *slots, SassValue slot) {
+    const Span *span = &slots->spans[slot];
+    uint32_t offset = slots->allocator->function->values.items[slot].spill_offset;
+    if (span->twin)
+        slots->spans[span->twin].twin = 0;
+    else
+        array_push(slots->allocator->arena, &slots->free_offsets[span->is_half], span->is_half ? offset & ~7U : offset);
+}
+
 static void assign_slots(SassAllocator *allocator) {
     SassFunction *function = allocator->function;
     Span *spans = find_spans(allocator);
+    Slots slots = {allocator, spans};
     SassValue *endings =
         arena_new_array(allocator->arena, SassValue, allocator->block_starts[function->blocks.count] + 1);
-    IndexArray free_offsets = {0};
     uint32_t position = 0;
     array_for_each (block, &function->blocks)
         array_for_each (inst, &(*block)->insts) {
@@ -228,18 +275,13 @@ static void assign_slots(SassAllocator *allocator) {
             SassValue slot =
                 (*inst)->result_count && result->kind == SASS_SPILLED ? sass_slot_of(allocator, result->value) : 0;
             if (slot && spans[slot].start == position) {
-                if (!free_offsets.count) {
-                    array_push(allocator->arena, &free_offsets, function->frame_bytes);
-                    function->frame_bytes += 4;
-                }
-                function->values.items[slot].spill_offset = array_pop(&free_offsets);
+                place_slot(&slots, result->value);
                 spans[slot].next_ending = endings[spans[slot].end];
                 endings[spans[slot].end] = slot;
             }
             if ((*inst)->op == SASS_MOVE && result[1].kind == SASS_SPILLED)
                 (*inst)->is_last_load = spans[sass_slot_of(allocator, result[1].value)].end == position;
-            for (SassValue value = endings[position]; value; value = spans[value].next_ending)
-                array_push(allocator->arena, &free_offsets, function->values.items[value].spill_offset);
+            for (SassValue value = endings[position]; value; value = spans[value].next_ending) free_slot(&slots, value);
         }
 }
 

@@ -11,12 +11,10 @@ enum {
     ROOMY_FILE = 60,
 };
 
-static void bring_to_register(SassAllocator *allocator, const SassOperand *source) {
-    if (allocator->places[source->value] != SASS_NOWHERE) return;
-    unsigned reg = sass_take_registers(allocator, source, 1, false);
-    sass_add_move(allocator, sass_placed(allocator, source->value, reg),
-                  sass_placed(allocator, source->value, SASS_NOWHERE));
-    sass_occupy(allocator, source->value, reg);
+static void reload(SassAllocator *allocator, SassValue value, unsigned reg) {
+    if (allocator->places[value] != SASS_NOWHERE) return;
+    sass_add_move(allocator, sass_placed(allocator, value, reg), sass_placed(allocator, value, SASS_NOWHERE));
+    sass_occupy(allocator, value, reg);
 }
 
 static bool is_in_place(const SassAllocator *allocator, const SassOperand *group) {
@@ -69,7 +67,8 @@ static void place_sources(SassAllocator *allocator, SassInst *inst) {
     for (unsigned width = 4; width; width /= 2)
         sass_for_each_source (source, inst) {
             if (!sass_has_value(source) || source->width != width || source->slot == SASS_SLOT_KEEP) continue;
-            if (width == 1) bring_to_register(allocator, source);
+            if (width == 1 && allocator->places[source->value] == SASS_NOWHERE)
+                reload(allocator, source->value, sass_take_registers(allocator, source, 1, false));
             pin(allocator, source,
                 is_in_place(allocator, source) ? allocator->places[source->value] : sass_assemble(allocator, source));
         }
@@ -172,11 +171,18 @@ static void reload_early(SassAllocator *allocator, const SassInst *inst, uint32_
             continue;
         const SassSpill *spill = &allocator->spills[source->value];
         if (!spill->store_weight && !spill->is_in_memory) continue;
-        if (sass_choose_registers(allocator, source, 1, false) == SASS_NOWHERE) {
+        bool is_whole = source->width > 1;
+        for (unsigned i = 1; i < source->width; i++) is_whole &= allocator->places[source[i].value] == SASS_NOWHERE;
+        unsigned width = is_whole ? source->width : 1;
+        if (source->width != width) continue;
+        unsigned first = sass_choose_registers(allocator, source, width, false);
+        if (first == SASS_NOWHERE) {
             unsigned victim = sass_find_victim(allocator);
             if (sass_distance(allocator, allocator->files->holders[victim]) <= 2 * ahead) return;
+            sass_evict(allocator, victim);
+            first = sass_choose_registers(allocator, source, width, false);
         }
-        bring_to_register(allocator, source);
+        for (unsigned i = 0; first != SASS_NOWHERE && i < width; i++) reload(allocator, source[i].value, first + i);
     }
 }
 

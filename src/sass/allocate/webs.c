@@ -89,7 +89,28 @@ static void mark_dying_phi_sources(SassAllocator *allocator) {
     }
 }
 
+static void note_partners(SassAllocator *allocator, const SassOperand *group) {
+    for (unsigned i = 0; i < group->width; i++) {
+        SassPartner *partner = &allocator->partners[group[i].value];
+        if (!partner->value && group[i].value != group[i ^ 1].value)
+            *partner = (SassPartner){group[i ^ 1].value, i % 2};
+    }
+}
+
+// The sources of two phis that are partners are partners too. Those phis are neighbours.
+static void pass_partners_back(SassAllocator *allocator, const SassBlock *block) {
+    for (SassInst **phi = block->insts.items; phi[0]->op == SASS_PHI && phi[1]->op == SASS_PHI; phi++) {
+        SassPartner partner = allocator->partners[phi[0]->operands->value];
+        for (uint32_t i = 1; partner.value == phi[1]->operands->value && i < phi[0]->operand_count; i++) {
+            SassOperand pair[] = {phi[partner.is_high]->operands[i], phi[!partner.is_high]->operands[i]};
+            pair->width = 2;
+            if (sass_has_value(&pair[0]) && sass_has_value(&pair[1])) note_partners(allocator, pair);
+        }
+    }
+}
+
 static void note_group(SassAllocator *allocator, const SassOperand *group, uint32_t weight) {
+    note_partners(allocator, group);
     for (unsigned i = 0; i < group->width; i++) {
         SassWeb *web = sass_web(allocator, group[i].value);
         if (web->group &&
@@ -113,9 +134,15 @@ static void note_rivals(SassAllocator *allocator, const SassInst *inst, const Sa
     for (unsigned i = 0; i < count && count > 1; i++) {
         SassWeb *web = sass_web(allocator, read[i]);
         uint32_t certainty = count == 2 ? weight : weight / 2;
-        if (certainty <= web->rival_weight) continue;
-        web->rival = read[i ? i - 1 : 1];
-        web->rival_weight = certainty;
+        SassValue rival = read[i ? i - 1 : 1];
+        const SassOperand *made = allocator->function->values.items[rival].definition->operands;
+        if (made->width > 1) {
+            int64_t votes = web->bank_votes + ((rival - made->value) % 2 ? -(int64_t)certainty : certainty);
+            web->bank_votes = (int32_t)MAX(-INT32_MAX, MIN(INT32_MAX, votes));
+        } else if (certainty > web->rival_weight) {
+            web->rival = rival;
+            web->rival_weight = certainty;
+        }
     }
 }
 
@@ -163,6 +190,7 @@ void sass_find_webs(SassAllocator *allocator) {
         allocator->webs[value] =
             (SassWeb){.parent = value, .wanted = info->kind == SASS_UNIFORM ? info->uniform_register : SASS_NOWHERE};
     }
+    allocator->partners = arena_new_array(allocator->arena, SassPartner, allocator->value_count);
     mark_dying_phi_sources(allocator);
     join_webs(allocator);
     if (function->callees.count) {
@@ -170,4 +198,5 @@ void sass_find_webs(SassAllocator *allocator) {
         array_for_each (block, &function->blocks) note_floors(allocator, *block, &live);
     }
     array_for_each (block, &function->blocks) note_wishes(allocator, *block);
+    for (uint32_t i = function->blocks.count; i--;) pass_partners_back(allocator, function->blocks.items[i]);
 }
