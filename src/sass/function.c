@@ -54,7 +54,7 @@ void sass_compile_function(SassFunction *function) {
     show(function, "selection", false);
     if (function->context->options->explain) sass_explain_pressure(function);
     uint32_t goal = sass_choose_goal(function, pressure);
-    if (!debug->keep_order) sass_schedule(function, goal - 1 - goal / 16); // the rest is for gaps between groups
+    if (!debug->keep_order) goal = sass_schedule_for_speed(function, goal);
     show(function, "scheduling", false);
     sass_allocate(function, goal);
     if (!debug->keep_order) sass_raise_moves(function);
@@ -67,6 +67,7 @@ void sass_compile_function(SassFunction *function) {
     SassBlockArray order = sass_lay_out(function);
     sass_set_scoreboards(function);
     sass_set_stalls(function);
+    if (!debug->wait_always) sass_flag_reuse(function);
     sass_encode(function, &order);
     sum_up(function);
     arena_release(function->arena, mark);

@@ -17,6 +17,8 @@ enum {
     WORK_PER_WARPS = 8,    // so many percent more warps are worth one percent more instructions
     LAUNCH_PERCENT = 12,   // what it is worth to keep a block size possible
     SPILLABLE_SHARE = 8,   // and the part of the registers that may be spilled for it
+    OVERLAP_PERCENT = 8,   // how much faster a schedule must look, to be worth fewer warps
+    LONGEST_TRIAL = 4000,  // values in a function that is scheduled more than once
     FULL_BLOCK_SHARE = 64, // the most with which a block of 1024 threads can be launched
 };
 
@@ -73,6 +75,11 @@ unsigned sass_find_targets(const SassFunction *function, uint32_t pressure, Sass
     return count;
 }
 
+static uint32_t end_of_step(const SassFunction *function, uint32_t usable) {
+    while (usable < function->register_limit && !is_last_of_step(function, usable)) usable++;
+    return MIN(usable, function->register_limit);
+}
+
 // Programs launch the blocks that nvcc's build allows, and that often has just the 64 or 128 registers that it takes.
 // A called function takes few, for its callers' sake.
 uint32_t sass_choose_goal(SassFunction *function, uint32_t pressure) {
@@ -84,6 +91,43 @@ uint32_t sass_choose_goal(SassFunction *function, uint32_t pressure) {
         array_for_each (callee, &function->callees) fits &= (*callee)->register_count <= below / 2;
         if (fits && !function->calls_table) function->register_limit = MIN(function->register_limit, below);
     }
-    while (goal < function->register_limit && !is_last_of_step(function, goal)) goal++;
-    return MIN(goal, function->register_limit);
+    return end_of_step(function, goal);
+}
+
+// A processor's time for one warp's work: it issues that, and the waits are shared with the other resident warps.
+static uint64_t cost_of(const SassFunction *function, SassEstimate estimate, uint32_t goal) {
+    return estimate.insts + estimate.cycles * QUARTERS / resident_warps(function, goal);
+}
+
+static void copy_order(SassFunction *function, SassInst **order, bool restores) {
+    array_for_each (block, &function->blocks) {
+        SassInst **insts = (*block)->insts.items;
+        memcpy((void *)(restores ? insts : order), (void *)(restores ? order : insts),
+               (*block)->insts.count * sizeof(SassInst *));
+        order += (*block)->insts.count;
+    }
+}
+
+uint32_t sass_schedule_for_speed(SassFunction *function, uint32_t goal) {
+    SassEstimate estimate = sass_schedule(function, goal);
+    if (!estimate.is_starved || !function->source->is_kernel || function->values.count > LONGEST_TRIAL) return goal;
+    size_t count = 0;
+    array_for_each (block, &function->blocks) count += (*block)->insts.count;
+    SassInst **best_order = (SassInst **)arena_new_array(function->arena, SassInst *, count);
+    uint64_t best_cost = cost_of(function, estimate, goal);
+    copy_order(function, best_order, false);
+    for (uint32_t trial = goal; estimate.is_starved && trial < function->register_limit; goal = trial) {
+        if (is_launch_limit(function, trial)) break;
+        trial = end_of_step(function, trial + 1);
+        estimate = sass_schedule(function, trial);
+        uint64_t cost = cost_of(function, estimate, trial);
+        if (cost + cost / 100 * OVERLAP_PERCENT > best_cost) {
+            copy_order(function, best_order, true);
+            sass_measure_pressure(function);
+            break;
+        }
+        best_cost = cost;
+        copy_order(function, best_order, false);
+    }
+    return goal;
 }

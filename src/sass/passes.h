@@ -10,12 +10,20 @@ typedef struct {
 
 enum { SASS_MOST_TARGETS = 16 };
 
+// What one warp takes by itself, with each block counted by its weight.
+typedef struct {
+    uint64_t insts, cycles;
+    bool is_starved; // a load from afar had to wait for a register
+} SassEstimate;
+
 // occupancy.c: how many registers, from R0, a kernel may use.
 uint32_t sass_register_limit(const Options *options, const IrLaunchBounds *bounds);
 // Lists the lower pressures that would be worth having, the best first, and gives their number.
 unsigned sass_find_targets(const SassFunction *function, uint32_t pressure, SassTarget *targets);
 // How many registers to schedule and allocate for. May lower the function's limit.
 uint32_t sass_choose_goal(SassFunction *function, uint32_t pressure);
+// Schedules for that goal, or for a higher one if loads then overlap enough to make up for fewer warps. Gives the goal.
+uint32_t sass_schedule_for_speed(SassFunction *function, uint32_t goal);
 
 void sass_compile_function(SassFunction *function);
 
@@ -40,8 +48,8 @@ uint32_t sass_measure_pressure(SassFunction *function);
 bool sass_shorten_lives(SassFunction *function, uint32_t crowded);
 // Brings the pressure down to the first of the targets that it can afford. Says whether it changed anything.
 bool sass_relieve(SassFunction *function, const SassTarget *targets, unsigned count);
-// Reorders each block, keeping its pressure within `budget` if it was so before. Keeps is_last right.
-void sass_schedule(SassFunction *function, uint32_t budget);
+// Reorders each block, keeping it within `goal` registers if it was so before. Keeps is_last right.
+SassEstimate sass_schedule(SassFunction *function, uint32_t goal);
 // Stays below register `goal` if it can, and below the function's limit by spilling.
 void sass_allocate(SassFunction *function, uint32_t goal);
 // Schedules the instructions that allocation added.
@@ -59,6 +67,7 @@ void sass_lower(SassFunction *function);
 SassBlockArray sass_lay_out(SassFunction *function);
 void sass_set_scoreboards(SassFunction *function);
 void sass_set_stalls(SassFunction *function);
+void sass_flag_reuse(SassFunction *function);
 void sass_encode(SassFunction *function, const SassBlockArray *order);
 
 // The convergence barriers. Reentrant code and the system's use only the first few; the last two are for single calls,

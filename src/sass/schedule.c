@@ -11,10 +11,13 @@
 
 enum {
     WINDOW = 256,
-    HORIZON = 48,      // how much later than the frontier's a deadline may be, to be worth a register
-    NEAR_RESERVE = 3,  // registers that loads from nearby memory leave for the arithmetic between them
+    HORIZON = 48,     // how much later than the frontier's a deadline may be, to be worth a register
+    NEAR_RESERVE = 3, // registers that loads from nearby memory leave for the arithmetic between them
+    FAR_LEAD = 200,   // a deadline so far before an instruction's place comes from a load from afar
+    ADDRESS_RESERVE = 4,
     ALIAS_QUERIES = 8, // how many stores an access may pass
     SPILL_SLACK = 4,   // registers to schedule with where values are spilled anyway
+    GAP_SHARE = 16,    // the part of the registers that is left for the gaps between groups
     PREDICATE_BUDGET = 7,
     FILES = 3,
     URGENT = INT32_MIN / 2,
@@ -42,6 +45,7 @@ typedef struct {
     uint32_t uses_left; // instructions
     uint32_t last_use;  // of those, as an index into `uses`
     SassValue heir;     // the value that will want its register
+    int32_t ready_at;
     bool dies;
 } Tracked;
 
@@ -70,6 +74,7 @@ typedef struct {
     Heap ready, waiting, refused;
     uint32_t frontier;
     int32_t time, pipe_free_at[SASS_UNIT_COUNT];
+    SassEstimate estimate;
 } Scheduler;
 
 static void heap_push(Arena *arena, Heap *heap, int32_t key, uint32_t node) {
@@ -184,6 +189,8 @@ static void add_dependences(Scheduler *scheduler, uint32_t node) {
             uint32_t definition = value->node - scheduler->base;
             add_edge(scheduler, definition, node,
                      sass_latency(sass_ops[scheduler->nodes.items[definition].inst->op].unit, unit, source));
+        } else {
+            scheduler->nodes.items[node].earliest = MAX(scheduler->nodes.items[node].earliest, value->ready_at);
         }
         if (value->heir && scheduler->values[value->heir].node > scheduler->base + node)
             add_edge(scheduler, node, scheduler->values[value->heir].node - scheduler->base, 1);
@@ -250,6 +257,15 @@ static void find_growth(const Scheduler *scheduler, const Node *node, int32_t *g
 
 static bool is_spilling(const Scheduler *scheduler) { return scheduler->live[0] > scheduler->budget[0] + SPILL_SLACK; }
 
+// Registers that an early instruction leaves to others. Loads from afar have the first claim, so the address of one is
+// made early only if there is room for its result too.
+static int32_t reserve_of(const Scheduler *scheduler, uint32_t index) {
+    const Node *node = &scheduler->nodes.items[index];
+    unsigned unit = sass_ops[node->inst->op].unit;
+    if (unit >= SASS_UNIT_NEAR) return unit == SASS_UNIT_NEAR ? NEAR_RESERVE : 0;
+    return node->deadline + FAR_LEAD < (int32_t)index ? ADDRESS_RESERVE : 0;
+}
+
 static bool fits(const Scheduler *scheduler, uint32_t index) {
     if (index == scheduler->frontier) return true;
     const Node *node = &scheduler->nodes.items[index];
@@ -263,8 +279,7 @@ static bool fits(const Scheduler *scheduler, uint32_t index) {
             if (index > scheduler->frontier + 2 * SPILL_SLACK) return false;
             continue;
         }
-        bool is_near = !file && sass_ops[node->inst->op].unit == SASS_UNIT_NEAR;
-        int32_t room = scheduler->budget[file] - growth[file] - (is_near ? NEAR_RESERVE : 0);
+        int32_t room = scheduler->budget[file] - growth[file] - (file ? 0 : reserve_of(scheduler, index));
         if (scheduler->live[file] > room) return false;
         for (uint32_t i = scheduler->frontier; i < index; i++)
             if (scheduler->profiles[file].items[i] > room) return false;
@@ -360,6 +375,8 @@ static void issue(Scheduler *scheduler, uint32_t index) {
     nodes[index].is_done = true;
     nodes[index].is_refused = false;
     account(scheduler, index);
+    sass_for_each_result (result, nodes[index].inst)
+        if (sass_has_value(result)) scheduler->values[result->value].ready_at = time + timing->to_other;
     for (const Edge *edge = &scheduler->edges.items[nodes[index].edges]; edge->latency;
          edge = &scheduler->edges.items[edge->next]) {
         Node *next = &nodes[edge->to];
@@ -390,6 +407,7 @@ static uint32_t pick(Scheduler *scheduler) {
         if (scheduler->nodes.items[index].is_done) continue; // it was hastened
         if (fits(scheduler, index)) return index;
         scheduler->nodes.items[index].is_refused = true;
+        scheduler->estimate.is_starved |= scheduler->nodes.items[index].deadline + FAR_LEAD < (int32_t)index;
         heap_push(scheduler->arena, &scheduler->refused, scheduler->nodes.items[index].deadline, index);
     }
 }
@@ -412,6 +430,7 @@ static void schedule_block(Scheduler *scheduler, SassBlock *block) {
     array_for_each (value, &block->live_in)
         scheduler->live[scheduler->function->values.items[*value].kind - SASS_REGISTER]++;
     SassInst **insts = block->insts.items;
+    int32_t start = scheduler->time;
     for (uint32_t first = 0, end = 0; end < block->insts.count; end++) {
         SassInst *pinned = insts[end];
         if (!sass_is(pinned, SASS_PINNED)) continue;
@@ -423,10 +442,13 @@ static void schedule_block(Scheduler *scheduler, SassBlock *block) {
             scheduler->values[pinned->operands[0].value].heir = pinned->operands[2].value;
         first = end + 1;
     }
+    scheduler->estimate.cycles += (uint64_t)block->weight * (uint32_t)(scheduler->time - start);
+    scheduler->estimate.insts += (uint64_t)block->weight * block->insts.count;
     scheduler->function->context->work += block->insts.count;
 }
 
-void sass_schedule(SassFunction *function, uint32_t budget) {
+SassEstimate sass_schedule(SassFunction *function, uint32_t goal) {
+    uint32_t budget = goal - 1 - goal / GAP_SHARE;
     ArenaMark mark = arena_mark(function->arena);
     Scheduler scheduler = {function,
                            function->arena,
@@ -435,4 +457,5 @@ void sass_schedule(SassFunction *function, uint32_t budget) {
                            .base = 1};
     array_for_each (block, &function->blocks) schedule_block(&scheduler, *block);
     arena_release(function->arena, mark);
+    return scheduler.estimate;
 }

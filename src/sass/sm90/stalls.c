@@ -1,4 +1,4 @@
-// Stall counts and reuse flags. Each block is timed from its start, with all fixed latencies over by its branches, so
+// Stall counts. Each block is timed from its start, with all fixed latencies over by its branches, so
 // blocks are independent. An instruction that cannot issue yet lengthens the stall of the one before it.
 #include "sass/passes.h"
 #include "sass/sm90/timing.h"
@@ -46,8 +46,8 @@ static int32_t earliest_issue(const Timer *timer, const SassInst *inst, unsigned
         time = MAX(time, reg->free_at + (unit > SASS_UNIT_DOUBLE));
         if (reg->writer == unit && unit != SASS_UNIT_WIDE) continue;
         bool are_quick = reg->writer <= SASS_UNIT_WIDE && unit <= SASS_UNIT_WIDE;
-        time = MAX(time, reg->written_at +
-                             (are_quick ? OVERWRITE_DELAY : (int32_t)sass_latency(reg->writer, SASS_UNIT_FAR, result)));
+        time = MAX(time, reg->written_at + (are_quick ? OVERWRITE_DELAY
+                                                      : (int32_t)sass_latency(reg->writer, SASS_UNIT_TENSOR, result)));
     }
     return time;
 }
@@ -94,22 +94,6 @@ static bool sets_scoreboard(const SassInst *inst, unsigned mask) {
     return mask >> inst->write_scoreboard & 1 || mask >> inst->read_scoreboard & 1;
 }
 
-// An operand that the next instruction reads from the same slot can stay in the reuse cache.
-static void flag_reuse(SassInst *first, const SassInst *second) {
-    unsigned unit = sass_ops[first->op].unit;
-    if (unit > SASS_UNIT_MULTIPLY || sass_ops[second->op].unit > SASS_UNIT_MULTIPLY || first->stall > 2 ||
-        second->wait_mask)
-        return;
-    if (sass_operand(first, SASS_SLOT_GUARD) || !sass_is(first, SASS_FORMS)) return;
-    sass_for_each_source (source, first) {
-        if (source->kind != SASS_REGISTER || source->reg == SASS_RZ || source->slot > SASS_SLOT_C) continue;
-        if (first->operands->kind == SASS_REGISTER && first->operands->reg == source->reg) continue;
-        if (source->slot != SASS_SLOT_A && sass_is(first, SASS_B_AS_C) != sass_is(second, SASS_B_AS_C)) continue;
-        const SassOperand *next = sass_operand(second, source->slot);
-        source->reuse = next && next->kind == SASS_REGISTER && next->reg == source->reg;
-    }
-}
-
 static void time_inst(Timer *timer, SassInst *inst) {
     bool waits_always = timer->function->module->debug.wait_always;
     unsigned unit = sass_ops[inst->op].unit;
@@ -123,7 +107,6 @@ static void time_inst(Timer *timer, SassInst *inst) {
         if (sets_scoreboard(last, inst->wait_mask)) time = MAX(time, timer->time + SCOREBOARD_DELAY);
         stall_until(timer, time);
         timer->time += array_last(&timer->written)->stall;
-        if (last == array_last(&timer->written) && !waits_always) flag_reuse(last, inst);
     }
     if (is_dropped) return;
     array_push(timer->function->arena, &timer->written, inst);

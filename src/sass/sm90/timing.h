@@ -18,7 +18,7 @@ static const SassTiming sass_timings[SASS_UNIT_COUNT] = {
     [SASS_UNIT_MULTIPLY]     = {4, 5, 5, 1, 2},
     [SASS_UNIT_WIDE]         = {5, 5, 6, 1, 2},
     [SASS_UNIT_HALF]         = {6, 6, 6, 2, 2},
-    [SASS_UNIT_DOUBLE]       = {8, 10, 10, 3, 2},
+    [SASS_UNIT_DOUBLE]       = {8, 10, 7, 3, 2},
     [SASS_UNIT_SHORT_TENSOR] = {18, 18, 18, 4, 2},
     [SASS_UNIT_TENSOR]       = {24, 25, 25, 4, 2},
     [SASS_UNIT_LONG_TENSOR]  = {34, 34, 34, 4, 2},
@@ -32,7 +32,13 @@ static const SassTiming sass_timings[SASS_UNIT_COUNT] = {
 };
 // clang-format on
 
-enum { SASS_GUARD_LATENCY = 13, SASS_DOUBLE_INPUT_LATENCY = 6, SASS_TENSOR_INPUT_LATENCY = 7 };
+enum {
+    SASS_GUARD_LATENCY = 13,
+    SASS_DOUBLE_TEST_LATENCY = 6,
+    SASS_WIDE_CARRY_LATENCY = 9,
+    SASS_DOUBLE_INPUT_LATENCY = 6,
+    SASS_TENSOR_INPUT_LATENCY = 7,
+};
 
 // From the issue of an instruction in unit `writer` to that of one in `reader`, which has the result as `source`.
 static inline unsigned sass_latency(unsigned writer, unsigned reader, const SassOperand *source) {
@@ -42,6 +48,9 @@ static inline unsigned sass_latency(unsigned writer, unsigned reader, const Sass
                                                                    : timing->to_other;
     if (source->kind == SASS_PREDICATE && (source->slot == SASS_SLOT_GUARD || reader >= SASS_UNIT_HALF))
         return MAX(latency, SASS_GUARD_LATENCY + (unsigned)(writer >= SASS_UNIT_HALF && writer != SASS_UNIT_DISPATCH));
+    if (source->kind == SASS_PREDICATE && writer == SASS_UNIT_WIDE) return SASS_WIDE_CARRY_LATENCY;
+    if (source->kind == SASS_PREDICATE && writer == SASS_UNIT_DOUBLE && reader == SASS_UNIT_ALU)
+        return SASS_DOUBLE_TEST_LATENCY;
     if (reader < SASS_UNIT_WIDE || reader >= SASS_UNIT_CONTROL) return latency;
     if (reader == SASS_UNIT_WIDE) return writer == SASS_UNIT_WIDE ? 6 : latency;
     return MAX(latency, sass_unit_is_tensor(reader) ? SASS_TENSOR_INPUT_LATENCY : SASS_DOUBLE_INPUT_LATENCY);

@@ -5,26 +5,33 @@
 Each kernel runs as one block of 64 threads, on a buffer of 256 words, and must change it.
 """
 
+import struct
 import subprocess
 import sys
+import tempfile
 
 VARIANTS = [["-O3"], ["-O0"], ["-O3", "-maxrregcount=24"]]
+WORDS = 256
 
 
-def run(path: str, kernel: str, options: list[str]) -> str:
-    command = ["brisk-run", "-w", path, f"--kernel={kernel}", "--block=64", "--out=x32:256", *options]
-    return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True, timeout=60).stdout
+def run(path: str, kernels: list[str], options: list[str]) -> dict[str, tuple[int, ...]]:
+    with tempfile.NamedTemporaryFile() as record:
+        command = ["brisk-run", "-w", path, "--block=64", f"--out=x32:{WORDS}", f"--record={record.name}", *options]
+        status = subprocess.run([*command, "--seconds=30", *(f"--kernel={kernel}" for kernel in kernels)]).returncode
+        buffers = list(struct.iter_unpack(f"<{WORDS}I", record.read()))
+    assert status == 0, f"with {options}, status {status} after {len(buffers)} of {kernels}"
+    return dict(zip(kernels, buffers, strict=True))
 
 
 def main() -> None:
     target = [argument for argument in sys.argv[1:] if argument == "--gpu"]
     path, *kernels = sys.argv[1 + len(target) :]
-    for kernel in kernels:
-        expected = run(path, kernel, ["-O0"])
-        assert len(set(expected.split())) > 2, f"{kernel} wrote nothing"
-        for variant in VARIANTS:
-            actual = run(path, kernel, ["--backend=native", "--verify-ir", *variant, *target])
-            assert actual == expected, f"{kernel} with {variant} gives\n{actual}and not\n{expected}"
+    expected = run(path, kernels, ["-O0"])
+    for kernel, words in expected.items():
+        assert len(set(words)) > 2, f"{kernel} wrote nothing"
+    for variant in VARIANTS:
+        for kernel, words in run(path, kernels, ["--backend=native", "--verify-ir", *variant, *target]).items():
+            assert words == expected[kernel], f"{kernel} with {variant} gives\n{words}\nand not\n{expected[kernel]}"
 
 
 if __name__ == "__main__":
