@@ -26,7 +26,8 @@ static SassInst *sole_definition(Combiner *combiner, SassOperand operand) {
     const SassValueInfo *info = &combiner->function->values.items[operand.value];
     if (info->uses != 1 || info->block != combiner->block->index) return NULL;
     SassInst *inst = combiner->absorbed = info->definition;
-    return inst->result_count == 1 && inst->operands[inst->operand_count - 1].slot < SASS_SLOT_GUARD ? inst : NULL;
+    if (inst->result_count != 1 || sass_is(inst, SASS_PINNED)) return NULL;
+    return inst->operands[inst->operand_count - 1].slot < SASS_SLOT_GUARD ? inst : NULL;
 }
 
 // The operands of a sum, but for zeros. Immediates are added up.

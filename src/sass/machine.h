@@ -149,6 +149,12 @@ static inline void sass_exclude(SassRegisterSet *set, unsigned reg) {
     set->words[reg / 64] &= ~((uint64_t)1 << reg % 64);
 }
 
+static inline unsigned sass_count_registers(const SassRegisterSet *set) {
+    unsigned count = 0;
+    for (unsigned word = 0; word < 4; word++) count += (unsigned)__builtin_popcountll(set->words[word]);
+    return count;
+}
+
 // What is live across a detour, apart from its results.
 typedef struct {
     SassRegisterSet registers;

@@ -1,6 +1,7 @@
 // Register allocation: what its files share. See walk.c for the method.
 #pragma once
 #include "sass/passes.h"
+#include "sass/sm90/timing.h"
 
 enum { SASS_NOWHERE = 255, SASS_FILES = 3 };
 
@@ -95,6 +96,11 @@ static inline SassOperand sass_placed(const SassAllocator *allocator, SassValue 
                          .kind = reg == SASS_NOWHERE ? SASS_SPILLED : sass_kind_of(allocator, value),
                          .reg = reg,
                          .width = 1};
+}
+
+static inline void sass_note_late_read(SassAllocator *allocator, unsigned reg) {
+    sass_include(&allocator->lately_read[0], reg);
+    allocator->late_reads_until = allocator->position + 2 * SASS_READ_SPAN;
 }
 
 // The value that a spilled one's slot is known by.

@@ -238,9 +238,7 @@ void sass_evict(SassAllocator *allocator, unsigned reg) {
 static void make_room(SassAllocator *allocator, unsigned count, bool is_result) {
     for (;;) {
         SassRegisterSet usable = usable_registers(allocator->files, is_result);
-        unsigned free = 0;
-        for (unsigned word = 0; word < 4; word++) free += (unsigned)__builtin_popcountll(usable.words[word]);
-        if (free >= count) return;
+        if (sass_count_registers(&usable) >= count) return;
         if (sass_grow(allocator)) continue;
         unsigned victim = sass_find_victim(allocator);
         if (victim == SASS_NOWHERE) return;

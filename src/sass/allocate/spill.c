@@ -129,6 +129,7 @@ void sass_store(SassAllocator *allocator, SassValue value, unsigned reg) {
     SassInst *store =
         sass_new_move(allocator, sass_placed(allocator, value, SASS_NOWHERE), sass_placed(allocator, value, reg));
     store->is_spill = true;
+    sass_note_late_read(allocator, reg);
     array_push(allocator->arena, &allocator->written, store);
 }
 

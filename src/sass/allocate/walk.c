@@ -6,8 +6,8 @@
 #include "sass/allocate/allocator.h"
 
 enum {
-    READ_SPAN = 12,    // instructions after which a late reader has probably read
     RELOAD_AHEAD = 16, // instructions by which a reload comes early, if there are many registers
+    SPARE_REGISTERS = 4,
     ROOMY_FILE = 60,
 };
 
@@ -157,10 +157,9 @@ static void allocate_inst(SassAllocator *allocator, SassInst *inst) {
     free_dying(allocator, inst->operands, sources);
     unpin_all(allocator);
     if (!sass_unit_varies(sass_ops[inst->op].unit)) return;
-    allocator->late_reads_until = allocator->position + 2 * READ_SPAN;
     sass_for_each_operand (operand, inst) // an unused result arrives late too
         if (operand->kind == SASS_REGISTER && (operand >= sources || operand->is_last))
-            sass_include(&allocator->lately_read[0], operand->reg);
+            sass_note_late_read(allocator, operand->reg);
 }
 
 // Hides the latency of reloads, if the values that make way for them are needed later still.
@@ -186,19 +185,31 @@ static void reload_early(SassAllocator *allocator, const SassInst *inst, uint32_
     }
 }
 
+// A register cannot be written just after it was stored. So where values spill, a few registers are freed in advance.
+static void store_early(SassAllocator *allocator, unsigned spare, uint32_t ahead) {
+    while (sass_count_registers(&allocator->files->free) < spare) {
+        unsigned victim = sass_find_victim(allocator);
+        if (sass_distance(allocator, allocator->files->holders[victim]) <= 2 * ahead) return;
+        sass_evict(allocator, victim);
+    }
+}
+
 static void allocate_block(SassAllocator *allocator, SassBlock *block) {
     SassInstArray insts = block->insts;
     sass_start_block(allocator, block);
     uint32_t ahead = allocator->function->register_limit >= ROOMY_FILE ? RELOAD_AHEAD : RELOAD_AHEAD / 4,
              calm_until = 0;
+    uint32_t limit = allocator->function->register_limit;
+    unsigned spare = block->pressure > limit + SPARE_REGISTERS && limit >= ROOMY_FILE ? SPARE_REGISTERS : 0;
     for (uint32_t i = allocator->written.count; i < insts.count; i++) {
         allocator->position = allocator->block_starts[block->index] + i;
-        if (i % READ_SPAN == 0) {
+        if (i % SASS_READ_SPAN == 0) {
             allocator->lately_read[1] = allocator->lately_read[0];
             allocator->lately_read[0] = (SassRegisterSet){0};
         }
         if (allocator->spills && i + ahead < insts.count) {
             while (calm_until < i + ahead && (calm_until < i || !sass_is_call(insts.items[calm_until]))) calm_until++;
+            if (calm_until == i + ahead && spare) store_early(allocator, spare, ahead);
             if (calm_until == i + ahead) reload_early(allocator, insts.items[i + ahead], ahead);
         }
         allocate_inst(allocator, insts.items[i]);

@@ -38,6 +38,7 @@ enum {
     SASS_WIDE_CARRY_LATENCY = 9,
     SASS_DOUBLE_INPUT_LATENCY = 6,
     SASS_TENSOR_INPUT_LATENCY = 7,
+    SASS_READ_SPAN = 12, // instructions after which one of varying latency has probably read its sources
 };
 
 // From the issue of an instruction in unit `writer` to that of one in `reader`, which has the result as `source`.
