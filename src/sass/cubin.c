@@ -32,6 +32,7 @@ typedef enum {
     ATTRIBUTE_MAX_REGISTERS = 0x1b,
     ATTRIBUTE_EXITS = 0x1c,
     ATTRIBUTE_REGISTERS = 0x2f,
+    ATTRIBUTE_BRANCH_TARGETS = 0x34,
     ATTRIBUTE_WORKAROUNDS = 0x36,
     ATTRIBUTE_API_VERSION = 0x37,
     ATTRIBUTE_SYSTEM_CALLS = 0x46,
@@ -318,6 +319,17 @@ static void add_parameters(Writer *writer, Text *info, const IrSignature *signat
     }
 }
 
+// Tools cannot follow a jump through a table without this.
+static void add_branch_targets(Writer *writer, Text *info, const SassImage *image) {
+    Arena *arena = &writer->context->scratch;
+    IndexArray list = {0};
+    array_for_each (jump, &image->switches) {
+        array_append(arena, &list, ((const uint32_t[]){jump->address, 0, jump->subject}), 3);
+        for (uint32_t i = 1; i <= jump->subject; i++) array_push(arena, &list, jump->address + i * sizeof(SassWord));
+    }
+    if (list.count <= UINT16_MAX / 4) add_list(info, ATTRIBUTE_BRANCH_TARGETS, list.items, list.count);
+}
+
 static void write_attributes(Writer *writer, uint32_t index) {
     SassImage *image = &writer->module->images.items[index];
     const SassKernel *figures = &image->figures;
@@ -339,6 +351,7 @@ static void write_attributes(Writer *writer, uint32_t index) {
     add_list(info, ATTRIBUTE_EXTERNS, image->system_functions.items, image->system_functions.count);
     add_list(info, ATTRIBUTE_SYSTEM_CALLS, image->system_calls.items, image->system_calls.count);
     add_list(info, ATTRIBUTE_EXITS, image->exits.items, image->exits.count);
+    add_branch_targets(writer, info, image);
     add_bounds(info, ATTRIBUTE_MAX_THREADS, kernel->bounds.max_threads);
     add_bounds(info, ATTRIBUTE_REQUIRED_THREADS, kernel->bounds.required_threads);
     if (figures->parameter_bytes) {

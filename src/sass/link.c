@@ -22,6 +22,7 @@ static void apply_patch(SassModule *module, SassImage *image, SassPatch patch, u
     case SASS_PATCH_CALL: sass_encode_distance(word, module->functions[patch.subject].address - next); break;
     case SASS_PATCH_TABLE: sass_encode_distance(word, table - (int64_t)sizeof(SassWord) - next); break;
     case SASS_PATCH_SHARED: word->low |= module->global_offsets[patch.subject] << 32; break;
+    case SASS_PATCH_SWITCH: array_push(arena, &image->switches, patch); break;
     case SASS_PATCH_EXIT: array_push(arena, &image->exits, patch.address); break;
     default:
         array_push(arena, &image->system_calls, patch.address);

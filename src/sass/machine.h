@@ -122,11 +122,18 @@ typedef struct {
 } SassValueInfo;
 
 // A field that is filled in when a function's code is copied into a kernel's section.
-typedef enum { SASS_PATCH_CALL, SASS_PATCH_TABLE, SASS_PATCH_SHARED, SASS_PATCH_SYSTEM, SASS_PATCH_EXIT } SassPatchKind;
+typedef enum {
+    SASS_PATCH_CALL,
+    SASS_PATCH_TABLE,
+    SASS_PATCH_SHARED,
+    SASS_PATCH_SYSTEM, // from here on they are only listed in the cubin
+    SASS_PATCH_EXIT,
+    SASS_PATCH_SWITCH,
+} SassPatchKind;
 
 typedef struct {
     uint32_t address, kind;
-    uint32_t subject; // the function or global
+    uint32_t subject; // the function or global; for a switch, how many branches follow it
 } SassPatch;
 
 // The code from this address on comes from that place in the source.

@@ -24,6 +24,7 @@ typedef struct {
     Array(SassLine) lines;
     IndexArray exits, system_calls; // addresses
     IndexArray system_functions;
+    Array(SassPatch) switches;
 } SassImage;
 
 struct SassModule {

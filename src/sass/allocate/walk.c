@@ -162,18 +162,21 @@ static void allocate_inst(SassAllocator *allocator, SassInst *inst) {
             sass_note_late_read(allocator, operand->reg);
 }
 
+static bool waits_in_memory(const SassAllocator *allocator, const SassOperand *group) {
+    for (unsigned i = 0; i < group->width; i++) {
+        const SassSpill *spill = &allocator->spills[group[i].value];
+        if (allocator->places[group[i].value] != SASS_NOWHERE || (!spill->store_weight && !spill->is_in_memory))
+            return false;
+    }
+    return group->width;
+}
+
 // Hides the latency of reloads, if the values that make way for them are needed later still.
 static void reload_early(SassAllocator *allocator, const SassInst *inst, uint32_t ahead) {
     if (sass_is(inst, SASS_PINNED)) return;
     sass_for_each_source (source, inst) {
-        if (source->kind != SASS_REGISTER || !source->value || allocator->places[source->value] != SASS_NOWHERE)
-            continue;
-        const SassSpill *spill = &allocator->spills[source->value];
-        if (!spill->store_weight && !spill->is_in_memory) continue;
-        bool is_whole = source->width > 1;
-        for (unsigned i = 1; i < source->width; i++) is_whole &= allocator->places[source[i].value] == SASS_NOWHERE;
-        unsigned width = is_whole ? source->width : 1;
-        if (source->width != width) continue;
+        if (source->kind != SASS_REGISTER || !source->value || !waits_in_memory(allocator, source)) continue;
+        unsigned width = source->width;
         unsigned first = sass_choose_registers(allocator, source, width, false);
         if (first == SASS_NOWHERE) {
             unsigned victim = sass_find_victim(allocator);

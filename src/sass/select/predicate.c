@@ -12,6 +12,11 @@ static bool needs_guard(const SassInst *inst) {
     return sass_has_effect(inst) || inst->op == SASS_DETOUR || sass_ops[inst->op].unit >= SASS_UNIT_NEAR;
 }
 
+static SassValue replacement_of(const SassSelector *selector, SassValue value) {
+    while (value < selector->replaceable && selector->replacements[value]) value = selector->replacements[value];
+    return value;
+}
+
 // The phi that is the only use of a result of one arm, if its source from the other arm is ready by then.
 static SassInst *sole_phi(const SassSelector *selector, const SassOperand *result, const SassBlock *arm,
                           const SassBlock *other) {
@@ -22,8 +27,9 @@ static SassInst *sole_phi(const SassSelector *selector, const SassOperand *resul
         const SassOperand *mine = &(*phi)->operands[1 + arm->phi_index],
                           *theirs = &(*phi)->operands[1 + other->phi_index];
         if (!sass_has_value(mine) || mine->value != value) continue;
+        if (!sass_has_value(theirs)) return *phi;
         array_for_each (inst, &other->insts)
-            if (sass_has_value(theirs) && *inst == function->values.items[theirs->value].definition) return NULL;
+            if (*inst == function->values.items[replacement_of(selector, theirs->value)].definition) return NULL;
         return *phi;
     }
     return NULL;
@@ -178,10 +184,10 @@ static void close_gaps(SassBlock *join) {
 }
 
 // A phi with one source. If that is a value, the phi's uses take it at the end; otherwise it is loaded here.
-static void resolve_phi(SassSelector *selector, const SassInst *phi, SassValue *replacements) {
+static void resolve_phi(SassSelector *selector, const SassInst *phi) {
     SassOperand result = phi->operands[0], source = phi->operands[1];
     if (sass_has_value(&source))
-        replacements[result.value] = source.value;
+        selector->replacements[result.value] = source.value;
     else if (result.kind == SASS_REGISTER)
         SASS_EMIT(selector, SASS_MOV, .d = result, .b = source);
     else
@@ -189,13 +195,13 @@ static void resolve_phi(SassSelector *selector, const SassInst *phi, SassValue *
                   .z = source);
 }
 
-static void absorb(SassSelector *selector, SassBlock *join, SassValue *replacements) {
+static void absorb(SassSelector *selector, SassBlock *join) {
     SassBlock *head = join->predecessors.items[0];
     head->insts.count--;
     sass_enter_block(selector, head);
     array_for_each (inst, &join->insts) {
         if ((*inst)->op == SASS_PHI)
-            resolve_phi(selector, *inst, replacements);
+            resolve_phi(selector, *inst);
         else
             array_push(selector->function->arena, &head->insts, *inst);
     }
@@ -207,18 +213,16 @@ static void absorb(SassSelector *selector, SassBlock *join, SassValue *replaceme
     join->insts.count = 0;
 }
 
-static void replace_values(SassFunction *function, const SassValue *replacements, uint32_t count) {
-    array_for_each (block, &function->blocks)
+static void replace_values(const SassSelector *selector) {
+    array_for_each (block, &selector->function->blocks)
         array_for_each (inst, &(*block)->insts)
             sass_for_each_source (source, *inst)
-                while (sass_has_value(source) && source->value < count && replacements[source->value])
-                    source->value = replacements[source->value];
+                if (sass_has_value(source)) source->value = replacement_of(selector, source->value);
 }
 
 void sass_predicate(SassSelector *selector) {
     SassFunction *function = selector->function;
     uint32_t value_count = function->values.count, kept = 0;
-    SassValue *replacements = NULL;
     array_for_each (each, &function->blocks) {
         SassBlock *join = *each;
         bool changed = false;
@@ -229,13 +233,14 @@ void sass_predicate(SassSelector *selector) {
                 changed = true;
             }
         if (!changed) continue;
-        if (!replacements) replacements = arena_new_array(function->arena, SassValue, value_count);
+        if (!selector->replaceable) selector->replacements = arena_new_array(function->arena, SassValue, value_count);
+        selector->replaceable = value_count;
         close_gaps(join);
-        if (join->predecessors.count == 1) absorb(selector, join, replacements);
+        if (join->predecessors.count == 1) absorb(selector, join);
     }
-    if (!replacements) return;
+    if (!selector->replaceable) return;
     array_for_each (block, &function->blocks)
         if ((*block)->insts.count) function->blocks.items[kept++] = *block;
     function->blocks.count = kept;
-    replace_values(function, replacements, value_count);
+    replace_values(selector);
 }

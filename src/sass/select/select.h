@@ -39,6 +39,10 @@ typedef struct {
     SassLoadedOperand recent_loads[SASS_RECENT_LOADS], loop_loads[SASS_LOOP_LOADS];
     uint32_t loop_load_count;
     SassBlock *preheader; // of the current loop, if it holds no other
+
+    // During predication: by value, the one that takes the place of a phi that is gone.
+    SassValue *replacements;
+    uint32_t replaceable;
 } SassSelector;
 
 // Reading and defining IR values. Results may be any operands, so a value that needs no instruction gets none.

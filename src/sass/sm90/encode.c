@@ -144,6 +144,7 @@ static int64_t resolve(SassFunction *function, const SassBlock *block, uint32_t 
     case SASS_CALL: add_patch(function, SASS_PATCH_CALL, inst->callee->source->id); break;
     case SASS_CALL_TABLE: add_patch(function, SASS_PATCH_TABLE, 0); break;
     case SASS_CALL_SYSTEM: add_patch(function, SASS_PATCH_SYSTEM, inst->callee->source->id); break;
+    case SASS_BRX: add_patch(function, SASS_PATCH_SWITCH, block->successors.count); break;
     case SASS_EXIT: add_patch(function, SASS_PATCH_EXIT, 0); break;
     default: break;
     }
