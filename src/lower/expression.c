@@ -21,7 +21,7 @@ Value lower_undefined(Lowering *lowering, Type *type) {
 
 static Value member_pointer(Lowering *lowering, Decl *member) {
     if (member->kind == DECL_FIELD)
-        return lower_word(lower_long(lowering, layout_field_offset(lowering->front, member)));
+        return lower_word(lower_long(lowering, layout_member_offset(lowering->front, member)));
     if (member->function.is_virtual)
         return (Value){lower_long(lowering, 1 + (uint64_t)vtable_slot(lowering->front, member) * LAYOUT_POINTER_SIZE),
                        lower_long(lowering, 0)};

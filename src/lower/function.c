@@ -130,9 +130,16 @@ static void lower_thunk(Lowering *lowering, Instance instance) {
     }
     instance.thunk = NULL;
     IrValue call = lower_emit_call(lowering, lower_function_id(lowering, instance), 0);
-    if (thunk->result_adjustment) {
-        IrValue is_null = ir_compare(builder, IR_EQUAL, call, lower_long(lowering, 0));
-        call = ir_select(builder, is_null, call, lower_offset(lowering, call, thunk->result_adjustment));
+    if (vtable_adjusts(thunk->result)) {
+        IrBlockId if_null = ir_new_block(builder), otherwise = ir_new_block(builder);
+        ir_branch(builder, ir_compare(builder, IR_EQUAL, call, lower_long(lowering, 0)), if_null, otherwise, 0);
+        ir_enter_block(builder, if_null);
+        lower_push_value(lowering, lower_word(call));
+        return_words(lowering, 0);
+        ir_enter_block(builder, otherwise);
+        if (thunk->result.base_slot)
+            call = ir_binary(builder, IR_OFFSET, call, lower_table_entry(lowering, call, thunk->result.base_slot));
+        call = lower_offset(lowering, call, thunk->result.offset);
     }
     for (uint32_t i = 0; i < builder->function->signature.result_count; i++)
         lower_push_value(lowering, lower_word(ir_result(builder, call, i)));

@@ -48,7 +48,7 @@ static IrGlobalId table_global(Lowering *lowering, const VirtualTable *table) {
         }
         Instance instance = {.decl = entry->function,
                              .variant = entry->is_deleting ? MANGLE_DELETING : MANGLE_COMPLETE,
-                             .thunk = entry->offset || entry->result_adjustment ? entry : NULL};
+                             .thunk = entry->offset || vtable_adjusts(entry->result) ? entry : NULL};
         IrRelocation relocation = {(uint64_t)i * LAYOUT_POINTER_SIZE,
                                    .function = lower_taken_function(lowering, instance)};
         if (relocation.function) array_push(arena, &global_at(lowering, id)->relocations, relocation);

@@ -27,8 +27,8 @@ static Name symbol_name(Lowering *lowering, Instance instance) {
         text_format(&name, "$in%s$%llu", mangle_type(lowering->front, instance.placement.complete->type),
                     (unsigned long long)instance.placement.offset);
     if (instance.thunk)
-        text_format(&name, "$thunk%x_%x", (unsigned)instance.thunk->offset,
-                    (unsigned)instance.thunk->result_adjustment);
+        text_format(&name, "$thunk%x_%x_%x", (unsigned)instance.thunk->offset, (unsigned)instance.thunk->result.offset,
+                    (unsigned)-instance.thunk->result.base_slot);
     return name_intern(lowering->context, name.bytes, name.length);
 }
 

@@ -367,3 +367,13 @@ uint64_t layout_virtual_base_offset(Front *front, Decl *derived, Decl *base) {
     ENSURE(front->context, index >= 0);
     return layout->virtual_bases[index].offset;
 }
+
+uint64_t layout_member_offset(Front *front, Decl *field) {
+    Decl *record = field->parent;
+    DeclList around =
+        record->record.is_anonymous && decl_is_member(record) ? record->parent->record.fields : (DeclList){0};
+    for (uint32_t i = 0; i < around.count; i++)
+        if (around.items[i]->type->unqualified == record->type)
+            return layout_member_offset(front, around.items[i]) + layout_field_offset(front, field);
+    return layout_field_offset(front, field);
+}

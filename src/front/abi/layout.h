@@ -43,3 +43,5 @@ static inline uint64_t layout_field_offset(Front *front, Decl *field) { return l
 uint64_t layout_base_offset(Front *front, Decl *derived, Decl *base);
 // In a complete object of class `derived`.
 uint64_t layout_virtual_base_offset(Front *front, Decl *derived, Decl *base);
+// A field's offset in the nearest class that is not anonymous: the value of a pointer to it.
+uint64_t layout_member_offset(Front *front, Decl *field);

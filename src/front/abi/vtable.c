@@ -26,21 +26,22 @@ static bool overrides(const Decl *function, const Decl *other) {
 }
 
 // From the class that `function` returns to the one that `expected` does.
-static int64_t result_adjustment(Front *front, Decl *function, Decl *expected) {
+static ResultAdjustment result_adjustment(Front *front, Decl *function, Decl *expected) {
     Type *given = function->type->base->base, *wanted = expected->type->base->base;
+    ResultAdjustment adjustment = {0};
     BasePath path;
     if (!given || !wanted || given->kind != TYPE_CLASS || wanted->kind != TYPE_CLASS || given->decl == wanted->decl ||
         !class_find_base(front, given->decl, wanted->decl, &path))
-        return 0;
-    if (path.is_virtual) {
-        front_error(front, function->location, "a covariant result that converts to a virtual base is not supported");
-        return 0;
-    }
-    uint64_t offset = 0;
+        return adjustment;
     Decl *record = given->decl;
-    for (uint32_t i = 0; i < path.count; record = path.steps[i++]->type->decl)
-        offset += layout_base_offset(front, record, path.steps[i]->type->decl);
-    return (int64_t)offset;
+    for (uint32_t i = 0; i < path.count; record = path.steps[i++]->type->decl) {
+        Decl *base = path.steps[i]->type->decl;
+        if (path.steps[i]->is_virtual)
+            adjustment = (ResultAdjustment){0, vtable_virtual_base_slot(front, given->decl, base)};
+        else
+            adjustment.offset += (int64_t)layout_base_offset(front, record, base);
+    }
+    return adjustment;
 }
 
 static void add_function(Front *front, VirtualSlots *slots, Decl *function) {
@@ -48,7 +49,7 @@ static void add_function(Front *front, VirtualSlots *slots, Decl *function) {
     array_for_each (slot, &slots->functions) {
         if (!overrides(function, slot->function)) continue;
         slot->function = function;
-        has_slot |= !result_adjustment(front, function, slot->introducer);
+        has_slot |= !vtable_adjusts(result_adjustment(front, function, slot->introducer));
     }
     if (has_slot) return;
     array_push(&front->context->arena, &slots->functions, (Slot){function, function, false});
@@ -72,19 +73,21 @@ static const VirtualSlots *slots_of(Front *front, Decl *record) {
         array_append(arena, &slots->functions, inherited->functions.items, inherited->functions.count);
         array_append(arena, &slots->bases, inherited->bases.items, inherited->bases.count);
     }
-    for (uint32_t i = 0; i < record->record.virtuals.count; i++)
-        add_function(front, slots, record->record.virtuals.items[i]);
     for (uint32_t i = 0; i < layout->virtual_base_count; i++)
         if (base_position(slots, layout->virtual_bases[i].record) < 0)
             array_push(arena, &slots->bases, layout->virtual_bases[i].record);
-    return record->record.layout->slots = slots;
+    record->record.layout->slots = slots; // a covariant result of this very class needs its bases
+    for (uint32_t i = 0; i < record->record.virtuals.count; i++)
+        add_function(front, slots, record->record.virtuals.items[i]);
+    return slots;
 }
 
 uint32_t vtable_slot(Front *front, Decl *function) {
     const VirtualSlots *slots = slots_of(front, function->parent);
     for (uint32_t i = 0; i < slots->functions.count; i++) {
         const Slot *slot = &slots->functions.items[i];
-        if (slot->function == function && !result_adjustment(front, function, slot->introducer)) return i;
+        if (slot->function == function && !vtable_adjusts(result_adjustment(front, function, slot->introducer)))
+            return i;
     }
     diagnostic_internal(front->context, "'%s' has no virtual slot", name_text(front->context, function->name));
 }

@@ -14,11 +14,19 @@ typedef struct {
     uint64_t offset;
 } Placement;
 
+// How to convert a covariant result that is not null: to a virtual base, if there is a slot, and then by the offset.
 typedef struct {
-    Decl *function;            // NULL for a plain number, and for a pure or deleted function
-    int64_t offset;            // that number; or what a thunk must add to `this` before it calls the function
-    int64_t result_adjustment; // what it must add to a covariant result that is not null
-    bool is_deleting;          // the deleting destructor; the slot before it has the complete-object one
+    int64_t offset;
+    int32_t base_slot;
+} ResultAdjustment;
+
+static inline bool vtable_adjusts(ResultAdjustment adjustment) { return adjustment.offset || adjustment.base_slot; }
+
+typedef struct {
+    Decl *function; // NULL for a plain number, and for a pure or deleted function
+    int64_t offset; // that number; or what a thunk must add to `this` before it calls the function
+    ResultAdjustment result;
+    bool is_deleting; // the deleting destructor; the slot before it has the complete-object one
 } VirtualEntry;
 
 // At `offset` from `this` goes the address of entry `index`.

@@ -168,9 +168,13 @@ static Decl *find_member(Front *front, Decl *record, Type *type, int64_t word) {
     DeclList members = type->kind == TYPE_FUNCTION ? record->record.virtuals : record->record.fields;
     for (uint32_t i = 0; i < members.count; i++) {
         Decl *member = members.items[i];
-        if (type->kind == TYPE_FUNCTION
-                ? vtable_slot(front, member) == word / LAYOUT_POINTER_SIZE
-                : (int64_t)layout_field_offset(front, member) == word && member->type->unqualified == type->unqualified)
+        Decl *inner = !member->name && member->type->kind == TYPE_CLASS
+                          ? find_member(front, member->type->decl, type, word)
+                          : NULL;
+        if (inner) return inner;
+        if (type->kind == TYPE_FUNCTION ? vtable_slot(front, member) == word / LAYOUT_POINTER_SIZE
+                                        : (int64_t)layout_member_offset(front, member) == word &&
+                                              member->type->unqualified == type->unqualified)
             return member;
     }
     return NULL;

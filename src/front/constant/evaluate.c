@@ -63,10 +63,7 @@ static Value member_pointer(Front *front, Decl *member) {
     if (member->kind == DECL_FUNCTION && member->function.is_virtual)
         return address_value((Address){.offset = 1 + LAYOUT_POINTER_SIZE * (int64_t)vtable_slot(front, member)});
     if (member->kind == DECL_FUNCTION) return address_value(object_address(object_of_decl(front, member)));
-    uint64_t offset = 0;
-    for (; member->kind == DECL_INDIRECT_FIELD; member = member->indirect.member)
-        offset += layout_field_offset(front, member->indirect.object);
-    return (Value){offset + layout_field_offset(front, member)};
+    return (Value){layout_member_offset(front, member)};
 }
 
 // ---- Casts.

@@ -270,7 +270,7 @@ static int64_t dispatch(Evaluator *evaluator, Frame *frame, int64_t slot) {
         evaluator_fail(evaluator, frame->call, "it calls a pure virtual function", NULL);
     frame->function = entries->entries[index].function;
     frame->this_object = address_plus(frame->this_object, entries->entries[index].offset);
-    return entries->entries[index].result_adjustment;
+    return entries->entries[index].result.offset;
 }
 
 // Sets the frame's function and object. Returns what to add to the result.

@@ -45,14 +45,15 @@ Expr *access_member(Front *front, Expr *object, const NameReference *name) {
 }
 
 static DeclList conversions_to(Front *front, Decl *record, const NameReference *name) {
-    DeclList all = class_conversions(front, record), found = {0};
+    DeclList all = class_conversions(front, record), found = {0}, deduced = {0};
     for (uint32_t i = 0; i < all.count; i++) {
         Decl *function = all.items[i];
         if (function->kind == DECL_TEMPLATE)
             function = deduce_conversion(front, name->location, function, name->named_type);
-        if (function && function->type->base == name->named_type) decl_list_add(front, &found, function);
+        if (function && function->type->base == name->named_type)
+            decl_list_add(front, function == all.items[i] ? &found : &deduced, function);
     }
-    return found;
+    return found.count ? found : deduced;
 }
 
 static Expr *access_destructor(Front *front, Expr *object, const NameReference *name) {
@@ -85,7 +86,11 @@ static Expr *resolve_access(Front *front, Expr *object, const NameReference *nam
                          type->kind == TYPE_POINTER ? "%T is a pointer: use '->' to reach %N"
                                                     : "%T is not a class, and has no member %N",
                          type, name->name);
-    if (!type_require_complete(front, type, name->location, "the object")) return expr_error(front);
+    // A member's trailing return type sees the members before it.
+    bool is_being_defined = front->unevaluated && type->decl->state == STATE_IN_PROGRESS && front->this_type &&
+                            front->this_type->decl == type->decl;
+    if (!is_being_defined && !type_require_complete(front, type, name->location, "the object"))
+        return expr_error(front);
     NameReference reference = *name;
     if (name->name == front->names.conversion) {
         Decl *record = name->qualifier && type_is_class(name->qualifier) ? name->qualifier->decl : type->decl;

@@ -118,7 +118,7 @@ Type *type_promoted(Front *front, Type *type);
 Type *expr_promoted_type(Front *front, const Expr *expr);
 Type *type_common_arithmetic(Front *front, Type *a, Type *b); // of promoted types
 // Reports it, if converting the value to `type` would narrow it.
-bool check_narrowing(Front *front, Expr *value, Type *type);
+bool check_narrowing(Front *front, Expr *value, Type *type, unsigned flags);
 
 // ---- initialize.c, list.c, variable_initializer.c.
 
@@ -129,6 +129,7 @@ enum {
     INITIALIZE_FROM_LIST = 1 << 3,        // the constructor's arguments were in braces
     INITIALIZE_EXPLICIT_FIRST = 1 << 4,   // a copy constructor's argument, in a direct initialization
     INITIALIZE_FROM_PARENTHESES = 1 << 5, // an aggregate, with no braces elided and narrowing allowed
+    INITIALIZE_CONSTANT = 1 << 6,         // of a converted constant expression, where narrowing is an error
 };
 
 // The initializer for an object or reference, from an expression, an EXPR_BRACES or an EXPR_PARENTHESES.
@@ -139,6 +140,7 @@ Expr *initialize_by_value(Front *front, SourceLocation location, Type *type, uns
 Expr *initialize_by_copy(Front *front, Type *type, Expr *source, unsigned flags); // direct; arrays too
 Expr *initialize_with_constructor(Front *front, SourceLocation location, Type *type, Decl *constructor,
                                   ExprList arguments, unsigned flags);
+bool check_constructible(Front *front, SourceLocation location, Type *type, unsigned flags); // of a class
 Expr *initialize_from_list(Front *front, Type *type, Expr *braces, unsigned flags);
 Expr *initialize_from_string(Front *front, Type *array, Expr *string);
 bool string_initializes(const Type *array, const Expr *value);

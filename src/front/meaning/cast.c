@@ -68,6 +68,8 @@ static Expr *try_static_reference(const Cast *cast) {
     Front *front = cast->front;
     Expr *operand = cast->operand;
     Type *referred = cast->type->base;
+    if (cast->type->kind == TYPE_RVALUE_REFERENCE && expr_bit_field(operand))
+        operand = convert_to_prvalue(front, operand);
     bool fits = cast->type->kind == TYPE_RVALUE_REFERENCE || operand->category == VALUE_LVALUE;
     if (fits && (expr_is_glvalue(operand) || type_is_class(operand->type)) && !expr_bit_field(operand)) {
         if (referred->unqualified == operand->type->unqualified && keeps_qualifiers(cast, operand->type, referred))
@@ -89,7 +91,11 @@ static Expr *try_static_pointer(const Cast *cast, Expr *value) {
         bool is_related = type_is_derived_from(cast->front, value->type->owner, cast->type->owner) ||
                           type_is_derived_from(cast->front, cast->type->owner, value->type->owner);
         if (!is_related || from->unqualified != to->unqualified || !keeps_qualifiers(cast, from, to)) return NULL;
-        return convert_member_pointer(cast->front, value, cast->type->unqualified);
+        bool skipped = cast->front->skips_access;
+        cast->front->skips_access |= cast->is_c_style;
+        value = convert_member_pointer(cast->front, value, cast->type->unqualified);
+        cast->front->skips_access = skipped;
+        return value;
     }
     if ((from->kind == TYPE_VOID || to->kind == TYPE_VOID) && from->kind != TYPE_FUNCTION && to->kind != TYPE_FUNCTION)
         return keeps_qualifiers(cast, from, to) ? as_value(cast, CAST_POINTER, value) : NULL;
@@ -103,7 +109,8 @@ static Expr *try_static_cast(const Cast *cast) {
     Expr *operand = cast->operand;
     if (type->kind == TYPE_VOID) return as_value(cast, CAST_TO_VOID, convert_to_void(front, operand));
     if (type_is_reference(type)) return try_static_reference(cast);
-    if (type_is_class(type)) return initialize(front, type, operand, INITIALIZE_DIRECT);
+    if (type_is_class(type))
+        return initialize_from_arguments(front, operand->location, type, (ExprList){&operand, 1}, 0);
     Type *source = type_decay(front, operand->type);
     if ((type_is_arithmetic(type) || type->kind == TYPE_ENUM) &&
         (type_is_arithmetic(source) || source->kind == TYPE_ENUM))
@@ -214,5 +221,8 @@ Expr *expr_construct(Front *front, SourceLocation location, Type *type, Expr *li
     if (list->kind == EXPR_PARENTHESES && list->list.count == 1 && list->list.items[0]->kind != EXPR_BRACES)
         return expr_cast(front, location, STYLE_C, type, list->list.items[0]);
     Expr *value = initialize(front, type, list, INITIALIZE_DIRECT);
+    Decl *destructor;
+    if (front->trap && !expr_is_error(value) && !find_destructor(front, location, type, &destructor))
+        return expr_error(front);
     return type_is_reference(type) ? as_reference(&(Cast){front, type}, CAST_NO_OP, value) : value;
 }

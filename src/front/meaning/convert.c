@@ -278,9 +278,11 @@ Expr *convert_contextually(Front *front, Expr *expr, bool (*accepts)(const Type 
 Expr *expr_to_constant(Front *front, Expr *operand, Type *type) {
     if (expr_is_dependent(operand) || expr_is_error(operand) || (type && type_is_dependent(type))) return operand;
     front->constant++;
-    Expr *result = type ? initialize(front, type, operand, INITIALIZE_NO_NARROWING)
+    Expr *result = type ? initialize(front, type, operand, INITIALIZE_NO_NARROWING | INITIALIZE_CONSTANT)
                         : convert_contextually(front, operand, type_is_integer_or_enum, "an integer");
     front->constant--;
+    if (result->kind == EXPR_CAST && result->op == CAST_MEMBER_TO_DERIVED)
+        return expr_fail(front, operand->location, "the member of a base cannot be a constant of type %T", type);
     return expr_finish(front, result);
 }
 
@@ -318,9 +320,10 @@ static bool narrows(Front *front, Expr *value, Type *type) {
 }
 
 // As with nvcc, it is only a warning where nothing depends on the answer.
-bool check_narrowing(Front *front, Expr *value, Type *type) {
+bool check_narrowing(Front *front, Expr *value, Type *type, unsigned flags) {
     if (value->type == type->unqualified || expr_is_error(value) || !narrows(front, value, type)) return true;
-    bool is_error = front->trap || front->constant;
+    if (flags & INITIALIZE_CONSTANT && type->kind == TYPE_BOOL && type_is_integral(value->type)) return true;
+    bool is_error = front->trap || flags & INITIALIZE_CONSTANT;
     (is_error ? front_error : front_warning)(front, value->location, "narrowing conversion from %T to %T", value->type,
                                              type);
     return !is_error;

@@ -54,7 +54,7 @@ Expr *destroy_object(Front *front, Expr *object) {
 
 // ---- Constructors.
 
-static bool check_constructible(Front *front, SourceLocation location, Type *type, unsigned flags) {
+bool check_constructible(Front *front, SourceLocation location, Type *type, unsigned flags) {
     if (!type_require_complete(front, type, location, "the object")) return false;
     if (!type->decl->record.is_abstract || (flags & INITIALIZE_BASE)) return true;
     front_error(front, location, "%T is abstract, so there can be no object of it", type);
@@ -190,7 +190,7 @@ static Expr *initialize_scalar(Front *front, Type *type, Expr *value, unsigned f
         if (conversion.function) value = apply_conversion_function(front, value, conversion.function);
     }
     value = convert_to_prvalue(front, value);
-    if ((flags & INITIALIZE_NO_NARROWING) && !check_narrowing(front, value, type)) return expr_error(front);
+    if ((flags & INITIALIZE_NO_NARROWING) && !check_narrowing(front, value, type, flags)) return expr_error(front);
     return convert_standard(front, value, type);
 }
 

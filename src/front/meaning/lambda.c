@@ -142,10 +142,21 @@ void note_constant_read(Front *front, const Expr *expr) {
         capture->uses -= expr->kind == EXPR_VARIABLE && capture->copy == expr->decl;
 }
 
+static bool can_capture(const Lambda *lambda, const Decl *local) {
+    for (; lambda && !find_capture(lambda, local); lambda = lambda_of(lambda->enclosing)) {
+        if (lambda->implicit == CAPTURE_NONE || lambda->is_complete) return false;
+        if (local ? owner_of(local) == lambda->enclosing : !lambda_of(lambda->enclosing))
+            return local || lambda->this_type;
+    }
+    return lambda;
+}
+
 Expr *reference_local(Front *front, SourceLocation location, Decl *local) {
     Decl *function = current_function(front);
     if (LIKELY(owner_of(local) == function) || front->unevaluated) return plain_local(front, location, local);
     Decl *copy = constant_copy(front, local);
+    if (!copy && front->constant && lambda_of(function) && !can_capture(lambda_of(function), local))
+        return plain_local(front, location, local); // a constant expression cannot read it anyway
     if (!copy) return reference_from(front, location, function, local);
     count_constant_use(front, location, lambda_of(function), local, copy);
     return node_variable(front, location, copy);
@@ -162,15 +173,6 @@ bool may_reference_this(Front *front) {
          lambda = lambda_of(lambda->enclosing))
         if (lambda->implicit == CAPTURE_NONE || lambda->is_complete) return false;
     return true;
-}
-
-static bool can_capture(const Lambda *lambda, const Decl *local) {
-    for (; lambda && !find_capture(lambda, local); lambda = lambda_of(lambda->enclosing)) {
-        if (lambda->implicit == CAPTURE_NONE || lambda->is_complete) return false;
-        if (local ? owner_of(local) == lambda->enclosing : !lambda_of(lambda->enclosing))
-            return local || lambda->this_type;
-    }
-    return lambda;
 }
 
 void note_use_in_template(Front *front, Decl *local) {

@@ -309,7 +309,7 @@ static Expr *construct_from_list(Front *front, Type *type, Expr *braces, unsigne
 }
 
 static Expr *list_to_class(Front *front, Type *type, Expr *braces, Expr *only, unsigned flags) {
-    if (!type_require_complete(front, type, braces->location, "the object")) return expr_error(front);
+    if (!check_constructible(front, braces->location, type, flags)) return expr_error(front);
     bool is_aggregate = type->decl->record.is_aggregate;
     if (only && is_aggregate && !(flags & INITIALIZE_FROM_PARENTHESES) &&
         reference_relation(front, type, only->type) != REFERENCE_UNRELATED)

@@ -268,13 +268,14 @@ Expr *builtin_binary(Front *front, SourceLocation location, Operator op, Expr *l
 // ---- Unary operators.
 
 static Expr *field_pointer(Front *front, SourceLocation location, Decl *field) {
-    if (field->kind != DECL_FIELD || field->parent->record.is_anonymous)
-        return expr_fail(front, location, "a pointer to a member of an anonymous union or struct is not supported");
+    while (field->kind == DECL_INDIRECT_FIELD) field = field->indirect.member;
+    const Decl *owner = field->parent;
+    while (owner->record.is_anonymous && decl_is_member(owner)) owner = owner->parent;
     if (field->field.is_bit_field || type_is_reference(field->type))
         return expr_fail(front, location, "a member pointer cannot point to the %s %N",
                          field->field.is_bit_field ? "bit-field" : "reference", field->name);
-    Expr *expr = node_new(front, EXPR_MEMBER_POINTER, location,
-                          type_member_pointer(front, field->type, field->parent->type), VALUE_PRVALUE);
+    Expr *expr = node_new(front, EXPR_MEMBER_POINTER, location, type_member_pointer(front, field->type, owner->type),
+                          VALUE_PRVALUE);
     expr->decl = field;
     return expr;
 }

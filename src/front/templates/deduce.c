@@ -180,12 +180,25 @@ bool deduce_parameter_types(Deduction *deduction, TypeList patterns, TypeList ac
 
 // ---- Types.
 
+// In a call, `Container<T>` also matches a class whose further arguments are its defaults.
+static TemplateArguments *without_defaults(const Deduction *deduction, const TemplateArguments *patterns, Type *name,
+                                           TemplateArguments *actuals) {
+    Front *front = deduction->front;
+    uint32_t count = patterns->count;
+    if (deduction->is_ordering || !deduction->generic || !decl_is_function(deduction->generic) ||
+        name->kind != TYPE_TEMPLATE || !count || count >= actuals->count || patterns->items[count - 1].is_expansion ||
+        !name->decl->generic.parameters->list.items[count]->parameter.default_argument.kind)
+        return actuals;
+    return arguments_intern(front, actuals->items, count);
+}
+
 static bool deduce_exact_specialization(Deduction *deduction, Type *pattern, Type *actual) {
     Type *name;
     TemplateArguments *arguments;
     if (!type_as_specialization(deduction->front, actual, &name, &arguments)) return false;
     if (pattern->base->kind == TYPE_PARAMETER) {
         if (!bind(deduction, pattern->base->parameter, argument_of_template(name))) return false;
+        arguments = without_defaults(deduction, pattern->arguments, name, arguments);
     } else if (pattern->base != name && !type_equivalent(deduction->front, pattern->base, name)) {
         return false;
     }
@@ -278,6 +291,28 @@ static bool deduces_nothing(const Type *pattern) {
         return is_alias(pattern) || type_is_dependent(pattern->base) != (pattern->base->kind == TYPE_PARAMETER);
     default: return false;
     }
+}
+
+static bool deduces_from_arguments(Front *front, const TemplateArguments *patterns) {
+    for (const TemplateArgument *item = patterns->items; item < patterns->items + patterns->count; item++) {
+        if (item->kind == ARGUMENT_PACK ? deduces_from_arguments(front, item->pack)
+            : item->kind == ARGUMENT_EXPRESSION
+                ? item->expr->kind == EXPR_PARAMETER
+                : item->kind <= ARGUMENT_TEMPLATE && deduces_something(front, item->type))
+            return true;
+    }
+    return false;
+}
+
+bool deduces_something(Front *front, Type *pattern) {
+    if (is_alias(pattern)) pattern = type_expand_alias(front, pattern);
+    if (!type_is_dependent(pattern) || deduces_nothing(pattern)) return false;
+    if (pattern->kind == TYPE_PARAMETER || (pattern->expr && pattern->expr->kind == EXPR_PARAMETER)) return true;
+    if (pattern->kind == TYPE_SPECIALIZATION && deduces_from_arguments(front, pattern->arguments)) return true;
+    if (pattern->kind == TYPE_MEMBER_POINTER && deduces_something(front, pattern->owner)) return true;
+    for (uint32_t i = 0; pattern->kind == TYPE_FUNCTION && i < pattern->parameter_count; i++)
+        if (deduces_something(front, pattern->parameters[i])) return true;
+    return pattern->base && deduces_something(front, pattern->base);
 }
 
 bool deduce_type(Deduction *deduction, Type *pattern, Type *actual, unsigned flags) {

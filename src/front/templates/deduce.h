@@ -24,6 +24,7 @@ enum {
 
 Deduction deduction_begin(Front *front, Decl *generic, SourceLocation location);
 bool deduce_type(Deduction *deduction, Type *pattern, Type *actual, unsigned flags);
+bool deduces_something(Front *front, Type *pattern); // whether a template parameter stands where it can be deduced
 bool deduce_arguments(Deduction *deduction, const TemplateArguments *patterns, const TemplateArguments *actuals);
 bool deduce_parameter_types(Deduction *deduction, TypeList patterns, TypeList actuals);
 bool deduce_length(Deduction *deduction, const Type *array, uint64_t length);

@@ -45,12 +45,17 @@ static bool deduce_from_overloads(Deduction *deduction, Type *parameter, Expr *a
         return deduce_from_type(deduction, parameter, overloaded_type(front, argument, only),
                                 argument->kind != EXPR_ADDRESS);
     DeclList functions = overloaded_name(argument)->lookup.found;
+    TemplateArguments *written = overloaded_name(argument)->arguments;
     size_t size = deduction->count * sizeof(TemplateArgument);
     Deduction trial = *deduction;
     trial.values = scratch_array(front, TemplateArgument, deduction->count);
     for (uint32_t i = 0; i < functions.count; i++) {
         Decl *function = functions.items[i];
-        if (function->kind != DECL_FUNCTION) return true;
+        if (function->kind != DECL_FUNCTION && !written) return true;
+        if (written)
+            function =
+                function->kind == DECL_TEMPLATE ? deduce_from_function_type(front, function, written, NULL) : NULL;
+        if (!function || !function_require_result(front, function, argument->location)) continue;
         memcpy(trial.values, deduction->values, size);
         if (!deduce_from_type(&trial, parameter, overloaded_type(front, argument, function),
                               argument->kind != EXPR_ADDRESS))
@@ -66,8 +71,10 @@ static bool deduce_from_argument(Deduction *deduction, Type *parameter, Expr *ar
     parameter = type_expand_alias(deduction->front, parameter);
     if (!type_is_dependent(parameter) || argument->kind == EXPR_DESIGNATED) return true;
     if (argument->kind == EXPR_BRACES) return deduce_from_list(deduction, parameter, argument);
-    if (argument->type->kind == TYPE_OVERLOAD) return deduce_from_overloads(deduction, parameter, argument);
-    return deduce_from_type(deduction, parameter, argument->type, argument->category == VALUE_LVALUE);
+    bool matches = argument->type->kind == TYPE_OVERLOAD
+                       ? deduce_from_overloads(deduction, parameter, argument)
+                       : deduce_from_type(deduction, parameter, argument->type, argument->category == VALUE_LVALUE);
+    return matches || !deduces_something(deduction->front, parameter); // then any conversion may apply
 }
 
 static bool deduce_pack_element(Deduction *deduction, const TemplateArgument *pattern, const void *state,
