@@ -100,6 +100,9 @@ static void run_atomic(Warp *warp, const WordInst *inst, EmuMask mask) {
     uint32_t size = word_access_size(inst);
     if (size > 8) emu_sass_refuse(warp, mask, "atomics of 128 bits are not emulated");
     Values b, c, results;
+    addresses_of(warp, inst, results);
+    emu_for_each_lane(lane, mask) if (emu_space_of(results[lane]) == EMU_LOCAL && !word_is_variable(&inst->p))
+        emu_fault(&warp->base, lane, EMU_BAD_ADDRESS, "an atomic in local memory");
     uint8_t *hosts[EMU_LANES];
     emu_sass_read(warp, &inst->b, b);
     emu_sass_read(warp, &inst->c, c);

@@ -1,10 +1,32 @@
 // Atomics that the chip lacks, as loops around compare-and-swap. In shared memory those are the additions of floats and
-// most 64-bit operations, so a generic address is tested first. Atomics on halves work on the word that holds them.
+// most 64-bit operations. Local memory has none, and needs none: a load and a store will do. So a generic address is
+// tested first. Atomics on halves work on the word that holds them.
 #include "ir/draft.h"
 #include "sass/expand/expander.h"
 
+static bool is_lacking_in_shared(const IrInst *inst) { return inst->type != IR_I32 && inst->mode < IR_ATOMIC_EXCHANGE; }
+
 bool sass_lacks_atomic(const IrInst *inst) {
-    return inst->space != IR_SPACE_GLOBAL && inst->type != IR_I32 && inst->mode < IR_ATOMIC_EXCHANGE;
+    return inst->space == IR_SPACE_SHARED ? is_lacking_in_shared(inst) : inst->space != IR_SPACE_GLOBAL;
+}
+
+// What an atomic leaves in memory. The operands are those of the instruction.
+static IrValue updated_value(IrBuilder *builder, IrInst inst, IrValue old, const IrValue *operands) {
+    static const uint8_t ops[IR_ATOMIC_EXCHANGE] = {
+        [IR_ATOMIC_ADD] = IR_ADD,   [IR_ATOMIC_SMIN] = IR_SMIN, [IR_ATOMIC_SMAX] = IR_SMAX, [IR_ATOMIC_UMIN] = IR_UMIN,
+        [IR_ATOMIC_UMAX] = IR_UMAX, [IR_ATOMIC_AND] = IR_AND,   [IR_ATOMIC_OR] = IR_OR,     [IR_ATOMIC_XOR] = IR_XOR};
+    IrValue operand = operands[1], wraps;
+    switch (inst.mode) {
+    case IR_ATOMIC_EXCHANGE: return operand;
+    case IR_ATOMIC_COMPARE_EXCHANGE:
+        return ir_select(builder, ir_compare(builder, IR_EQUAL, old, operand), operands[2], old);
+    case IR_ATOMIC_INCREMENT:
+        wraps = ir_compare(builder, IR_GREATER_EQUAL | IR_UNSIGNED, old, operand);
+        old = ir_binary_constant(builder, IR_ADD, old, 1);
+        return ir_select(builder, wraps, ir_constant(builder, inst.type, 0), old);
+    case IR_ATOMIC_DECREMENT: return ir_binary(builder, IR_UMIN, ir_binary_constant(builder, IR_SUB, old, 1), operand);
+    default: return ir_binary(builder, ir_type_is_float(inst.type) ? IR_FADD : ops[inst.mode], old, operand);
+    }
 }
 
 // The body between the two halves computes the new value from `seen`.
@@ -31,7 +53,8 @@ static SwapLoop open_swap_loop(IrBuilder *builder, IrInst atomic, IrValue addres
 static void close_swap_loop(IrBuilder *builder, const SwapLoop *loop, IrValue wanted) {
     IrBlockId done = ir_new_block(builder);
     IrValue found =
-        IR_EMIT(builder, loop->swap, loop->address, loop->seen, ptx_coerce(builder, wanted, loop->swap.type, false));
+        sass_expand_atomic(builder, loop->swap,
+                           (IrValue[]){loop->address, loop->seen, ptx_coerce(builder, wanted, loop->swap.type, false)});
     IrValue is_swapped = ir_compare(builder, IR_EQUAL, found, loop->seen);
     ir_set(builder, loop->latest, found);
     ir_branch(builder, is_swapped, done, loop->header, 0);
@@ -39,16 +62,18 @@ static void close_swap_loop(IrBuilder *builder, const SwapLoop *loop, IrValue wa
     sass_continue_at(builder, done);
 }
 
-static IrValue expand_shared(IrBuilder *builder, IrInst inst, IrValue address, IrValue operand) {
-    static const uint8_t ops[IR_ATOMIC_EXCHANGE] = {
-        [IR_ATOMIC_ADD] = IR_ADD,   [IR_ATOMIC_SMIN] = IR_SMIN, [IR_ATOMIC_SMAX] = IR_SMAX, [IR_ATOMIC_UMIN] = IR_UMIN,
-        [IR_ATOMIC_UMAX] = IR_UMAX, [IR_ATOMIC_AND] = IR_AND,   [IR_ATOMIC_OR] = IR_OR,     [IR_ATOMIC_XOR] = IR_XOR};
-    ENSURE(builder->module->context, ops[inst.mode]);
-    SwapLoop loop = open_swap_loop(builder, inst, address);
+static IrValue expand_shared(IrBuilder *builder, IrInst inst, const IrValue *operands) {
+    SwapLoop loop = open_swap_loop(builder, inst, operands[0]);
     IrValue old = ptx_coerce(builder, loop.seen, inst.type, false);
-    close_swap_loop(builder, &loop,
-                    ir_binary(builder, ir_type_is_float(inst.type) ? IR_FADD : ops[inst.mode], old, operand));
+    close_swap_loop(builder, &loop, updated_value(builder, inst, old, operands));
     return ptx_coerce(builder, ir_get(builder, loop.latest), inst.type, false);
+}
+
+static IrValue expand_local(IrBuilder *builder, IrInst inst, const IrValue *operands) {
+    IrValue old = ir_load(builder, inst.type, IR_SPACE_LOCAL, operands[0], ir_type_size(inst.type), 0);
+    ir_store(builder, IR_SPACE_LOCAL, operands[0], updated_value(builder, inst, old, operands), ir_type_size(inst.type),
+             0);
+    return old;
 }
 
 IrValue sass_is_in_space(IrBuilder *builder, IrValue address, IrSpace space) {
@@ -59,21 +84,39 @@ IrValue sass_is_in_space(IrBuilder *builder, IrValue address, IrSpace space) {
     return SASS_MACHINE(builder, ((SassMachine){SASS_QSPC, SASS_AT(73, window), "Pa"}), address);
 }
 
-IrValue sass_expand_atomic(IrBuilder *builder, IrInst inst, const IrValue *operands) {
-    IrValue address = operands[0], operand = operands[1];
-    if (inst.space) return expand_shared(builder, inst, address, operand);
+static uint32_t operand_count(IrInst inst) { return 2 + (inst.mode == IR_ATOMIC_COMPARE_EXCHANGE); }
+
+// For an atomic whose generic address is known to lead into the space.
+static IrValue expand_in(IrBuilder *builder, IrSpace space, IrInst inst, const IrValue *operands) {
+    IrValue narrowed[3] = {ir_to_space(builder, space, operands[0]), operands[1], operands[operand_count(inst) - 1]};
+    inst.space = space;
+    return sass_expand_atomic(builder, inst, narrowed);
+}
+
+static IrValue expand_generic(IrBuilder *builder, IrInst inst, const IrValue *operands) {
+    static const IrSpace apart[] = {IR_SPACE_LOCAL, IR_SPACE_SHARED};
+    bool is_lacking = is_lacking_in_shared(&inst);
     IrVariable result = ir_new_variable(builder, inst.type);
-    IrBlockId shared = ir_new_block(builder), global = ir_new_block(builder), join = ir_new_block(builder);
-    ir_branch(builder, sass_is_in_space(builder, address, IR_SPACE_SHARED), shared, global, 0);
-    sass_continue_at(builder, global);
-    inst.space = IR_SPACE_GLOBAL;
-    ir_set(builder, result, IR_EMIT(builder, inst, ir_to_space(builder, IR_SPACE_GLOBAL, address), operand));
-    ir_jump(builder, join);
-    sass_continue_at(builder, shared);
-    inst.space = IR_SPACE_SHARED;
-    ir_set(builder, result, expand_shared(builder, inst, ir_to_space(builder, IR_SPACE_SHARED, address), operand));
+    IrBlockId join = ir_new_block(builder);
+    for (unsigned i = 0; i <= is_lacking; i++) {
+        IrBlockId inside = ir_new_block(builder), elsewhere = ir_new_block(builder);
+        ir_branch(builder, sass_is_in_space(builder, operands[0], apart[i]), inside, elsewhere, i ? 0 : IR_UNLIKELY);
+        sass_continue_at(builder, inside);
+        ir_set(builder, result, expand_in(builder, apart[i], inst, operands));
+        ir_jump(builder, join);
+        sass_continue_at(builder, elsewhere);
+    }
+    ir_set(builder, result,
+           is_lacking ? expand_in(builder, IR_SPACE_GLOBAL, inst, operands)
+                      : ir_emit(builder, inst, operands, operand_count(inst)));
     sass_continue_at(builder, join);
     return ir_get(builder, result);
+}
+
+IrValue sass_expand_atomic(IrBuilder *builder, IrInst inst, const IrValue *operands) {
+    if (!sass_lacks_atomic(&inst)) return ir_emit(builder, inst, operands, operand_count(inst));
+    if (inst.space == IR_SPACE_LOCAL) return expand_local(builder, inst, operands);
+    return (inst.space ? expand_shared : expand_generic)(builder, inst, operands);
 }
 
 static IrValue add_pairs(IrBuilder *builder, PtxType type, IrValue left, IrValue right) {
