@@ -204,6 +204,34 @@ static void plan_phi(PtxWriter *writer, IrBlockId block, IrValue phi) {
     }
 }
 
+// The phi of a loop's header in whose register the value leaves that loop for `block`, or 0.
+static IrValue carrier_of(const PtxWriter *writer, IrValue value, IrBlockId block) {
+    const IrFunction *function = writer->function;
+    IrValue home = ptx_home(writer, value);
+    IrBlockId header = ir_inst(function, home)->block;
+    if (ir_inst(function, home)->op != IR_PHI || header >= block || !ir_is_loop_header(function, header)) return 0;
+    return ir_loop_contains(ir_loop(function, ir_block(function, header)->loop), block) ? 0 : home;
+}
+
+// After a loop that may be skipped, a phi has either the last value that the loop carried or the first. It takes over
+// the carrier's register, since ptxas does not join the two by itself, and spills far more with both.
+static bool continue_carrier(PtxWriter *writer, IrBlockId block, IrValue phi) {
+    const IrFunction *function = writer->function;
+    IrList operands = ir_operands(function, ir_inst(function, phi)), predecessors = ir_predecessors(function, block);
+    IrValue carrier = 0;
+    for (uint32_t i = 0; i < operands.count && !carrier; i++) carrier = carrier_of(writer, operands.items[i], block);
+    if (!carrier) return false;
+    const IrInst *carried = ir_inst(function, carrier);
+    for (uint32_t i = 0; i < operands.count; i++) {
+        bool skips_loop = copying_block(writer, predecessors.items[i]) < carried->block;
+        if (skips_loop ? operands.items[i] != ir_operands(function, carried).items[0]
+                       : ptx_home(writer, operands.items[i]) != carrier)
+            return false;
+    }
+    writer->values[phi].home = carrier;
+    return true;
+}
+
 void ptx_plan_function(PtxWriter *writer) {
     const IrFunction *function = writer->function;
     writer->values = arena_new_array(&writer->context->scratch, PtxValuePlan, function->insts.count);
@@ -215,7 +243,7 @@ void ptx_plan_function(PtxWriter *writer) {
     ptx_plan_accumulators(writer);
     ir_for_each_block (block, function) {
         ir_for_each_phi (phi, function, block) {
-            if (!writer->values[phi].home) plan_phi(writer, block, phi);
+            if (!writer->values[phi].home && !continue_carrier(writer, block, phi)) plan_phi(writer, block, phi);
         }
     }
     writer->context->work += function->insts.count;
