@@ -229,6 +229,7 @@ const OptionTable settings_library_options = {
         {"--Wreorder -Wreorder --Wconversion -Wconversion --fno-signed-zeros -fno-signed-zeros --ffinite-math-only "
          "-ffinite-math-only --utf-8 -utf-8 --simt-only -simt-only",
          NULL, option_ignore, 0, "No effect."},
+        {"--dlink-time-opt -dlto", NULL, option_refuse, 0, "only NVIDIA's compiler makes LTO IR"},
         {"--fmax-errors -fmax-errors", "N", option_ignore, 0, "No effect."},
         {"--no-cache -no-cache", NULL, option_set, SETTING(no_reuse), "Read every header anew."},
         {"--minimal -minimal", NULL, set_minimal, 0, "Define __CUDACC_RTC_MINIMAL__."},
@@ -265,7 +266,7 @@ const OptionTable settings_ignored_options = {
 const OptionTable settings_refused_options = {
     "Refused",
     (const OptionSpec[]){
-        {"--dlink-time-opt -dlto --lto -lto --gen-opt-lto -gen-opt-lto --ltoir -ltoir", NULL, option_refuse, 0,
+        {"--lto -lto --gen-opt-lto -gen-opt-lto --ltoir -ltoir", NULL, option_refuse, 0,
          "only NVIDIA's compiler makes LTO IR"},
         {"--optix-ir -optix-ir", NULL, option_refuse, 0, "only NVIDIA's compiler makes OptiX IR"},
         {"--m32 -m32", NULL, option_refuse, 0, "Brisk makes 64-bit code only"},
