@@ -109,8 +109,19 @@ static unsigned universal_name_length(const char *at) {
     return length;
 }
 
+// Unlike scan_past_word, it passes letters outside ASCII, in UTF-8 or as universal character names.
+static const char *past_word(const char *at) {
+    for (;;) {
+        at = scan_past_word(at);
+        unsigned length = *at & 0x80 ? !stray_symbol_length(at) : universal_name_length(at);
+        if (!length) return at;
+        at += length;
+    }
+}
+
 static const char *past_number(const Preprocessor *pp, const char *at) {
     for (at++;; at++) {
+        if (*at & 0x80 && stray_symbol_length(at)) return at;
         if (scan_is_word(*at) || *at == '.') continue;
         bool is_exponent = (*at == '+' || *at == '-') && ((at[-1] | 0x20) == 'e' || (at[-1] | 0x20) == 'p');
         bool is_separator = *at == '\'' && pp->standard >= 14 && scan_is_word(at[1]);
@@ -173,7 +184,7 @@ static Extent scan_literal(Preprocessor *pp, const char *begin, const char *quot
     if (!is_closed || !scan_is_word(*extent.end) || scan_is_digit(*extent.end)) return extent;
 
     // Older code writes "%"PRIu64, where the word is a macro and no suffix.
-    const char *after = scan_past_word(extent.end);
+    const char *after = past_word(extent.end);
     Name suffix = name_intern(pp->context, extent.end, (size_t)(after - extent.end));
     bool is_reserved = extent.end[0] != '_' || extent.end[1] == '_';
     if (!is_reserved || !pp_meaning(pp, suffix)->macro) extent.end = after;
@@ -246,11 +257,11 @@ static Extent scan_token(Preprocessor *pp, const char *at, const char *end) {
         Extent digraph = scan_digraph(at);
         return digraph.end ? digraph : scan_punctuator(pp, at);
     }
-    const char *after = scan_past_word(at);
-    for (unsigned length; (length = universal_name_length(after));) after = scan_past_word(after + length);
+    const char *after = past_word(at);
     if ((*after == '"' || *after == '\'') && (after == at || is_literal_prefix(at, after)))
         return scan_literal(pp, at, after, end);
-    return after == at ? (Extent){at + 1, TOKEN_STRAY} : (Extent){after, TOKEN_IDENTIFIER};
+    return after == at ? (Extent){at + MAX(stray_symbol_length(at), 1), TOKEN_STRAY}
+                       : (Extent){after, TOKEN_IDENTIFIER};
 }
 
 // ---- Tokens.
@@ -339,7 +350,7 @@ void lexer_next(Preprocessor *pp, Lexer *lexer, Token *token) {
         }
     } else if (!scan_is_digit(*at)) {
         const char *after = scan_past_word(at);
-        if (LIKELY(after != at && *after != '"' && *after != '\'' && *after != '\\')) {
+        if (LIKELY(after != at && *after != '"' && *after != '\'' && *after != '\\' && !(*after & 0x80))) {
             make_word(pp, name_intern_padded(pp->context, at, (size_t)(after - at)), token);
             lexer->cursor = after;
             return;

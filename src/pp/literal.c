@@ -144,7 +144,7 @@ void literal_add_utf8(Text *text, uint32_t code) {
     while (trailing--) text_add_char(text, (char)(0x80 | (code >> 6 * trailing & 0x3f)));
 }
 
-static uint32_t read_utf8(const char **cursor) {
+uint32_t literal_read_utf8(const char **cursor) {
     const unsigned char *at = (const unsigned char *)(*cursor)++;
     unsigned trailing = (*at >= 0xc0) + (*at >= 0xe0) + (*at >= 0xf0);
     uint32_t code = *at & 0x3fU >> trailing;
@@ -213,7 +213,7 @@ static bool add_quoted(Context *context, const Token *token, Quoted quoted, Text
         } else if (size == 1) {
             text_add_char(units, *at++);
         } else {
-            add_code_point(units, read_utf8(&at), size);
+            add_code_point(units, literal_read_utf8(&at), size);
         }
     }
     return true;

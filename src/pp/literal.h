@@ -50,3 +50,5 @@ typedef struct {
 bool literal_read_string(Context *context, const Token *tokens, uint32_t count, StringLiteral *string);
 
 void literal_add_utf8(Text *text, uint32_t code);
+// Passes one character. A byte that is not valid UTF-8 stands for itself.
+uint32_t literal_read_utf8(const char **cursor);

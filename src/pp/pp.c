@@ -49,24 +49,12 @@ void pp_open(Preprocessor *pp, const char *path, const char *text, size_t length
     array_push(pp->arena, &pp->pending, (PendingInput){header});
 }
 
-static void report_stray(Preprocessor *pp, const Token *token) {
-    const char *text = pp_spelling(pp, token), *quote = strpbrk(text, "\"'");
-    if (quote && quote > text && quote[-1] == 'R')
-        diagnostic_error(pp->context, token->location, "malformed or unterminated raw string literal");
-    else if (quote)
-        diagnostic_error(pp->context, token->location, "missing terminating %c character", *quote);
-    else if (*text > ' ' && *text < 127)
-        diagnostic_error(pp->context, token->location, "stray '%c' in the program", *text);
-    else
-        diagnostic_error(pp->context, token->location, "stray byte 0x%02x in the program", (unsigned char)*text);
-}
-
 // Drops stray tokens, and converts the pragmas that macros have made. Returns the new count.
 static uint32_t settle_odd_tokens(Preprocessor *pp, TokenList list) {
     uint32_t count = 0;
     for (Token *token = list.tokens; token < list.tokens + list.count;) {
         uint32_t kept = token->kind != TOKEN_STRAY;
-        if (!kept) report_stray(pp, token);
+        if (!kept) stray_report(pp, token);
         uint32_t line = token->kind == TOKEN_HASH ? pp_convert_made_pragma(pp, token, &kept) : 0;
         for (uint32_t i = 0; i < kept; i++) list.tokens[count++] = token[i];
         token += MAX(line, 1);

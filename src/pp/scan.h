@@ -45,10 +45,9 @@ static inline const char *scan_past_spaces(const char *at) {
     return at;
 }
 
-// Bytes outside ASCII count as letters.
+// Stops at a byte outside ASCII too.
 static inline const char *scan_past_word(const char *at) {
-    SCAN_UNTIL(at,
-               ~(((block | 0x20) - 'a' < 26) | (block - '0' < 10) | (block == '_') | (block == '$') | (block > 127)));
+    SCAN_UNTIL(at, ~(((block | 0x20) - 'a' < 26) | (block - '0' < 10) | (block == '_') | (block == '$')));
     return at;
 }
 

@@ -226,6 +226,10 @@ bool lexer_skip_to_directive(Preprocessor *pp, Lexer *lexer);
 // Lexes pp->spelling. False unless it is exactly one token.
 bool lexer_respell(Preprocessor *pp, Token *token);
 
+// stray.c
+unsigned stray_symbol_length(const char *at); // 0 unless a character outside ASCII that is no letter starts here
+void stray_report(Preprocessor *pp, const Token *token);
+
 // macro.c
 void macro_define(Preprocessor *pp, const Token *name); // from the rest of the line
 void macro_read_definition(Preprocessor *pp, Macro *macro);
