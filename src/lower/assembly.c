@@ -2,6 +2,7 @@
 #include "lower/state.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 
 IrValue lower_reinterpret(Lowering *lowering, IrType type, IrValue value, bool is_signed) {
     IrBuilder *builder = lowering->builder;
@@ -51,6 +52,9 @@ static Name numbered_text(Lowering *lowering, const Assembly *assembly) {
         } else if (*at == '%' && (assembly->is_basic || !isdigit((unsigned char)at[1]))) {
             text_add_char(&text, '%');
             at += at[1] == '%';
+        } else if (*at == '%' && strtoul(at + 1, NULL, 10) >= assembly->operand_count) {
+            lower_error(lowering, "the asm statement refers to %%%lu, but its operands are only %u, counted from %%0",
+                        strtoul(at + 1, NULL, 10), assembly->operand_count);
         }
     }
     return name_intern(lowering->context, text_string(&text), text.length);
@@ -82,6 +86,11 @@ static PtxInlineOperand read_operand(Lowering *lowering, const AssemblyOperand *
         diagnostic_fatal(lowering->context, expr->location,
                          "asm constraint '%s' is not supported for an operand of type '%s'", source->constraint,
                          front_type_name(lowering->front, expr->type));
+    if (operand.type != MAX(lower_word_type(lowering, expr->type), *letter == 'c' ? IR_I16 : IR_I1))
+        diagnostic_error(lowering->context, expr->location,
+                         "asm constraint '%c' does not fit an operand of type '%s': 'h', 'r' and 'l' take integers of "
+                         "2, 4 and 8 bytes, 'f' a float and 'd' a double",
+                         *letter, front_type_name(lowering->front, expr->type));
     if (output) *output = lower_place(lowering, expr);
     if (output && source->constraint[0] != '+') return operand;
     Value value = output ? lower_load(lowering, *output) : lower_value(lowering, expr);

@@ -222,6 +222,9 @@ void lambda_capture(Front *front, Lambda *lambda, SourceLocation location, Captu
         front_error(front, location, "%N is not a local variable, and cannot be captured", variable->name);
     } else if (find_capture(lambda, variable)) {
         front_error(front, location, "the lambda captures this twice");
+    } else if (variable && !initializer && kind == lambda->implicit) {
+        front_error(front, location, "the lambda's '%s' already captures %N that way", kind == CAPTURE_COPY ? "=" : "&",
+                    variable->name);
     } else {
         if (initializer)
             initializer = initialize_capture(front, lambda, variable, initializer);
@@ -314,7 +317,7 @@ Expr *lambda_end(Front *front, Lambda *lambda) {
         class_add_member(front, lambda->closure, pointer_conversion(front, lambda, call));
     lambda->is_complete = true;
     class_finish(front, lambda->closure);
-    if (!call) return expr_error(front);
+    if (!call || type_is_error(decl_entity(call)->type)) return expr_error(front);
     if (lambda->is_pattern) return written_lambda(front, lambda);
     Expr *expr = node_new(front, EXPR_AGGREGATE, lambda->location, lambda->closure->type, VALUE_PRVALUE);
     expr->aggregate.parts = front_new_array(front, AggregatePart, lambda->captures.count);

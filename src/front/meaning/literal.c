@@ -2,6 +2,8 @@
 #include "pp/literal.h"
 #include "front/meaning/analysis.h"
 
+#include <strings.h>
+
 static TypeKind character_kind(Front *front, LiteralEncoding encoding) {
     switch (encoding) {
     case ENCODING_UTF8: return front->standard >= 20 ? TYPE_CHAR8 : TYPE_CHAR;
@@ -39,6 +41,9 @@ static bool has_literal_operator_for(const NameReference *name, TypeKind paramet
 static Expr *user_defined_number(Front *front, const Token *token, const NumberLiteral *number) {
     SourceLocation location = token->location;
     NameReference name = literal_operator(front, location, number->user_suffix);
+    bool lacks_point = !number->is_floating && !strcasecmp(name_text(front->context, number->user_suffix), "f");
+    if (lacks_point && !name.lookup.found.count)
+        return expr_fail(front, location, "the suffix 'f' needs a decimal point: write %llu.0f", number->integer);
     TypeKind cooked = number->is_floating ? TYPE_LONG_DOUBLE : TYPE_UNSIGNED_LONG_LONG;
     const char *digits =
         arena_string(&front->context->arena, name_text(front->context, token->spelling), number->digit_count);

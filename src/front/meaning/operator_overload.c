@@ -319,6 +319,11 @@ static bool has_viable(const Overloads *set) {
     return false;
 }
 
+static void note_missing_axis(Front *front, const Expr *operand) {
+    if (operand->kind == EXPR_VARIABLE && operand->decl->is_builtin && type_is_class(operand->type))
+        front_note(front, operand->location, "did you mean '%s.x'?", name_text(front->context, operand->decl->name));
+}
+
 static Expr *resolve_operator(Front *front, SourceLocation location, Operator op, Expr *left, Expr *right,
                               const DeclList *known) {
     context_check_stack(front->context, location);
@@ -343,6 +348,7 @@ static Expr *resolve_operator(Front *front, SourceLocation location, Operator op
     bool is_chosen = is_builtin || overloads_choose(&search.set);
     if (search.set.best) best = *search.set.best;
     if (!is_chosen) overloads_report(&search.set, "operator function", operator_function_name(front, op));
+    for (unsigned i = 0; !is_chosen && i <= search.is_binary; i++) note_missing_axis(front, search.operands[i]);
     overloads_end(&search.set);
     if (best.function) return call_operator(&search, &best);
     if (!is_chosen || !convert_class_operands(front, op, search.operands, best.operands)) return expr_error(front);

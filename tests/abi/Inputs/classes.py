@@ -8,17 +8,18 @@ import sys
 
 random.seed(int(sys.argv[1]))
 WIDTHS = {"char": 8, "short": 16, "int": 32, "unsigned": 32, "long long": 64}
-classes = []  # for each: how often it holds each class as a base that is not virtual, its virtual bases, its functions
-checks = []
+# For each: how often it holds each class as a base that is not virtual, its virtual bases, and its functions.
+classes: list[tuple[dict[int, int], set[int], set[str]]] = []
+checks: list[str] = []
 
 
-def make_field(index, number):
+def make_field(index: int, number: int) -> str:
     name, roll = f"m{index}_{number}", random.random()
     kind = random.choice(list(WIDTHS))
     if roll < 0.3:
         width = random.randint(0, WIDTHS[kind])
         if width and random.random() < 0.9:
-            checks.append(f'BITS(C{index}, {name});')
+            checks.append(f"BITS(C{index}, {name});")
             return f"{kind} {name} : {width};"
         return f"{kind} : {width};"
     checks.append(f"FIELD(C{index}, {name});")
@@ -27,7 +28,7 @@ def make_field(index, number):
     return random.choice(["", "", "", "alignas(32) "]) + f"{kind} {name}{random.choice(['', '', '[3]'])};"
 
 
-def subobjects(plain, virtual):
+def subobjects(plain: dict[int, int], virtual: set[int]) -> dict[int, int]:
     counts = dict(plain)
     for base in virtual:
         for inner, count in classes[base][0].items():
@@ -35,10 +36,13 @@ def subobjects(plain, virtual):
     return counts
 
 
-def make_class(index):
+def make_class(index: int) -> str:
     first = index - index % 8  # families of eight stay small
-    bases = [(base, random.random() < 0.3) for base in random.sample(range(first, index), min(index - first, random.randint(0, 3)))]
-    plain, virtual, functions = {index: 1}, set(), set()
+    bases = [
+        (base, random.random() < 0.3)
+        for base in random.sample(range(first, index), min(index - first, random.randint(0, 3)))
+    ]
+    plain, virtual, functions = {index: 1}, set[int](), set[str]()
     for base, is_virtual in bases:
         virtual |= classes[base][1] | ({base} if is_virtual else set())
         functions |= classes[base][2]
@@ -48,7 +52,10 @@ def make_class(index):
     own |= {random.choice("fgh")} if random.random() < 0.3 else set()
     classes.append((plain, virtual, functions | own))
     members = [make_field(index, number) for number in range(random.choice([0, 0, 1, 2, 4]))]
-    members += [f"DEVICE virtual long {name}(void *at) {{ return {index} * 10000L + ((char *)this - (char *)at); }}" for name in sorted(own)]
+    members += [
+        f"DEVICE virtual long {name}(void *at) {{ return {index} * 10000L + ((char *)this - (char *)at); }}"
+        for name in sorted(own)
+    ]
     if random.random() < 0.3:
         members.append(f"DEVICE C{index}() {{}}")
     checks.append(f'printf("C{index} %d %d\\n", (int)sizeof(C{index}), (int)alignof(C{index}));')

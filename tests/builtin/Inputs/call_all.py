@@ -5,7 +5,9 @@ import sys
 from pathlib import Path
 
 # These need constants, or a particular caller or target.
-SPECIAL = re.compile(r"^new$|^delete$|mma_|atomic_|va_start|alloca|__prof_trigger|^_*(shfl(_up|_down|_xor)?|any|all|ballot)$")
+SPECIAL = re.compile(
+    r"^new$|^delete$|mma_|atomic_|va_start|alloca|__prof_trigger|^_*(shfl(_up|_down|_xor)?|any|all|ballot)$"
+)
 FUNCTION = re.compile(r"(?:^|[;}] )(?:__attribute__\(\(\w+\)\) )?[\w ]+[ *](\w+)\(([^()]*)\) *(?:asm|noexcept|\{)")
 PREAMBLE = """
 template <class> struct Parameter;
