@@ -29,6 +29,9 @@ int main() {
     char small = values[0];
     const int constant = 3;
     double wide = values[1];
+#ifndef __CUDA_ARCH__
+    [](int) {}(0); // the device does not see this one, so the two sides number the others differently
+#endif
     auto on_host = [&](float) { return values.size(); };
     run([=] __device__(int i) { printf("captures %g %d %d\n", wide, constant, small + __popc(i)); });
     // CHECK: captures 2 3 1

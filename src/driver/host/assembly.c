@@ -2,6 +2,7 @@
 // mangled name holds the stub's own. Demangling is left to binutils' c++filt, since the C++ library's refuses long
 // names.
 #include "driver/host/assembly.h"
+#include "driver/host/lambda.h"
 #include <ctype.h>
 #include <stdlib.h>
 
@@ -97,8 +98,7 @@ StringArray host_demangle(const Build *build, Context *context, StringArray name
     return demangled;
 }
 
-// The bracket that `close` closes, or `start`.
-static const char *find_opening(const char *start, const char *close, char opening) {
+const char *host_find_opening(const char *start, const char *close, char opening) {
     char closing = *close;
     for (int depth = 0; close > start; close--)
         if (!(depth += (*close == closing) - (*close == opening))) break;
@@ -107,9 +107,9 @@ static const char *find_opening(const char *start, const char *close, char openi
 
 static bool is_instance(const HostAssembly *assembly, const HostSymbol *symbol) {
     const char *start = symbol->demangled, *last = start + strlen(start) - 1;
-    if (symbol->marker) return *last == ')' && (last = find_opening(start, last, '(')) > start && last[-1] == '>';
+    if (symbol->marker) return *last == ')' && (last = host_find_opening(start, last, '(')) > start && last[-1] == '>';
     if (*last != '>') return false;
-    const char *name_end = find_opening(start, last, '<'), *name = name_end;
+    const char *name_end = host_find_opening(start, last, '<'), *name = name_end;
     while (name > start && host_symbol_length(name - 1)) name--;
     if (name > start && name[-1] != ':') return false; // a virtual table, say
     array_for_each (variable, &assembly->names.variable_templates) {
@@ -120,10 +120,10 @@ static bool is_instance(const HostAssembly *assembly, const HostSymbol *symbol) 
 
 // `void ns::k<int>(int*)` becomes `ns::k<int>(int*)`. The name starts after the last space outside brackets.
 static const char *without_return_type(const char *start) {
-    const char *at = find_opening(start, start + strlen(start) - 1, '(');
+    const char *at = host_find_opening(start, start + strlen(start) - 1, '(');
     for (; at > start && at[-1] != ' '; at--) {
-        if (at[-1] == '>') at = find_opening(start, at - 1, '<') + 1;
-        if (at[-1] == ')' && at[0] == ':') at = find_opening(start, at - 1, '(') + 1;
+        if (at[-1] == '>') at = host_find_opening(start, at - 1, '<') + 1;
+        if (at[-1] == ')' && at[0] == ':') at = host_find_opening(start, at - 1, '(') + 1;
     }
     return at;
 }
@@ -133,11 +133,14 @@ HostInstances host_find_instances(const Build *build, Context *context, HostAsse
     HostInstances instances = {0};
     array_for_each (symbol, &assembly->symbols) array_push(&context->arena, &names, symbol->name);
     names = host_demangle(build, context, names);
+    HostLambdas lambdas = {0};
+    array_for_each (name, &names) host_note_lambda(&context->arena, &lambdas, *name);
     for (uint32_t i = 0; i < names.count; i++) {
         HostSymbol *symbol = &assembly->symbols.items[i];
         symbol->demangled = names.items[i];
         if (!is_instance(assembly, symbol)) continue;
         const char *expression = symbol->marker ? without_return_type(symbol->demangled) : symbol->demangled;
+        expression = host_renumber_lambdas(&context->arena, lambdas, expression);
         array_push(&context->arena, &instances, (HostInstance){symbol->name, expression});
     }
     return instances;

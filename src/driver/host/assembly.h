@@ -26,3 +26,5 @@ HostInstances host_find_instances(const Build *build, Context *context, HostAsse
 StringArray host_demangle(const Build *build, Context *context, StringArray names);
 // The length of the symbol at `text`.
 size_t host_symbol_length(const char *text);
+// In a demangled name, the bracket that `close` closes, or `start`.
+const char *host_find_opening(const char *start, const char *close, char opening);

@@ -2,6 +2,7 @@
 // function's body is dropped unless it gives a type or a constant, and a device variable stays as its own shadow, whose
 // address names it to the runtime. Host code is not parsed, so it may be whatever the host compiler takes.
 #include "driver/host/rewrite.h"
+#include "driver/host/lambda.h"
 #include "driver/host/outline.h"
 
 #define LAMBDA_TRAIT(spaces) "(::" HOST_LAMBDA_SPACES "<__VA_ARGS__>(0) == " #spaces ")"
@@ -42,7 +43,6 @@ typedef struct {
     Arena *arena;
     HostNames names;
     Map kernels; // see host_rewrite_launch
-    bool marks_lambdas;
     uint32_t outlined_until;    // attributes before this token belong to a declaration that has been handled
     uint32_t device_code_until; // the end of a device body that stays
 } Rewriter;
@@ -158,7 +158,7 @@ static void rewrite_lambda(Rewriter *rewriter, uint32_t attribute, uint32_t body
     unsigned spaces = source->tokens.items[attribute].cuda | source->tokens.items[attribute + 1].cuda;
     rewriter->outlined_until = body;
     if (attribute < rewriter->device_code_until || !(spaces & CUDA_DEVICE)) return;
-    if (rewriter->marks_lambdas) host_mark_lambda(&rewriter->editor, attribute, spaces);
+    if (source->context->options->extended_lambda) host_mark_lambda(&rewriter->editor, attribute, spaces);
     if (!(spaces & CUDA_HOST)) rewriter->device_code_until = host_partner(source, body);
 }
 
@@ -205,7 +205,7 @@ HostNames host_rewrite(HostSource source, Text *output) {
     Rewriter rewriter = {{source}, &source.context->arena};
     HostEditor *editor = &rewriter.editor;
     host_insert_before(editor, 1, prologue);
-    rewriter.marks_lambdas = host_add_lambda_traits(editor);
+    if (source.context->options->extended_lambda || strstr(source.text, HOST_LAMBDA_SPACES)) host_insert_before(editor, 1, host_lambda_prologue);
     for (uint32_t token = 1; token < source.tokens.count; token++) {
         int kind = host_kind(&source, token);
         if (source.tokens.items[token].cuda)

@@ -5,9 +5,6 @@
 // A static variable in each kernel's stub. Its mangled name tells which stubs the host compiler made, and registration
 // stores the stub's address in it. It is longer than that address by the sizes of the parameters.
 #define HOST_STUB_MARKER "__brisk_stub"
-// A function template that gives the execution spaces of an extended lambda's type, and 0 for any other type.
-#define HOST_LAMBDA_SPACES "__brisk_lambda_spaces"
-
 typedef struct {
     StringArray variable_templates; // the unqualified names of those on the device
     StringArray managed_variables;  // unqualified too; they are references, which registration defines
@@ -25,10 +22,3 @@ bool host_is_launch(const HostSource *source, uint32_t token);
 void host_rewrite_launch(HostEditor *editor, const Map *kernels, uint32_t token);
 // Makes an error of each statement that calls a kernel without <<<>>>. It uses `kernels` up.
 void host_refuse_plain_calls(HostEditor *editor, Map *kernels);
-
-// Extended lambdas (lambda.c). The body of the lambda that has this execution space, or 0 if it is not a lambda's.
-uint32_t host_lambda_body(const HostSource *source, uint32_t attribute);
-// Whether the source asks about the types of extended lambdas. If so, it gets the templates that answer.
-bool host_add_lambda_traits(HostEditor *editor);
-// Lets those templates know the lambda.
-void host_mark_lambda(HostEditor *editor, uint32_t attribute, unsigned spaces);

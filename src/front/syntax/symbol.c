@@ -171,6 +171,17 @@ static Decl *parse_closure(Parser *parser, DeclList types) {
     return NULL;
 }
 
+// `device lambda#N}` is the driver's own spelling. It counts only extended lambdas, which both sides see alike.
+static Decl *parse_extended_closure(Parser *parser, DeclList types) {
+    parser_advance(parser);
+    parser_advance(parser);
+    uint64_t ordinal = parse_ordinal(parser);
+    for (uint32_t i = 0; i < types.count; i++)
+        if (is_closure(types.items[i]) && types.items[i]->record.extended_lambda_space & SPACE_DEVICE && !--ordinal)
+            return types.items[i];
+    return NULL;
+}
+
 // `unnamed type#N}`
 static Decl *parse_unnamed_type(Parser *parser, DeclList types) {
     parser_advance(parser);
@@ -203,6 +214,8 @@ Type *parse_local_type(Parser *parser, const NameReference *name) {
     SourceLocation location = parser_location(parser);
     if (!parser_accept(parser, TOKEN_LEFT_BRACE))
         type = parse_named_type(parser, types);
+    else if (parser->at->spelling == name_from_string(front->context, "device"))
+        type = parse_extended_closure(parser, types);
     else
         type = parser_next_kind(parser) == TOKEN_LEFT_PAREN ? parse_closure(parser, types)
                                                             : parse_unnamed_type(parser, types);
