@@ -128,6 +128,7 @@ static void substitute_statement(Front *front, Substitution *substitution, const
     case STMT_GOTO: stmt_goto(front, location, pattern->label->name); break;
     case STMT_ASSEMBLY: substitute_assembly(front, substitution, pattern); break;
     case STMT_TRY: stmt_try(front, location, substitute_block(front, substitution, pattern->first)); break;
+    case STMT_HANDLER: stmt_handler(front, location, substitute_block(front, substitution, pattern->first)); break;
     default: break; // the rest are made only outside templates
     }
 }
