@@ -35,8 +35,8 @@ bench: all
 lint: all
 	.ci/lint $(BUILD)
 
-fuzz:
-	$(PYTHON) tests/fuzz/run.py $(FUZZ_FLAGS)
+fuzz: all
+	$(PYTHON) tests/fuzz/run.py --briskcc $(BUILD)/briskcc $(FUZZ_FLAGS)
 
 # The option reference, the manual page and the shell completion are all made from `briskcc --help`.
 docs: all

@@ -46,24 +46,36 @@ def standing_alone(path: Path) -> str:
     return re.sub(r'#include ["<](.*)[">]', written_out, re.sub(r"(?m)(^| +)//.*", "", text))
 
 
-def seeds(target: str, libdevice: Path) -> Iterator[bytes]:
+def compiled_functions(briskcc: Path) -> Iterator[bytes]:
+    """Each short function that Brisk writes for the tests, after the declarations of its module."""
+    for path in sorted((ROOT / "tests").glob("*/*.cu")):
+        command: list[str | Path] = [briskcc, "-ptx", "-arch=sm_90", "-std=c++20", path, "-o", "-"]
+        module = subprocess.run(command, capture_output=True, check=False).stdout
+        function = re.compile(rb"(?m)^[.a-z ]*\.(?:entry|func)\b[^;{]*\{$(?s:.*?)^\}$")
+        texts = (function.sub(b"", module) + text for text in function.findall(module))
+        yield from (text for text in texts if len(text) <= LONGEST_TEXT)
+
+
+def seeds(target: str, libdevice: Path, briskcc: Path) -> Iterator[bytes]:
     """Whole tests, and their paragraphs."""
     if target == "bitcode":
         yield libdevice.read_bytes()
+    if target == "ptx":
+        yield from compiled_functions(briskcc)
     for path in sorted(path for pattern in SEEDS[target] for path in (ROOT / "tests").glob(pattern)):
         text = standing_alone(path).encode() if target == "parser" else path.read_bytes()
         yield text
         yield from (part for part in text.split(b"\n\n") if len(part) > 40 and target != "ptx")
 
 
-def fuzz(target: str, build: Path, seconds: int) -> bool:
+def fuzz(target: str, build: Path, briskcc: Path, seconds: int) -> bool:
     """Prints what the run did, and says whether it found nothing."""
     toolkit = re.findall(r"BRISK_CUDA_ROOT:\w+=(.*)", (build / "CMakeCache.txt").read_text())[0]
     libdevice = Path(toolkit, "nvvm/libdevice/libdevice.10.bc")
     corpus, empty, words, log = (build / f"{target}-{name}" for name in ("corpus", "empty", "words", "log"))
     corpus.mkdir(exist_ok=True)
     empty.mkdir(exist_ok=True)
-    for seed in seeds(target, libdevice):
+    for seed in seeds(target, libdevice, briskcc):
         (corpus / hashlib.sha1(seed).hexdigest()).write_bytes(seed)
     words.write_text("\n".join(re.findall(r'X\(\w+, ("[^"]+")', (ROOT / "src/pp/token.h").read_text())) + "\n")
     flags = [f"-max_total_time={seconds}", "-timeout=60", "-rss_limit_mb=4096", f"-artifact_prefix={build}/{target}-"]
@@ -84,6 +96,7 @@ def main() -> None:
     parser.add_argument("targets", nargs="*", metavar="TARGET", help=f"of {', '.join(SEEDS)}; the default is all")
     parser.add_argument("--seconds", type=int, default=900, help="for each target")
     parser.add_argument("--build", type=Path, default=ROOT / "build-fuzz")
+    parser.add_argument("--briskcc", type=Path, default=ROOT / "build/briskcc", help="makes the seeds that are PTX")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     options = parser.parse_args()
     if unknown := set(options.targets) - set(SEEDS):
@@ -92,7 +105,7 @@ def main() -> None:
     targets = options.targets or list(SEEDS)
     build_targets(targets, build, options.jobs)
     with ThreadPoolExecutor(options.jobs) as pool:
-        clean = list(pool.map(lambda target: fuzz(target, build, options.seconds), targets))
+        clean = list(pool.map(lambda target: fuzz(target, build, options.briskcc, options.seconds), targets))
     sys.exit(not all(clean))
 
 
