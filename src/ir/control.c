@@ -2,6 +2,8 @@
 #include "ir/fold.h"
 #include <stdlib.h>
 
+enum { MOST_CASES_AS_BRANCHES = 4 }; // which, unlike a switch, can become selects
+
 static const DraftAncestry *ancestry(const IrBuilder *builder, IrBlockId block) {
     return &draft_block(builder, block)->dominators;
 }
@@ -102,32 +104,10 @@ static IrBlockId fork_into(IrBuilder *builder, IrInst inst, uint32_t ways) {
     return first;
 }
 
-// A conjunction that holds, or a disjunction that fails, decides its operands too.
-static void record_outcome(IrBuilder *builder, IrValue condition, bool outcome, IrBlockId block, unsigned depth) {
-    uint64_t *blocks = map_slot(builder->draft->arena, &builder->draft->outcomes, condition);
-    *blocks = outcome ? map_pair_key(block, (uint32_t)*blocks) : map_pair_key((uint32_t)(*blocks >> 32), block);
-    const IrInst *inst = ir_built(builder, condition);
-    if (!depth || inst->op != (outcome ? IR_AND : IR_OR)) return;
-    record_outcome(builder, inst->operands[0], outcome, block, depth - 1);
-    record_outcome(builder, inst->operands[1], outcome, block, depth - 1);
-}
-
-int draft_outcome(const IrBuilder *builder, IrValue condition) {
-    const IrInst *inst = ir_built(builder, condition);
-    if (inst->op == IR_CONSTANT || inst->op == IR_UNDEFINED) return (int)inst->operands[0];
-    uint64_t blocks = map_get(&builder->draft->outcomes, condition);
-    if (blocks >> 32 && draft_dominates(builder, (IrBlockId)(blocks >> 32), draft_current(builder))) return 1;
-    if ((IrBlockId)blocks && draft_dominates(builder, (IrBlockId)blocks, draft_current(builder))) return 0;
-    return -1;
-}
-
 IrBlockId draft_fork_branch(IrBuilder *builder, IrValue condition, unsigned flags) {
     IrInst inst = {.op = IR_BRANCH, .count = 1, .flags = (uint16_t)flags, .operands = {condition}};
     IrBlockId first = fork_into(builder, inst, 2);
-    if (builder->draft->in_order) {
-        record_outcome(builder, condition, true, first, 2);
-        record_outcome(builder, condition, false, first + 1, 2);
-    }
+    if (builder->draft->in_order) draft_record_branch(builder, condition, first);
     return first;
 }
 
@@ -194,9 +174,14 @@ void ir_switch(IrBuilder *builder, IrValue value, IrBlockId otherwise, const IrC
     uint64_t constant = 0;
     if (!kept.count || fold_constant(builder, value, &constant)) {
         ir_jump(builder, targets.items[draft_find_case(kept.items, kept.count, constant)]);
-    } else if (kept.count == 1) {
-        IrValue only = ir_constant(builder, ir_type_of(builder, value), kept.items[0].value);
-        ir_branch(builder, ir_compare(builder, IR_EQUAL, value, only), targets.items[1], otherwise, 0);
+    } else if (kept.count <= MOST_CASES_AS_BRANCHES) {
+        array_for_each (tested, &kept) {
+            IrValue wanted = ir_constant(builder, ir_type_of(builder, value), tested->value);
+            IrBlockId next = ir_new_block(builder);
+            ir_branch(builder, ir_compare(builder, IR_EQUAL, value, wanted), targets.items[tested->successor], next, 0);
+            if (ir_is_reached(builder, next)) ir_enter_block(builder, next);
+        }
+        ir_jump(builder, otherwise);
     } else {
         IrBlockId first = draft_fork_switch(builder, value, kept.items, kept.count, targets.count);
         connect(builder, first, targets.items, targets.count);

@@ -55,7 +55,7 @@ struct IrDraft {
     bool in_order;
     IrBlockId open_header; // of the innermost loop whose back edge is still to come
     IrBlockId last_active;
-    Map outcomes; // a condition -> the blocks that are entered when it is true and when it is false
+    Map outcomes; // a condition -> its branch's two ways; two operands -> the latest comparison of them in a branch
 };
 
 static inline DraftBlock *draft_block(const IrBuilder *builder, IrBlockId block) {
@@ -98,10 +98,15 @@ IrBlockId draft_fork_branch(IrBuilder *builder, IrValue condition, unsigned flag
 IrBlockId draft_fork_switch(IrBuilder *builder, IrValue value, const IrCase *cases, uint32_t case_count, uint32_t ways);
 // Makes a block without a terminator current again, or continues it in a new one.
 void draft_resume(IrBuilder *builder, IrBlockId block);
-// 1 or 0 if the condition is constant or an enclosing branch has decided it, and otherwise -1.
-int draft_outcome(const IrBuilder *builder, IrValue condition);
 // The index of the successor that a switch on a constant takes.
 uint32_t draft_find_case(const IrCase *cases, uint32_t count, uint64_t value);
+
+// outcome.c
+void draft_record_branch(IrBuilder *builder, IrValue condition, IrBlockId first_way);
+// 1 or 0 if the condition is constant or an enclosing branch has decided it, and otherwise -1.
+int draft_outcome(const IrBuilder *builder, IrValue condition);
+// Those of less, equal and greater that the enclosing branches leave possible for a comparison of integers.
+unsigned draft_possible_outcomes(const IrBuilder *builder, unsigned condition, IrValue left, IrValue right);
 
 // The shape of a draft's control flow, indexed by block. Unreachable blocks have position 0.
 typedef struct {

@@ -113,6 +113,11 @@ static bool evaluate_float(const IrInst *inst, IrType operand_type, const uint64
     bool flushes = inst->flags & IR_FLUSH;
     double x[3];
     if (inst->flags & IR_APPROXIMATE) return false;
+    if ((inst->op == IR_FNEGATE || inst->op == IR_FABS) && isnan(decode(operands[0], operand_type, false))) {
+        uint64_t sign = (uint64_t)1 << (ir_type_bits(operand_type) - 1); // as nvcc folds it, so that -NAN is negative
+        *result = inst->op == IR_FNEGATE ? operands[0] ^ sign : operands[0] & ~sign;
+        return true;
+    }
     for (unsigned i = 0; i < 3; i++) x[i] = decode(operands[i], operand_type, flushes);
     if (inst->op == IR_FCOMPARE) {
         unsigned outcome = x[0] < x[1] ? IR_LESS : x[0] == x[1] ? IR_EQUAL : x[0] > x[1] ? IR_GREATER : IR_UNORDERED;

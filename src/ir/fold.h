@@ -6,6 +6,7 @@
 
 IrValue ir_fold(IrBuilder *builder, IrInst *inst);
 IrValue fold_integer(IrBuilder *builder, IrInst *inst);
+IrValue fold_funnel(IrBuilder *builder, const IrInst *inst); // for add, or and xor
 IrValue fold_conversion(IrBuilder *builder, IrInst *inst);
 IrValue fold_comparison(IrBuilder *builder, IrInst *inst);
 IrValue fold_select(IrBuilder *builder, IrInst *inst);
@@ -49,6 +50,11 @@ static inline uint64_t fold_possible_bits(const IrBuilder *builder, IrValue valu
 
 static inline bool fold_is_non_negative(const IrBuilder *builder, IrValue value) {
     return !(fold_possible_bits(builder, value) & fold_sign_bit(ir_type_of(builder, value)));
+}
+
+// The low (0) or high (1) 32 bits.
+static inline IrValue fold_word(IrBuilder *builder, IrValue value, uint64_t index) {
+    return ir_resize(builder, IR_I32, ir_binary_constant(builder, IR_LSHR, value, 32 * index), false);
 }
 
 static inline IrValue fold_flagged(IrBuilder *builder, IrOp op, unsigned flags, IrValue left, IrValue right) {

@@ -101,6 +101,7 @@ IrValue fold_comparison(IrBuilder *builder, IrInst *inst) {
     __int128 left_distance, right_distance;
     if (split_distance(builder, condition, a, &left_distance) == split_distance(builder, condition, b, &right_distance))
         return decide(builder, condition, order_of(left_distance, right_distance));
+    if ((folded = decide(builder, condition, draft_possible_outcomes(builder, condition, a, b)))) return folded;
     if (ir_is_constant(builder, b) && (folded = fold_against_constant(builder, condition, a, b))) return folded;
 
     IrInst left = fold_definition(builder, a), right = fold_definition(builder, b);

@@ -21,20 +21,6 @@ static bool is_negation(const IrBuilder *builder, const IrInst *inst) {
     return inst->op == IR_SUB && fold_equals(builder, inst->operands[0], 0);
 }
 
-// (x << n) | (y >> 32 - n) is a funnel shift, which is a rotation if x is y.
-static IrValue fold_funnel(IrBuilder *builder, const IrInst *inst) {
-    if (inst->type != IR_I32) return 0;
-    for (unsigned side = 0; side < 2; side++) {
-        IrValue high, low;
-        uint64_t left, right;
-        if (fold_match(builder, inst->operands[side], IR_SHL, &high, &left) &&
-            fold_match(builder, inst->operands[!side], IR_LSHR, &low, &right) && left + right == 32)
-            return IR_EMIT(builder, ((IrInst){.op = IR_FUNNEL_LEFT, .type = IR_I32}), low, high,
-                           ir_constant(builder, IR_I32, left));
-    }
-    return 0;
-}
-
 static IrValue fold_add(IrBuilder *builder, IrInst *inst) {
     IrValue a = inst->operands[0], b = inst->operands[1], inner;
     IrInst left = fold_definition(builder, a), right = fold_definition(builder, b);

@@ -37,13 +37,12 @@ static IrValue expand_division(IrCopier *copier, Expander *self, const IrInst *i
 static bool expand_inst(IrCopier *copier, IrValue value) {
     Expander *self = copier->state;
     const IrInst *inst = ir_inst(copier->source, value);
-    IrValue copy = 0;
     if (inst->op == IR_COPY_MEMORY || inst->op == IR_FILL_MEMORY) {
         opt_expand_block_access(copier->builder, inst, ir_copy_operands(copier, inst));
         return true;
     }
     if (!self->level) return false;
-    if (is_division(inst)) copy = expand_division(copier, self, inst);
+    IrValue copy = is_division(inst) ? expand_division(copier, self, inst) : opt_reassociate(copier, inst);
     if (inst->op == IR_OFFSET) copy = opt_split_offset(copier, inst);
     if (inst->op == IR_LOAD) copy = opt_track_memory(&self->memory, copier->builder, ir_copy_plainly(copier, value));
     if (copy) ir_copy_define(copier, value, copy);

@@ -95,5 +95,5 @@ bool opt_hoist(Optimizer *optimizer, IrFunction *function) {
     self.written_spaces = opt_loop_writes(optimizer->module, function);
     survey_loops(&self, scratch);
     opt_for_each_value (value, function) self.homes[value] = find_home(&self, ir_inst(function, value));
-    return opt_move_to_homes(optimizer->module, function, self.homes);
+    return opt_move_to_homes(optimizer->module, function, self.homes, NULL);
 }

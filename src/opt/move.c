@@ -1,4 +1,4 @@
-// Moves instructions between blocks, for hoisting and sinking. Those that share a block keep their order.
+// Moves instructions between blocks, for hoisting, sinking and sharing. Those in one block keep their order.
 #include "opt/optimizer.h"
 
 static bool is_scheduled(const IrInst *inst) {
@@ -13,7 +13,14 @@ static bool moves_work(const IrFunction *function, const IrBlockId *homes) {
     return false;
 }
 
-bool opt_move_to_homes(IrModule *module, IrFunction *function, const IrBlockId *homes) {
+static bool use_twin(IrCopier *copier, IrValue value) {
+    const IrValue *twins = copier->state;
+    if (twins[value]) ir_copy_define(copier, value, ir_copy_value(copier, twins[value]));
+    return twins[value];
+}
+
+bool opt_move_to_homes(IrModule *module, IrFunction *function, const IrBlockId *homes, IrValue *twins) {
+    static const IrCopyHooks hooks = {use_twin};
     if (!moves_work(function, homes)) return false;
     Arena *scratch = &module->context->scratch;
     uint32_t *starts = arena_new_array(scratch, uint32_t, function->blocks.count + 2);
@@ -23,7 +30,8 @@ bool opt_move_to_homes(IrModule *module, IrFunction *function, const IrBlockId *
     opt_for_each_value (value, function) {
         if (is_scheduled(ir_inst(function, value))) schedule[starts[homes[value] + 1]++] = value;
     }
-    IrCopier copier = {ir_copy_builder(module, function), function, .schedule = schedule, .schedule_starts = starts};
+    IrCopier copier = {ir_copy_builder(module, function), function, twins ? &hooks : NULL, twins, .schedule = schedule,
+                       .schedule_starts = starts};
     ir_copy_start(&copier, NULL, NULL);
     ir_copy_body(&copier, NULL);
     ir_builder_finish(copier.builder);

@@ -61,18 +61,25 @@ bool opt_unroll_partly(Optimizer *optimizer, IrFunction *function);
 bool opt_expand(Optimizer *optimizer, IrFunction *function);
 bool opt_sink(Optimizer *optimizer, IrFunction *function);
 bool opt_combine(Optimizer *optimizer, IrFunction *function);
+bool opt_share(Optimizer *optimizer, IrFunction *function);
+bool opt_merge_stores(Optimizer *optimizer, IrFunction *function);
 
 // The parts of passes that several use or that have a file of their own.
 bool opt_convert_branches(IrCopier *copier, IrBlockId block);
-// Returns whether anything moved. `homes` gives a block for each value.
-bool opt_move_to_homes(IrModule *module, IrFunction *function, const IrBlockId *homes);
+// Returns whether anything moved. `homes` gives a block for each value, and `twins` may give an earlier one to use.
+bool opt_move_to_homes(IrModule *module, IrFunction *function, const IrBlockId *homes, IrValue *twins);
+bool opt_switch_to_table(Optimizer *optimizer, IrCopier *copier, IrBlockId block);
+// A read-only variable with these bytes, of which the module has one copy.
+IrGlobalId opt_intern_table(Optimizer *optimizer, const IrSlot *object, const uint8_t *bytes);
 bool opt_split_choice(IrCopier *copier, IrValue access);
 IrValue opt_divide(IrBuilder *builder, IrOp op, IrValue dividend, IrValue divisor);
 void opt_expand_block_access(IrBuilder *builder, const IrInst *inst, const IrValue *operands);
+IrValue opt_reassociate(IrCopier *copier, const IrInst *inst);
 IrValue opt_split_offset(IrCopier *copier, const IrInst *inst);
 typedef struct Contraction Contraction;
 const Contraction *opt_plan_contraction(Optimizer *optimizer, const IrFunction *function); // by value; maybe null
 IrValue opt_contract(const Contraction *plan, IrCopier *copier, IrValue value);
+IrValue opt_permute_bytes(IrBuilder *builder, IrValue value); // or the same value
 
 static inline uint64_t opt_saturating_product(uint64_t a, uint64_t b) {
     uint64_t product;

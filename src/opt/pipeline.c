@@ -42,6 +42,8 @@ static void optimize_root(Optimizer *optimizer, IrFunction *function) {
     run(optimizer, function, opt_hoist, "hoist");
     run(optimizer, function, opt_sink, "sink");
     run(optimizer, function, opt_combine, "combine");
+    run(optimizer, function, opt_share, "share");
+    run(optimizer, function, opt_merge_stores, "merge stores");
 }
 
 // Vector accesses need aligned objects, and the layout of shared memory is the compiler's to choose.

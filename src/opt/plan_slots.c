@@ -44,28 +44,6 @@ static bool forward_copy(Optimizer *optimizer, const IrFunction *function, SlotU
     return true;
 }
 
-static IrGlobalId intern_table(Optimizer *optimizer, const IrSlot *slot, const uint8_t *bytes) {
-    Context *context = optimizer->context;
-    IrModule *module = optimizer->module;
-    uint64_t *known = map_slot(&context->arena, &optimizer->tables_by_content, hash_bytes(bytes, slot->size) | 1);
-    IrGlobal *table = module->globals.items[*known];
-    if (!table || table->size != slot->size || memcmp(table->bytes, bytes, slot->size) != 0) {
-        Name name = name_from_string(context, arena_format(&context->arena, "$table%u", module->globals.count));
-        IrGlobal global = {name,
-                           slot->name,
-                           slot->location,
-                           IR_SPACE_GLOBAL,
-                           .is_read_only = true,
-                           .is_dropped = true,
-                           .size = slot->size};
-        global.bytes = arena_copy(&context->arena, bytes, slot->size);
-        *known = ir_add_global(module, global);
-        table = module->globals.items[*known];
-    }
-    table->alignment = MAX(table->alignment, slot->alignment);
-    return (IrGlobalId)*known;
-}
-
 // A slot that one block fills with constants before anything reads it becomes a table of the module.
 static bool forward_constants(Optimizer *optimizer, const SlotUses *uses, uint32_t index) {
     const IrFunction *function = uses->function;
@@ -89,7 +67,8 @@ static bool forward_constants(Optimizer *optimizer, const SlotUses *uses, uint32
         else
             memset(bytes + place.first, (int)bits, size);
     }
-    use->source = (IrInst){.op = IR_GLOBAL, .type = IR_I64, .operands = {0, 0, intern_table(optimizer, slot, bytes)}};
+    use->source =
+        (IrInst){.op = IR_GLOBAL, .type = IR_I64, .operands = {0, 0, opt_intern_table(optimizer, slot, bytes)}};
     use->source_offset = 0;
     use->source_space = IR_SPACE_GLOBAL;
     return true;

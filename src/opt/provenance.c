@@ -57,13 +57,19 @@ uint64_t opt_read_only_parameters(Optimizer *optimizer, const IrFunction *functi
 
 enum { FROM_READ_ONLY = 1, FROM_GLOBAL = 2, FROM_ANYWHERE = 4 };
 
+static bool may_give_pointer(const IrModule *module, const IrInst *inst) {
+    if (inst->op == IR_CALL) return !module->functions.items[inst->detail]->is_library;
+    if (inst->op != IR_ASSEMBLY) return inst->op == IR_CALL_POINTER;
+    const IrAssembly *assembly = &module->assemblies.items[inst->detail];
+    return assembly->result_count && memchr(assembly->result_types, IR_I64, assembly->result_count);
+}
+
 // Shared and local addresses mean nothing outside the kernel that made them, so only it can have stored one.
 static bool may_store_other_pointers(const Optimizer *optimizer, const IrFunction *kernel) {
     opt_for_each_value (value, kernel) {
         const IrInst *inst = ir_inst(kernel, value);
-        if (inst->op == IR_CALL_POINTER || (inst->op == IR_TO_GENERIC && inst->space != IR_SPACE_GLOBAL)) return true;
-        const IrFunction *callee = inst->op == IR_CALL ? optimizer->module->functions.items[inst->detail] : NULL;
-        if (callee && (callee->effects & IR_EFFECT_WRITES)) return true;
+        if (inst->op == IR_TO_GENERIC ? inst->space != IR_SPACE_GLOBAL : may_give_pointer(optimizer->module, inst))
+            return true;
     }
     return optimizer->has_constant_pointers;
 }

@@ -27,7 +27,8 @@ static bool simplify_inst(IrCopier *copier, IrValue value) {
 
 static bool simplify_terminator(IrCopier *copier, IrBlockId block) {
     const Frame *frame = copier->state;
-    return frame->round->optimizer->level && opt_convert_branches(copier, block);
+    Optimizer *optimizer = frame->round->optimizer;
+    return optimizer->level && (opt_convert_branches(copier, block) || opt_switch_to_table(optimizer, copier, block));
 }
 
 // A loop that does nothing and has one way out may be assumed to take it.

@@ -63,5 +63,5 @@ bool opt_sink(Optimizer *optimizer, IrFunction *function) {
             if (definition && operand < value) homes[operand] = meet(function, use, homes[operand], definition);
         }
     }
-    return opt_move_to_homes(optimizer->module, function, homes);
+    return opt_move_to_homes(optimizer->module, function, homes, NULL);
 }

@@ -189,6 +189,7 @@ static void store_run(const Vectorizer *self, IrCopier *copier, IrInst store, Ir
             ir_binary_constant(builder, IR_SHL, ir_resize(builder, element, value, false), 8 * (uint64_t)(at % width));
         *word = *word ? ir_binary(builder, IR_OR, *word, value) : value;
     }
+    for (unsigned i = 0; i < size / width; i++) words[i] = opt_permute_bytes(builder, words[i]);
     ir_emit(builder, store, operands, 1 + size / width);
 }
 
