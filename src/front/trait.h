@@ -21,6 +21,8 @@
     X(IS_NOTHROW_DESTRUCTIBLE, "__is_nothrow_destructible", 1) \
     X(HAS_TRIVIAL_DESTRUCTOR, "__has_trivial_destructor", 1) X(HAS_TRIVIAL_CONSTRUCTOR, "__has_trivial_constructor", 1) \
     X(HAS_TRIVIAL_COPY, "__has_trivial_copy", 1) X(HAS_TRIVIAL_ASSIGN, "__has_trivial_assign", 1) \
+    X(HAS_NOTHROW_CONSTRUCTOR, "__has_nothrow_constructor", 1) X(HAS_NOTHROW_COPY, "__has_nothrow_copy", 1) \
+    X(HAS_NOTHROW_ASSIGN, "__has_nothrow_assign", 1) \
     X(HAS_VIRTUAL_DESTRUCTOR, "__has_virtual_destructor", 1) \
     X(HAS_UNIQUE_REPRESENTATIONS, "__has_unique_object_representations", 1) \
     X(IS_DEVICE_LAMBDA, "__nv_is_extended_device_lambda_closure_type", 1) \

@@ -30,6 +30,9 @@ struct Abstract { virtual void run() = 0; };
 struct Immortal { ~Immortal() = delete; };
 static_assert(sizeof(makes<Sized>(0)) == 1 && sizeof(makes<Abstract>(0)) == 8 && sizeof(makes<Immortal>(0)) == 8);
 
+struct Throwing { Throwing(); Throwing(const Throwing &) noexcept; void operator=(const Throwing &); };
+static_assert(!__has_nothrow_constructor(Throwing) && __has_nothrow_copy(Throwing) && !__has_nothrow_assign(Throwing));
+
 // Narrowing is only a warning in a constant's initializer.
 constexpr unsigned masks[] = {-1, 0};
 template <bool Value> constexpr bool truth = Value;

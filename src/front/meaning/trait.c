@@ -94,6 +94,16 @@ static bool ask(Front *front, Form form, Question question, const TemplateArgume
     return answer;
 }
 
+// The older traits name only the type that is copied.
+static bool copies_without_throwing(Front *front, Form form, Type *type, SourceLocation location) {
+    type = type_innermost_element(type);
+    if (!is_referenceable(type)) return false;
+    TemplateArgument operands[] = {
+        argument_of_type(form == FORM_ASSIGN ? type_lvalue_reference(front, type) : type),
+        argument_of_type(type_lvalue_reference(front, type_qualified(front, type, QUALIFIER_CONST)))};
+    return ask(front, form, ASK_NOTHROW, arguments_intern(front, operands, COUNT_OF(operands)), location);
+}
+
 static bool has_unique_representations(Front *front, Type *type) {
     type = type_innermost_element(type);
     if (type->kind != TYPE_CLASS) return type_is_scalar(type) && !type_is_floating(type) && type->kind != TYPE_NULLPTR;
@@ -165,6 +175,9 @@ static int answer_without_definition(Front *front, TypeTrait trait, TemplateArgu
     case TRAIT_IS_ENUM: return first->kind == TYPE_ENUM;
     case TRAIT_IS_CONSTRUCTIBLE: return ask(front, FORM_CONSTRUCT, ASK_VALID, operands, at);
     case TRAIT_IS_TRIVIALLY_CONSTRUCTIBLE: return ask(front, FORM_CONSTRUCT, ASK_TRIVIAL, operands, at);
+    case TRAIT_HAS_NOTHROW_COPY: return copies_without_throwing(front, FORM_CONSTRUCT, first, at);
+    case TRAIT_HAS_NOTHROW_ASSIGN: return copies_without_throwing(front, FORM_ASSIGN, first, at);
+    case TRAIT_HAS_NOTHROW_CONSTRUCTOR:
     case TRAIT_IS_NOTHROW_CONSTRUCTIBLE: return ask(front, FORM_CONSTRUCT, ASK_NOTHROW, operands, at);
     case TRAIT_IS_ASSIGNABLE: return ask(front, FORM_ASSIGN, ASK_VALID, operands, at);
     case TRAIT_IS_TRIVIALLY_ASSIGNABLE: return ask(front, FORM_ASSIGN, ASK_TRIVIAL, operands, at);
