@@ -25,19 +25,21 @@ from commands import Command, Result, run, run_on_gpu
 HERE = Path(__file__).resolve().parent
 # The address of a packed field is misaligned, which a GPU does not forgive.
 CSMITH = "csmith --lang-cpp --no-argc --no-packed-struct --concise"
-SMALL = "--max-funcs 4 --max-block-depth 4 --max-array-dim 2 --max-array-len-per-dim 6"
-QUICK_SHAPES = [
-    SMALL,
-    f"{SMALL} --no-volatiles",
-    f"{SMALL} --no-volatiles --no-pointers",
-    f"{SMALL} --no-volatiles --max-expr-complexity 4 --max-block-size 5 --max-block-depth 3",
-    f"{SMALL} --no-volatiles --no-global-variables --max-funcs 3",
+SMALL = "--max-funcs 2 --max-block-depth 3 --max-expr-complexity 5 --max-array-dim 2 --max-array-len-per-dim 4"
+MEDIUM = "--max-funcs 4 --max-block-depth 4 --max-array-dim 2 --max-array-len-per-dim 6"
+FEATURES = [
+    "",
+    "--no-volatiles",
+    "--no-volatiles --no-pointers",
+    "--no-volatiles --max-expr-complexity 4 --max-block-size 5 --max-block-depth 3",
+    "--no-volatiles --no-global-variables",
 ]
-# A program's seed chooses among these. Csmith takes four times as long over the last three.
+# A program's seed chooses among these. Most are small, since Csmith's own time grows quickly with the size.
 SHAPES = [
-    *QUICK_SHAPES * 4,
-    f"{SMALL} --no-volatiles --no-bitfields --max-expr-complexity 3 --max-funcs 8",
-    f"{SMALL} --no-structs --no-unions --max-expr-complexity 3 --max-block-depth 6",
+    *[f"{SMALL} --max-struct-fields 5 {features}" for features in FEATURES] * 9,
+    *[f"{MEDIUM} {features}" for features in FEATURES],
+    f"{MEDIUM} --no-volatiles --no-bitfields --max-expr-complexity 3 --max-funcs 8",
+    f"{MEDIUM} --no-structs --no-unions --max-expr-complexity 3 --max-block-depth 6",
     "--max-funcs 6 --max-array-len-per-dim 5 --max-expr-complexity 6",
 ]
 VARIANTS = [f"{level}{backend}" for level in ("-O0", "-O3") for backend in ("", " --backend=native")]
