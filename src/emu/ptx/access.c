@@ -143,6 +143,12 @@ typedef struct {
     uint64_t expected : 20, pending : 20, transfers : 23, phase : 1;
 } BarrierObject;
 
+static void store_barrier(uint8_t *host, BarrierObject barrier) {
+    if (!barrier.pending && !barrier.transfers)
+        barrier = (BarrierObject){barrier.expected, barrier.expected, 0, !barrier.phase};
+    memcpy(host, &barrier, sizeof barrier);
+}
+
 static uint64_t update_barrier(Warp *warp, const PtxInstruction *instruction, uint8_t *host, uint64_t operand) {
     BarrierObject barrier, token;
     uint64_t before = emu_read(host, 8);
@@ -157,9 +163,7 @@ static uint64_t update_barrier(Warp *warp, const PtxInstruction *instruction, ui
     if (ptx_has(instruction, PTX_MOD_EXPECT_TX)) barrier.transfers += operand, operand = 1;
     if (ptx_has(instruction, PTX_MOD_ARRIVE_DROP)) barrier.expected -= operand;
     if (ptx_has(instruction, PTX_MOD_ARRIVE_DROP) || ptx_has(instruction, PTX_MOD_ARRIVE)) barrier.pending -= operand;
-    if (!barrier.pending && !barrier.transfers)
-        barrier = (BarrierObject){barrier.expected, barrier.expected, 0, !barrier.phase};
-    memcpy(host, &barrier, sizeof barrier);
+    store_barrier(host, barrier);
     return before;
 }
 
@@ -185,9 +189,61 @@ static bool decode_barrier_object(Decoder *decoder) {
     return true;
 }
 
+// The operands are three addresses, of the destination, the source and any barrier, and then the size.
+static void run_bulk_copy(Warp *warp, const Step *step, EmuMask mask) {
+    enum { PIECE = 16 };
+    EmuWarp *base = &warp->base;
+    EmuSpace to = step->variant, from = to == EMU_SHARED ? EMU_GLOBAL : EMU_SHARED;
+    emu_for_each_lane(lane, mask) {
+        uint64_t target = operand_row(warp, step, 0)[lane], source = operand_row(warp, step, 1)[lane];
+        uint32_t size = operand_row(warp, step, 3)[lane];
+        for (uint32_t at = 0; at < size; at += PIECE)
+            memcpy(emu_locate_one(base, lane, to, EMU_WRITE, PIECE, target + at),
+                   emu_locate_one(base, lane, from, EMU_READ, PIECE, source + at), PIECE);
+        if (to != EMU_SHARED) continue;
+        BarrierObject barrier;
+        uint8_t *host =
+            emu_locate_one(base, lane, EMU_SHARED, EMU_WRITE, sizeof barrier, operand_row(warp, step, 2)[lane]);
+        memcpy(&barrier, host, sizeof barrier);
+        barrier.transfers -= size;
+        store_barrier(host, barrier);
+    }
+}
+
+static void run_address(Warp *warp, const Step *step, EmuMask mask) {
+    Row addresses;
+    emu_ptx_addresses(warp, step, 1, addresses);
+    emu_for_each_lane(lane, mask) operand_row(warp, step, 0)[lane] = addresses[lane];
+}
+
+static Slot whole_address(Decoder *decoder, uint32_t index) {
+    Slot slot = emu_ptx_temporary(decoder);
+    emu_ptx_push(decoder, slot);
+    Step address = emu_ptx_push_address(decoder, index, PTX_MOD_NONE);
+    emu_ptx_emit(decoder, run_address, PTX_TYPE_B64, 1)->access = address.access;
+    return slot;
+}
+
+// Between global and shared memory. The forms with no copy in them commit or wait.
+static bool decode_bulk_copy(Decoder *decoder) {
+    const PtxInstruction *instruction = decoder->instruction;
+    bool has_barrier = ptx_has(instruction, PTX_MOD_COMPLETE_TX);
+    if (instruction->operand_count < 2) return true;
+    if (!ptx_has(instruction, PTX_MOD_GLOBAL) || instruction->types[0] ||
+        ptx_modifier(instruction, PTX_CLASS_GEOMETRY) ||
+        instruction->operand_count != 3u + has_barrier + ptx_has(instruction, PTX_MOD_L2_CACHE_HINT))
+        return false;
+    Slot target = whole_address(decoder, 0), source = whole_address(decoder, 1);
+    Slot addresses[] = {target, source, has_barrier ? whole_address(decoder, 3) : 0};
+    for (size_t i = 0; i < COUNT_OF(addresses); i++) emu_ptx_push(decoder, addresses[i]);
+    emu_ptx_push_operand(decoder, 2, PTX_TYPE_U32);
+    emu_ptx_emit(decoder, run_bulk_copy, PTX_TYPE_NONE, 0)->variant = has_barrier ? EMU_SHARED : EMU_GLOBAL;
+    return true;
+}
+
 static bool decode_cp(Decoder *decoder) {
     const PtxInstruction *instruction = decoder->instruction;
-    if (ptx_has(instruction, PTX_MOD_BULK)) return false;
+    if (ptx_has(instruction, PTX_MOD_BULK)) return decode_bulk_copy(decoder);
     if (ptx_has(instruction, PTX_MOD_MBARRIER))
         return !ptx_has(instruction, PTX_MOD_NOINC) || decode_barrier_object(decoder);
     return !ptx_modifier(instruction, PTX_CLASS_SPACE) || decode_copy(decoder);

@@ -138,12 +138,13 @@ cudaError_t cudaDeviceSetCacheConfig(enum cudaFuncCache config) { return cache_c
 cudaError_t cudaDeviceGetCacheConfig(enum cudaFuncCache *config) { return *config = cache_config, cudaSuccess; }
 cudaError_t cudaDeviceSetSharedMemConfig(enum cudaSharedMemConfig config) { return cudaSuccess; }
 cudaError_t cudaFuncSetSharedMemConfig(const void *func, enum cudaSharedMemConfig config) { return cudaSuccess; }
+cudaError_t cudaCtxResetPersistingL2Cache(void) { return cudaSuccess; }
 cudaError_t cudaProfilerStart(void) { return cudaSuccess; }
 cudaError_t cudaProfilerStop(void) { return cudaSuccess; }
 
-static size_t limits[] = {[cudaLimitStackSize] = EMU_DEFAULT_STACK,
-                          [cudaLimitPrintfFifoSize] = 1 << 20,
-                          [cudaLimitMallocHeapSize] = EMU_DEFAULT_HEAP};
+static size_t limits[] = {[cudaLimitStackSize] = EMU_DEFAULT_STACK,     [cudaLimitPrintfFifoSize] = 1 << 20,
+                          [cudaLimitMallocHeapSize] = EMU_DEFAULT_HEAP, [cudaLimitDevRuntimePendingLaunchCount] = 2048,
+                          [cudaLimitMaxL2FetchGranularity] = 64,        [cudaLimitPersistingL2CacheSize] = 0};
 
 size_t runtime_limit(enum cudaLimit limit) { return limits[limit]; }
 

@@ -180,6 +180,16 @@ cudaError_t cudaGraphAddMemcpyNode1D(NEW_NODE, void *to, const void *from, size_
     return add_node(node, graph, needed, count, runtime_linear_copy(to, from, size, kind));
 }
 
+// A graph's memory is allocated as its node is added, and stays.
+cudaError_t cudaGraphAddMemAllocNode(NEW_NODE, struct cudaMemAllocNodeParams *parameters) {
+    cudaError_t error = cudaMalloc(&parameters->dptr, parameters->bytesize);
+    return error ? error : add_node(node, graph, needed, count, (Work){cudaGraphNodeTypeMemAlloc});
+}
+
+cudaError_t cudaGraphAddMemFreeNode(NEW_NODE, void *pointer) {
+    return add_node(node, graph, needed, count, (Work){cudaGraphNodeTypeMemFree});
+}
+
 static Node *instance_of(cudaGraphExec_t instance, const Node *node) {
     return instance && node && node->index < instance->graph->count ? instance->graph->nodes[node->index] : NULL;
 }

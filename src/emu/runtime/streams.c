@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-#pragma GCC diagnostic ignored "-Wunused-parameter" // priorities and modes change no result
+#pragma GCC diagnostic ignored "-Wunused-parameter" // priorities, modes and attributes change no result
 
 // Streams and events join a capture, and may outlive it, so it is never freed.
 typedef struct Capture {
@@ -56,6 +56,10 @@ cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned *flags) {
     return *flags = state_of(stream)->flags, cudaSuccess;
 }
 cudaError_t cudaStreamGetPriority(cudaStream_t stream, int *priority) { return *priority = 0, cudaSuccess; }
+
+cudaError_t cudaStreamSetAttribute(cudaStream_t stream, cudaStreamAttrID name, const cudaStreamAttrValue *value) {
+    return cudaSuccess;
+}
 
 cudaError_t cudaStreamDestroy(cudaStream_t stream) {
     RUNTIME_REQUIRE(is_created(stream), cudaErrorInvalidResourceHandle);
@@ -161,6 +165,7 @@ cudaError_t cudaEventElapsedTime(float *ms, cudaEvent_t start, cudaEvent_t end) 
 RUNTIME_ALIAS(cudaStreamGetFlags, _ptsz);
 RUNTIME_ALIAS(cudaStreamSynchronize, _ptsz);
 RUNTIME_ALIAS(cudaStreamGetPriority, _ptsz);
+RUNTIME_ALIAS(cudaStreamSetAttribute, _ptsz);
 RUNTIME_ALIAS(cudaStreamBeginCapture, _ptsz);
 RUNTIME_ALIAS(cudaStreamEndCapture, _ptsz);
 RUNTIME_ALIAS(cudaStreamQuery, _ptsz);
