@@ -69,7 +69,8 @@ typedef struct {
 
 typedef enum {
     ATTRIBUTE_ALIGNMENT,
-    ATTRIBUTE_MAX_THREADS, // __launch_bounds__, with the next two
+    ATTRIBUTE_TYPE_ALIGNMENT, // from the typedef that it is declared with
+    ATTRIBUTE_MAX_THREADS,    // __launch_bounds__, with the next two
     ATTRIBUTE_MIN_BLOCKS,
     ATTRIBUTE_MAX_CLUSTER_BLOCKS,
     ATTRIBUTE_MAX_REGISTERS,
@@ -97,7 +98,8 @@ typedef struct {
     Scope *scope;
     BaseClass *bases;
     uint32_t base_count;
-    DeclList fields;   // in order, with unnamed bit-fields and the objects of anonymous unions
+    uint32_t ancestor_count; // direct and indirect bases, each as often as a path leads to it
+    DeclList fields;         // in order, with unnamed bit-fields and the objects of anonymous unions
     DeclList virtuals; // the virtual functions that it declares, in order, with an implicit virtual destructor last
     DeclList members;  // all that was written in it, in order; in an instance, NULL for what is not instantiated yet
     DeclList inherited_bases; // those whose constructors it inherits
@@ -111,6 +113,7 @@ typedef struct {
     uint8_t pack;                  // the #pragma pack in force, or 0
     // Sets of 1 << SpecialMember.
     uint8_t user_declared, trivial, trivial_in_parts, implicitly_declared;
+    uint8_t modifies_source; // the copies that take only a reference that is not const
     bool is_union : 1, is_class_keyword : 1, is_final : 1;
     bool is_anonymous : 1; // its members belong to its surroundings
     bool is_aggregate : 1, is_empty : 1, is_polymorphic : 1, is_abstract : 1, is_standard_layout : 1;
@@ -130,7 +133,15 @@ typedef struct {
     bool is_scoped, is_fixed;
 } EnumDecl;
 
+// The first use of a function whose body is instantiated later, when the activities of that moment are over.
 typedef struct {
+    Decl *user; // the function whose body was being made, or NULL
+    SourceLocation location;
+    uint32_t depth; // of the activity
+} BodyRequest;
+
+typedef struct {
+    BodyRequest request;
     DeclList parameters;             // one for each parameter of the type, with packs flattened
     Stmt *body;                      // function_require_body
     struct FunctionBody *definition; // what else the body's analysis leaves: member initializers, labels, ...

@@ -21,6 +21,7 @@ struct Scope {
     uint64_t filter; // a bit for each name's hash: most scopes are passed without a probe
     ScopeEntry *entries;
     Scope *parent;
+    Scope *beyond;              // if the parent is an empty block, where lookup goes on
     Decl *owner;                // the namespace, class, enumeration or function
     UsingDirective *directives; // unnamed namespaces too; an inline one's members are entered here as well
 };

@@ -39,25 +39,52 @@ static const char *format_message(Front *front, const char *format, va_list *arg
     return text_string(&text);
 }
 
-static bool activity_has_note(const Activity *activity) { return activity->kind != ACTIVITY_PARSE && activity->decl; }
+// One line of the way to an error. Past the outermost activity, the way goes on through the requests.
+typedef struct {
+    const Activity *activity;
+    ActivityKind kind;
+    Decl *decl;
+    SourceLocation location;
+} Step;
+
+static bool is_made_on_request(const Decl *decl) {
+    return decl && decl->kind == DECL_FUNCTION && decl->function.request.location;
+}
+
+static ActivityKind making_of(const Decl *function) {
+    return function->function.is_defaulted ? ACTIVITY_DEFINE : ACTIVITY_INSTANTIATE;
+}
+
+static bool step_outwards(Step *step) {
+    while (step->activity) {
+        const Activity *activity = step->activity;
+        if (activity->kind == ACTIVITY_PARSE || !activity->decl) {
+            *step = (Step){activity->outer};
+            continue;
+        }
+        *step = (Step){activity->outer, activity->kind, activity->decl, activity->location};
+        return true;
+    }
+    Decl *user = is_made_on_request(step->decl) ? step->decl->function.request.user : NULL;
+    if (!is_made_on_request(user)) return false;
+    *step = (Step){NULL, making_of(user), user, user->function.request.location};
+    return true;
+}
 
 static void add_activity_notes(Front *front) {
     static const char *const phrases[] = {[ACTIVITY_INSTANTIATE] = "in instantiation of",
                                           [ACTIVITY_DEFINE] = "in the implicit definition of",
                                           [ACTIVITY_SUBSTITUTE] = "while substituting arguments into"};
     uint32_t count = 0, index = 0;
-    for (Activity *activity = front->activity; activity; activity = activity->outer)
-        count += activity_has_note(activity);
-    for (Activity *activity = front->activity; activity; activity = activity->outer) {
-        if (!activity_has_note(activity)) continue;
+    for (Step step = {front->activity}; step_outwards(&step);) count++;
+    for (Step step = {front->activity}; step_outwards(&step); index++) {
         if (index < ACTIVITY_NOTES_AT_EACH_END || index + ACTIVITY_NOTES_AT_EACH_END >= count) {
-            diagnostic_note(front->context, activity->location, "%s '%s', requested here", phrases[activity->kind],
-                            decl_name_text(front, activity->decl));
+            diagnostic_note(front->context, step.location, "%s '%s', requested here", phrases[step.kind],
+                            decl_name_text(front, step.decl));
         } else if (index == ACTIVITY_NOTES_AT_EACH_END) {
-            diagnostic_note(front->context, activity->location, "(skipping %u more instantiations)",
+            diagnostic_note(front->context, step.location, "(skipping %u more instantiations)",
                             count - 2 * ACTIVITY_NOTES_AT_EACH_END);
         }
-        index++;
     }
 }
 
@@ -157,8 +184,12 @@ _Noreturn static void report_depth(Front *front, SourceLocation location) {
 }
 
 void activity_begin(Front *front, Activity *activity, ActivityKind kind, Decl *decl, SourceLocation location) {
-    uint32_t depth = (front->activity ? front->activity->depth : 0) +
-                     (kind == ACTIVITY_INSTANTIATE ? SUBSTITUTIONS_IN_A_LEVEL : kind == ACTIVITY_SUBSTITUTE);
+    uint32_t depth = front->activity ? front->activity->depth : 0;
+    if (!front->activity && is_made_on_request(decl)) {
+        depth = decl->function.request.depth;
+        location = decl->function.request.location;
+    }
+    depth += kind == ACTIVITY_INSTANTIATE ? SUBSTITUTIONS_IN_A_LEVEL : kind == ACTIVITY_SUBSTITUTE;
     if (UNLIKELY(depth / SUBSTITUTIONS_IN_A_LEVEL > template_depth_limit(front))) report_depth(front, location);
     context_check_stack(front->context, location);
     front->context->work++;
@@ -180,4 +211,15 @@ bool activity_end(Front *front, Activity *activity) {
     front->surroundings = activity->saved;
     front->activity = activity->outer;
     return is_clean;
+}
+
+// A user was begun before the function that it asks for, so the requests form no cycle.
+void activity_note_request(Front *front, Decl *function, SourceLocation location) {
+    if (function->state != STATE_DECLARED || function->is_templated ||
+        !(function->pattern || function->function.is_defaulted))
+        return;
+    Decl *user = NULL;
+    for (const Activity *activity = front->activity; activity && !user; activity = activity->outer)
+        if (is_made_on_request(activity->decl) && activity->decl->state == STATE_IN_PROGRESS) user = activity->decl;
+    function->function.request = (BodyRequest){user, location, front->activity ? front->activity->depth : 0};
 }

@@ -125,3 +125,4 @@ static inline bool trap_end(Front *front, Trap *trap) {
 void activity_begin(Front *front, Activity *activity, ActivityKind kind, Decl *decl, SourceLocation location);
 // Returns whether it was free of errors.
 bool activity_end(Front *front, Activity *activity);
+void activity_note_request(Front *front, Decl *function, SourceLocation location); // at a use that needs its body

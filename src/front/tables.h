@@ -36,6 +36,7 @@ typedef struct Tables {
     Map using_access;               // (class, member) to the Access of its using-declaration, plus one
     Map local_numbers;              // (parent, name) to the count of such local entities
     Map local_types;                // function to the DeclList of its classes, closures and enumerations
+    Map undeclared;                 // (function, name) to how often it was not found
     Map conversions;                // class to its DeclList
     Map unnamed_spaces;             // namespace to the unnamed one in it
     Map attribute_kinds;            // name to the address of its row of the attribute table, plus one
@@ -55,7 +56,7 @@ typedef struct Tables {
     Decl *printed_inside;     // whose template parameters give their names to the types being printed
     DeclList kernels, device_variables, device_functions;
     Map roots;
-    bool has_host_templates;
+    bool has_host_templates, has_aligned_member_types;
     bool drops_notes;
     bool reads_host_body; // so a pattern is instantiated despite its errors
     bool has_lost_pack;   // a substitution had to leave a parameter pack in place, though it had its arguments

@@ -65,6 +65,7 @@ enum {
 };
 
 #define UNKNOWN_LENGTH UINT64_MAX
+enum { TEMPLATE_ARGUMENT_LIMIT = 1 << 20 }; // in one list or pack
 
 typedef struct {
     uint8_t qualifiers;    // of *this

@@ -50,6 +50,7 @@ static bool has_plain_fields(Lowering *lowering, const ClassDecl *record) {
     for (uint32_t i = 0; i < record->fields.count; i++) {
         Decl *field = record->fields.items[i];
         if (field->field.is_bit_field || field->is_packed || field->parent->is_packed) return false;
+        if (decl_attribute(field, ATTRIBUTE_TYPE_ALIGNMENT)) return false;
         if (lower_shape(lowering, field->type)->passing >= PASS_COPY) return false;
     }
     return true;

@@ -289,6 +289,9 @@ static void lay_out(Builder *builder) {
 
     layout->data_size = layout->size;
     layout->size = bits_align_up(MAX(layout->size, record->is_empty || !record->fields.count), layout->alignment);
+    if (layout->size >= LAYOUT_SIZE_LIMIT)
+        diagnostic_fatal(builder->front->context, builder->record->location,
+                         "the class is too large: the limit is 2^56 bytes");
     if (record->is_layout_pod) layout->base_size = layout->data_size = layout->size;
     if (record->is_empty) layout->base_size = layout->data_size = 0;
 }
@@ -345,7 +348,9 @@ uint64_t layout_data_size(Front *front, Type *type) {
 
 uint32_t layout_decl_alignment(Front *front, Decl *object) {
     bool is_field = object->kind == DECL_FIELD;
-    uint32_t natural = is_field && is_packed(object) ? 1 : layout_alignment(front, object->type);
+    uint32_t natural = layout_alignment(front, object->type), named = decl_attribute(object, ATTRIBUTE_TYPE_ALIGNMENT);
+    if (named) natural = is_field ? named : MAX(natural, named);
+    if (is_field && is_packed(object)) natural = 1;
     uint32_t alignment = MAX(natural, decl_attribute(object, ATTRIBUTE_ALIGNMENT));
     return is_field ? limit_by_pragma(object->parent, alignment) : alignment;
 }

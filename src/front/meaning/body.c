@@ -160,12 +160,21 @@ void initialize_subobjects(Front *front, Expr *source) {
     initialize_fields(front, object, source);
 }
 
+static bool has_written_variant(Front *front, const Decl *record) {
+    array_for_each (written, &front->body->written.initializers)
+        if (written->field && written->field->parent == record) return true;
+    return false;
+}
+
 void body_add_initializer(Front *front, SourceLocation location, Decl *field, Type *base, Expr *list, bool expands) {
     if (base && type_is_error(base)) return;
     if (!is_in_template(front)) {
         while (field && field->kind == DECL_INDIRECT_FIELD) field = field->indirect.member;
         base = base ? base->unqualified : NULL;
-        if (written_for(front, field, base)) front_error(front, location, "this member or base is initialized twice");
+        if (written_for(front, field, base))
+            front_error(front, location, "this member or base is initialized twice");
+        else if (field && field->parent->record.is_union && has_written_variant(front, field->parent))
+            front_error(front, location, "only one member of a union can be initialized");
     }
     array_push(&front->context->arena, &front->body->written.initializers,
                (MemberInitializer){location, field, base, list, expands});
@@ -181,13 +190,16 @@ void body_finish_initializers(Front *front) {
 
 // ---- Any function.
 
+static void check_passed(Front *front, Type *type, SourceLocation location, const char *what) {
+    if (type_is_class(type) && type_require_complete(front, type, location, what) && type->decl->record.is_abstract)
+        front_error(front, location, "%s cannot have the abstract type %T; use a pointer or a reference", what, type);
+}
+
 static void check_signature(Front *front, const Decl *function) {
-    Type *result = function->type->base;
-    if (type_is_class(result)) type_require_complete(front, result, function->location, "the function's result");
+    check_passed(front, function->type->base, function->location, "the function's result");
     for (uint32_t i = 0; i < function->function.parameters.count; i++) {
         const Decl *parameter = function->function.parameters.items[i];
-        if (type_is_class(parameter->type))
-            type_require_complete(front, parameter->type, parameter->location, "the parameter");
+        check_passed(front, parameter->type, parameter->location, "the parameter");
     }
 }
 

@@ -51,6 +51,7 @@ bool function_use(Front *front, SourceLocation location, Decl *function) {
         return false;
     }
     note_use(front, function);
+    if (!self->request.location && !front->unevaluated) activity_note_request(front, function, location);
     return !(function->type->holds & HOLDS_AUTO) || function_require_result(front, function, location);
 }
 

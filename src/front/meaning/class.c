@@ -3,6 +3,8 @@
 #include "front/abi/layout.h"
 #include "front/meaning/declare.h"
 
+enum { ANCESTOR_LIMIT = 16384 };
+
 Decl *class_declare(Front *front, Name name, SourceLocation location) {
     Decl *record = decl_new(front, DECL_CLASS, name, location);
     record->type = type_for_decl(front, TYPE_CLASS, record);
@@ -62,6 +64,10 @@ void class_add_base(Front *front, Decl *record, BaseClass base) {
         self->has_dependent_bases = true;
     } else if (check_base(front, record, &base)) {
         const ClassDecl *inherited = &base.type->decl->record;
+        self->ancestor_count += inherited->ancestor_count + 1;
+        if (self->ancestor_count > ANCESTOR_LIMIT)
+            diagnostic_fatal(front->context, base.location,
+                             "the class's direct and indirect bases are over the limit of %d", ANCESTOR_LIMIT);
         self->is_polymorphic |= inherited->is_polymorphic;
         self->has_virtual_bases |= inherited->has_virtual_bases || base.is_virtual;
         self->has_conversions |= inherited->has_conversions;
@@ -305,7 +311,19 @@ static void settle_from_field(ClassDecl *self, const Decl *field) {
     self->is_literal &= self->is_union || (!(type->qualifiers & QUALIFIER_VOLATILE) && (!part || part->is_literal));
     self->is_standard_layout &= field->access == self->fields.items[0]->access && !type_is_reference(type) &&
                                 (!part || part->is_standard_layout);
-    self->is_layout_pod &= !type_is_reference(type) && !field->field.has_initializer && (!part || part->is_layout_pod);
+    self->is_layout_pod &= !type_is_reference(type) && !field->field.has_initializer &&
+                           !field->field.has_no_unique_address && (!part || part->is_layout_pod);
+}
+
+// An implicit one is constexpr if those of the parts are.
+static bool has_constexpr_destructor(Front *front, Decl *record) {
+    if (class_is_trivial(record, SPECIAL_DESTRUCTOR)) return true;
+    DeclList members = record->record.members;
+    for (uint32_t i = 0; i < members.count; i++) {
+        const Decl *member = members.items[i];
+        if (member && member->name == front->names.destructor && !member->is_constexpr) return false;
+    }
+    return front->standard >= 20;
 }
 
 static void settle_properties(Front *front, Decl *record) {
@@ -322,9 +340,9 @@ static void settle_properties(Front *front, Decl *record) {
     class_settle_special_members(front, record);
     self->is_layout_pod &=
         class_is_trivial(record, SPECIAL_COPY_ASSIGNMENT) && class_is_trivial(record, SPECIAL_DESTRUCTOR);
-    self->is_literal &= (class_is_trivial(record, SPECIAL_DESTRUCTOR) || front->standard >= 20) &&
-                        (self->is_aggregate || self->has_constexpr_constructor || self->inherits_constructors ||
-                         !self->has_user_constructor);
+    self->is_literal &=
+        has_constexpr_destructor(front, record) && (self->is_aggregate || self->has_constexpr_constructor ||
+                                                    self->inherits_constructors || !self->has_user_constructor);
 }
 
 void class_finish(Front *front, Decl *record) {

@@ -72,13 +72,20 @@ static Decl *original_template(Decl *generic) {
     return generic;
 }
 
+bool class_befriends_name(const Decl *record, Name name) {
+    DeclList friends = (record->pattern ? record->pattern : record)->record.friends;
+    for (uint32_t i = 0; i < friends.count; i++)
+        if (friends.items[i]->name == name && decl_is_function(friends.items[i])) return true;
+    return false;
+}
+
 static bool befriends(Front *front, Decl *record, Decl *context) {
+    if (decl_is_function(context) && class_befriends_name(record, context->name)) return true;
     DeclList friends = (record->pattern ? record->pattern : record)->record.friends;
     for (uint32_t i = 0; i < friends.count; i++) {
         Decl *friend = friends.items[i];
-        if (decl_is_function(friend)) {
-            if (decl_is_function(context) && friend->name == context->name) return true;
-        } else if (friend->kind == DECL_TEMPLATE) {
+        if (decl_is_function(friend)) continue;
+        if (friend->kind == DECL_TEMPLATE) {
             Decl *generic = context->primary ? context->primary : context;
             if (generic->kind == DECL_TEMPLATE && original_template(generic) == original_template(friend)) return true;
         } else if (context->kind == DECL_CLASS) {
@@ -138,6 +145,9 @@ static bool is_reachable(Front *front, Decl *member, Decl *owner, Decl *record) 
 }
 
 bool member_is_accessible(Front *front, Decl *member, Decl *naming_class) {
+    if (member->kind == DECL_FUNCTION && member->function.inherited && member->access != ACCESS_PUBLIC &&
+        member_is_accessible(front, member->function.inherited, NULL))
+        return true;
     if (member->primary && member->kind != DECL_TEMPLATE) member = member->primary;
     Decl *owner = member->kind == DECL_ENUMERATOR ? member->parent->parent : member->parent;
     if (!owner || owner->kind != DECL_CLASS || front->skips_access || member == naming_class) return true;

@@ -12,6 +12,7 @@ enum {
     DESTRUCTOR = 1 << SPECIAL_DESTRUCTOR,
     CONSTRUCTORS = DEFAULT_CONSTRUCTOR | COPY_CONSTRUCTOR | MOVE_CONSTRUCTOR,
     ASSIGNMENTS = COPY_ASSIGNMENT | MOVE_ASSIGNMENT,
+    COPIES = COPY_CONSTRUCTOR | COPY_ASSIGNMENT,
     MOVES = MOVE_CONSTRUCTOR | MOVE_ASSIGNMENT,
     ALL_SPECIAL = CONSTRUCTORS | ASSIGNMENTS | DESTRUCTOR,
 };
@@ -55,31 +56,52 @@ static void settle_parts(Decl *record) {
         Type *type = part_type(record, i);
         if (type->kind != TYPE_CLASS) continue;
         trivial &= type->decl->record.trivial;
+        self->modifies_source |= type->decl->record.modifies_source;
         self->is_immovable |= type->decl->record.is_immovable;
     }
     self->trivial_in_parts = (uint8_t)trivial;
 }
 
-void class_settle_special_members(Front *front, Decl *record) {
-    ClassDecl *self = &record->record;
-    settle_parts(record);
-    unsigned trivial = self->trivial_in_parts, usable = 0;
-    for (uint32_t i = 0; i < self->members.count; i++) {
-        Decl *member = self->members.items[i];
+// Of the members with constraints only those count that are satisfied, and they hide the others of their kind.
+static unsigned classify_members(Front *front, Decl *record, DeclList *counted) {
+    unsigned constrained = 0;
+    for (uint32_t i = 0; i < record->record.members.count; i++) {
+        Decl *member = record->record.members.items[i];
         if (!member || member->kind != DECL_FUNCTION || member->is_invalid) continue;
         FunctionDecl *function = &member->function;
         function->special = (uint8_t)classify_special_member(front, member);
         if (!function->special) continue;
-        // Of those with constraints, only the ones that are satisfied count.
-        if (function->requires_clause && member->substitution &&
-            !constraints_satisfied(front, member->substitution, function->requires_clause))
-            continue;
+        if (function->requires_clause && member->substitution) {
+            if (!constraints_satisfied(front, member->substitution, function->requires_clause)) continue;
+            constrained |= 1U << function->special;
+        }
+        decl_list_add(front, counted, member);
+    }
+    return constrained;
+}
+
+static bool takes_const(const Decl *function) {
+    const Type *source = function->type->parameters[0];
+    return !type_is_reference(source) || type_is_const(source->base);
+}
+
+void class_settle_special_members(Front *front, Decl *record) {
+    ClassDecl *self = &record->record;
+    settle_parts(record);
+    DeclList counted = {0};
+    unsigned trivial = self->trivial_in_parts, usable = 0, from_const = 0,
+             constrained = classify_members(front, record, &counted);
+    for (uint32_t i = 0; i < counted.count; i++) {
+        FunctionDecl *function = &counted.items[i]->function;
         unsigned bit = 1U << function->special;
+        if (constrained & bit && !function->requires_clause) continue;
         self->user_declared |= (uint8_t)bit;
         function->is_trivial = !function->is_user_provided && !function->is_virtual && self->trivial_in_parts & bit;
         if (!function->is_trivial) trivial &= ~bit;
         if (!function->is_deleted) usable |= bit;
+        if (bit & COPIES && takes_const(counted.items[i])) from_const |= bit;
     }
+    self->modifies_source = (uint8_t)((self->modifies_source | (self->user_declared & COPIES)) & ~from_const);
     unsigned present = self->user_declared | implicit_members(self);
     // Where there is no move, a copy takes its place; each move is the bit above its copy.
     trivial = (trivial & present) | ((trivial << 1) & MOVES & ~present);
@@ -98,8 +120,10 @@ static void declare_special(Front *front, Decl *record, SpecialMember member) {
     ClassDecl *self = &record->record;
     unsigned bit = 1U << member;
     Type *type = record->type;
-    Type *parameter = bit & MOVES ? type_rvalue_reference(front, type)
-                                  : type_lvalue_reference(front, type_qualified(front, type, QUALIFIER_CONST));
+    Type *parameter = bit & MOVES
+                          ? type_rvalue_reference(front, type)
+                          : type_lvalue_reference(
+                                front, type_qualified(front, type, self->modifies_source & bit ? 0 : QUALIFIER_CONST));
     Type *result = bit & ASSIGNMENTS ? type_lvalue_reference(front, type) : front->types[TYPE_VOID];
     Type *signature =
         type_function(front, result, &parameter, !(bit & (DEFAULT_CONSTRUCTOR | DESTRUCTOR)), (FunctionTraits){0});
@@ -110,7 +134,7 @@ static void declare_special(Front *front, Decl *record, SpecialMember member) {
     function->special = (uint8_t)member;
     function->is_trivial = self->trivial_in_parts & bit;
     if (bit & ASSIGNMENTS) function->operator_token = TOKEN_EQUAL;
-    function->is_deleted = bit & (COPY_CONSTRUCTOR | COPY_ASSIGNMENT) && self->user_declared & MOVES;
+    function->is_deleted = bit & COPIES && self->user_declared & MOVES;
     if (self->lambda && bit & (DEFAULT_CONSTRUCTOR | ASSIGNMENTS))
         function->is_deleted = front->standard < 20 || self->fields.count;
     scope_add(front, self->scope, decl);

@@ -110,6 +110,12 @@ void declare_friend_class(Front *front, const DeclarationForm *form);
 void declare_friend_type(Front *front, Type *type);
 void scope_remove_builtins(Front *front, Scope *scope, Name name); // for a name that the program uses otherwise
 
+// ---- Aligned typedefs (typedef_alignment.c).
+
+AttributeValue typedef_alignment(const Decl *decl); // zero for anything else, and for NULL
+void typedef_set_attributes(Front *front, Decl *alias, Attributes *attributes, Decl *tag); // the class that it defines
+void instantiate_type_alignment(Front *front, Substitution *substitution, Decl *instance); // from a `typename T::U`
+
 // ---- CUDA's spaces (spaces.c).
 
 void function_settle_space(Front *front, Decl *function);
@@ -123,6 +129,7 @@ Decl *class_declare(Front *front, Name name, SourceLocation location); // in the
 void class_begin(Front *front, Decl *record);
 void class_add_base(Front *front, Decl *record, BaseClass base);
 void class_add_field(Front *front, Decl *record, Decl *field);
+bool class_befriends_name(const Decl *record, Name name); // as a function's
 bool member_hides(Front *front, Decl *own, Decl *imported);
 void class_set_imported_access(Front *front, Decl *record, Decl *member, Access access);
 void class_inherit_constructors(Front *front, Decl *record, Type *base, SourceLocation location);

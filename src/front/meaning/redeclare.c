@@ -281,12 +281,20 @@ static Decl *declare_member_specialization(Front *front, Decl *function, const D
     return function;
 }
 
+static void report_unmatched(Front *front, Decl *function, Decl *owner, DeclList candidates) {
+    front_error(front, function->location, "%F matches no declaration in %D", function, owner);
+    for (uint32_t i = 0; i < candidates.count; i++) {
+        Decl *other = decl_entity(candidates.items[i]);
+        if (other->kind == DECL_FUNCTION && !other->is_implicit && !type_is_error(other->type))
+            front_note(front, other->location, "it declares %F", other);
+    }
+}
+
 static Decl *declare_qualified_function(Front *front, Decl *function, const DeclarationForm *form) {
-    Decl *found =
-        find_redeclaration(front, members_named(front, form->owner, function->name), function, form, form->owner);
+    DeclList candidates = members_named(front, form->owner, function->name);
+    Decl *found = find_redeclaration(front, candidates, function, form, form->owner);
     if (!found) {
-        if (!type_is_error(function->type))
-            front_error(front, function->location, "%F matches no declaration in %D", function, form->owner);
+        if (!type_is_error(function->type)) report_unmatched(front, function, form->owner, candidates);
         return function;
     }
     if (found->kind != DECL_TEMPLATE || !found->pattern) return merge_function(front, found, function, form);
@@ -350,6 +358,7 @@ static Decl *find_static_twin(Front *front, DeclList candidates, Decl *function)
         Decl *other = candidates.items[i];
         if (other->kind == DECL_FUNCTION && other->is_static != function->is_static &&
             other->parent == function->parent && !other->is_invalid && !other->function.requires_clause &&
+            !function->function.requires_clause &&
             type_same_signature(front, other->type, type_function_with(front, type, type->base, other->type->function)))
             return other;
     }

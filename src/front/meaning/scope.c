@@ -19,9 +19,14 @@ struct UsingDirective {
     UsingDirective *next;
 };
 
+static Scope *scope_searched_next(const Scope *scope) { return scope->beyond ? scope->beyond : scope->parent; }
+
 Scope *scope_new(Front *front, ScopeKind kind, Scope *parent, Decl *owner) {
     Scope *scope = arena_allocate(front->trees, sizeof(Scope));
-    *scope = (Scope){.kind = kind, .parent = parent, .owner = owner};
+    bool is_idle =
+        parent && parent->kind == SCOPE_BLOCK && kind == SCOPE_BLOCK && !parent->count && !parent->directives;
+    *scope =
+        (Scope){.kind = kind, .parent = parent, .beyond = is_idle ? scope_searched_next(parent) : NULL, .owner = owner};
     return scope;
 }
 
@@ -276,7 +281,7 @@ static Lookup search_outwards(Front *front, Name name, LookupKind kind, bool ski
     uint32_t mark = tables->nominated.count;
     Lookup result = {0};
     Scope *scope = front->scope ? front->scope : decl_enclosing(front->context_decl, DECL_NAMESPACE)->members;
-    for (; scope && !result.found.count; scope = scope->parent) {
+    for (; scope && !result.found.count; scope = scope_searched_next(scope)) {
         if (scope->kind == SCOPE_CLASS) {
             if (skips_classes) continue;
             result = lookup_in_class(front, scope->owner, name, kind);

@@ -52,6 +52,10 @@ void check_kernel(Front *front, Decl *kernel) {
     for (uint32_t i = 0; i < type->parameter_count; i++)
         if (type->parameters[i]->kind == TYPE_RVALUE_REFERENCE)
             problem = "cannot have a parameter of rvalue reference type";
+        else if (type->parameters[i]->kind == TYPE_CLASS &&
+                 type->parameters[i]->decl->name == front->names.initializer_list &&
+                 decl_is_in_std(front, type->parameters[i]->decl))
+            problem = "cannot have a parameter of type 'std::initializer_list'";
     if (problem) front_error(front, kernel->location, "a __global__ function %s", problem);
     for (uint32_t i = 0; i < kernel->function.parameters.count; i++) {
         Decl *parameter = kernel->function.parameters.items[i];

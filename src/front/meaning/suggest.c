@@ -3,6 +3,9 @@
 #include "builtin/builtin.h"
 #include "front/meaning/declare.h"
 #include "front/print.h"
+#include "front/syntax/parser.h"
+
+#include <strings.h>
 
 enum { LONGEST_SUGGESTION = 64 };
 
@@ -13,7 +16,7 @@ typedef struct {
     Decl *elsewhere; // has the very name, in a scope that lookup did not search
 } Suggestion;
 
-// Levenshtein's distance, one row at a time.
+// Levenshtein's distance, one row at a time
 static uint32_t edit_distance(const char *a, size_t a_length, const char *b, size_t b_length) {
     uint32_t row[LONGEST_SUGGESTION];
     for (uint32_t j = 0; j <= b_length; j++) row[j] = j;
@@ -29,10 +32,22 @@ static uint32_t edit_distance(const char *a, size_t a_length, const char *b, siz
     return row[b_length];
 }
 
+// As `X` for `x`, or `shared` for `__shared__`.
+static bool differs_in_style(const char *wanted, size_t wanted_length, const char *text, size_t length) {
+    bool is_wrapped = length == wanted_length + 4 && !strncmp(text, "__", 2) && !strncmp(text + length - 2, "__", 2);
+    return (is_wrapped || length == wanted_length) &&
+           !strncasecmp(wanted, text + (is_wrapped ? 2 : 0), wanted_length) && memcmp(wanted, text, wanted_length) != 0;
+}
+
 static void consider_spelling(void *state, const char *text, size_t length) {
     Suggestion *suggestion = state;
     Context *context = suggestion->front->context;
     size_t wanted_length = name_length(context, suggestion->wanted);
+    if (differs_in_style(name_text(context, suggestion->wanted), wanted_length, text, length) &&
+        (suggestion->distance || !suggestion->best)) {
+        suggestion->best = name_intern(context, text, length);
+        suggestion->distance = 0;
+    }
     if (length >= LONGEST_SUGGESTION || MAX(length, wanted_length) - MIN(length, wanted_length) > suggestion->distance)
         return;
     uint32_t distance = edit_distance(name_text(context, suggestion->wanted), wanted_length, text, length);
@@ -142,6 +157,31 @@ static const char *advice(Front *front, const NameReference *name) {
                                              : name_text(front->context, suggestion.best));
 }
 
+// Where the user's source goes on to declare a function of that name, or 0.
+static SourceLocation later_declaration(const Front *front, const NameReference *name) {
+    TokenList list = front->tables->tokens;
+    for (const Token *token = list.tokens + 1; token + 1 < list.tokens + list.count; token++)
+        if (token->spelling == name->name && token->location > name->location && token[1].kind == TOKEN_LEFT_PAREN &&
+            (token[-1].kind == TOKEN_IDENTIFIER || token_is_simple_type(token[-1].kind)))
+            return token->location;
+    return 0;
+}
+
+// Once in each function.
+static void report_undeclared(Front *front, const NameReference *name) {
+    bool is_muted = front->trap || front->keeper || front->is_recovering;
+    Decl *function = is_muted ? NULL : decl_enclosing(front->context_decl, DECL_FUNCTION);
+    if (function &&
+        (*map_slot(&front->context->arena, &front->tables->undeclared, map_pair_key(function->id, name->name)))++) {
+        front_fail(front);
+        return;
+    }
+    SourceLocation later = is_muted ? 0 : later_declaration(front, name);
+    front_error(front, name->location, "use of undeclared identifier %N%s", name->name,
+                later ? "" : advice(front, name));
+    if (later) front_note(front, later, "it is declared here, after its use; declare it before that");
+}
+
 void lookup_report_failure(Front *front, const NameReference *name) {
     Type *qualifier = name->qualifier;
     if (name->lookup.is_ambiguous) {
@@ -161,6 +201,6 @@ void lookup_report_failure(Front *front, const NameReference *name) {
         front_error(front, name->location, "no member named %N in namespace %D%s", name->name,
                     name->qualifier_namespace, advice(front, name));
     } else {
-        front_error(front, name->location, "use of undeclared identifier %N%s", name->name, advice(front, name));
+        report_undeclared(front, name);
     }
 }

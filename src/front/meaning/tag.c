@@ -115,6 +115,10 @@ static Decl *declare_specialization(Front *front, const DeclarationForm *form) {
                     generic);
         return stand_in(front, form);
     }
+    for (uint32_t i = 0; i < parameters->list.count && !front->in_system_header; i++)
+        if (parameters->list.items[i]->parameter.default_argument.kind)
+            front_error(front, parameters->list.items[i]->location,
+                        "a partial specialization cannot have default template arguments");
     Decl *partial = find_partial_specialization(front, generic, parameters, arguments);
     if (partial) return partial->generic.entity;
     Decl *record = decl_new(front, DECL_CLASS, name->name, name->location);

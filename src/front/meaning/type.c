@@ -295,6 +295,9 @@ TemplateArguments *arguments_intern(Front *front, const TemplateArgument *items,
     uint32_t hash = intern_hash(mixed), at = intern_begin(front, set, hash);
     for (; set->hashes[at]; at = (at + 1) & (set->capacity - 1))
         if (set->hashes[at] == hash && arguments_match(set->slots[at], items, count)) return set->slots[at];
+    if (UNLIKELY(count > TEMPLATE_ARGUMENT_LIMIT))
+        diagnostic_fatal(front->context, front->activity ? front->activity->location : 0,
+                         "a list of template arguments is over the limit of %d", TEMPLATE_ARGUMENT_LIMIT);
     TemplateArguments *list = arena_allocate(front->trees, sizeof *list + count * sizeof *items);
     *list = (TemplateArguments){.count = count, .id = set->count + 1};
     for (uint32_t i = 0; i < count; i++) {

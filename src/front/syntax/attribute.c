@@ -96,7 +96,14 @@ static Attributes *values_of(Front *front, ParsedAttributes *attributes) {
     return attributes->values = values;
 }
 
-void raise_alignment(Front *front, ParsedAttributes *attributes, uint32_t alignment) {
+void inherit_alignment(Front *front, ParsedAttributes *attributes, const Specifiers *specifiers, Type *declared) {
+    AttributeValue alignment = typedef_alignment(specifiers->named);
+    if ((alignment.value || alignment.expr) &&
+        type_innermost_element(declared)->unqualified == type_innermost_element(specifiers->type)->unqualified)
+        values_of(front, attributes)->values[ATTRIBUTE_TYPE_ALIGNMENT] = alignment;
+}
+
+static void raise_alignment(Front *front, ParsedAttributes *attributes, uint32_t alignment) {
     AttributeValue *slot = &values_of(front, attributes)->values[ATTRIBUTE_ALIGNMENT];
     slot->value = MAX(slot->value, alignment);
 }

@@ -89,6 +89,8 @@ static const char *specifier_problem(Front *front, const Declarator *declarator,
     if (specifiers->is_explicit && (self->kind == FUNCTION_ORDINARY || self->kind == FUNCTION_DESTRUCTOR))
         return "cannot be explicit: only a constructor or a conversion function can";
     if (specifiers->is_mutable) return "cannot be mutable";
+    if (decl_is_member(function) && function->name == function->parent->name)
+        return "has the name of its class, so it is a constructor and cannot have a return type";
     if (self->is_defaulted && !can_be_defaulted(front, function))
         return "cannot be defaulted: only a special member function can";
     return NULL;
@@ -114,14 +116,30 @@ static const char *placement_problem(Front *front, const Declarator *declarator)
     return NULL;
 }
 
-static const char *space_problem(Front *front, const Decl *function) {
+static bool has_attribute(const Decl *decl, AttributeValueKind kind) {
+    return decl->attributes && (decl->attributes->values[kind].value || decl->attributes->values[kind].expr);
+}
+
+static const char *kernel_problem(const Decl *kernel, const DeclarationForm *form) {
+    if (has_attribute(kernel, ATTRIBUTE_MAX_THREADS) && has_attribute(kernel, ATTRIBUTE_MAX_REGISTERS))
+        return "cannot have both __launch_bounds__ and __maxnreg__";
+    if (form->is_friend && form->is_definition) return "is __global__, so it cannot be defined as a friend";
+    if (kernel->function.has_written_noexcept) return "is __global__, so it cannot have an exception specification";
+    uint32_t packs = 0;
+    for (uint32_t i = 0; form->parameters && i < form->parameters->list.count; i++)
+        packs += form->parameters->list.items[i]->is_pack;
+    return packs > 1 ? "is __global__, so it can have only one template parameter pack" : NULL;
+}
+
+static const char *space_problem(Front *front, const Decl *function, const DeclarationForm *form) {
     const FunctionDecl *self = &function->function;
     if (function->name == front->names.main && function->parent == front->global && self->has_written_space &&
         self->space != SPACE_HOST)
         return "cannot be __device__ or __global__";
-    if (self->space == SPACE_GLOBAL || !self->has_written_space) return NULL;
-    const AttributeValue *bound = function->attributes ? &function->attributes->values[ATTRIBUTE_MAX_THREADS] : NULL;
-    if (bound && (bound->value || bound->expr)) return "cannot have __launch_bounds__, since it is not __global__";
+    if (self->space == SPACE_GLOBAL) return kernel_problem(function, form);
+    if (!self->has_written_space) return NULL;
+    if (has_attribute(function, ATTRIBUTE_MAX_THREADS))
+        return "cannot have __launch_bounds__, since it is not __global__";
     for (uint32_t i = 0; i < self->parameters.count; i++)
         if (self->parameters.items[i]->variable.is_grid_constant)
             return "cannot have a __grid_constant__ parameter, since it is not __global__";
@@ -137,7 +155,7 @@ void check_function(Parser *parser, const Declarator *declarator, Decl *function
     if (!problem && function->function.kind) problem = special_problem(declarator, function, has_this);
     if (!problem) problem = operator_problem(function, is_member);
     if (!problem) problem = placement_problem(front, declarator);
-    if (!problem) problem = space_problem(front, function);
+    if (!problem) problem = space_problem(front, function, form);
     if (!problem && is_member && form->owner && !form->is_friend && !form->is_definition && !form->is_specialization &&
         !form->is_instantiation && declarator->specifiers->place == PLACE_NAMESPACE && !form->owner->pattern)
         problem = "needs a body here, outside its class";
@@ -170,6 +188,11 @@ static const char *static_member_problem(const Declarator *declarator, const Dec
     return NULL;
 }
 
+// A lambda is constexpr only where it can be.
+static bool is_constexpr_function(const Decl *decl) {
+    return decl->is_constexpr && !(decl_is_member(decl) && decl->parent->record.lambda);
+}
+
 void check_variable(Parser *parser, const Declarator *declarator, Decl *variable) {
     const Specifiers *specifiers = declarator->specifiers;
     const char *problem = placement_problem(parser->front, declarator);
@@ -179,12 +202,23 @@ void check_variable(Parser *parser, const Declarator *declarator, Decl *variable
         problem = "is extern, so it cannot be initialized inside a function";
     else if (variable->variable.memory == MEMORY_MANAGED && type_is_const(variable->type))
         problem = "cannot be both __managed__ and const";
+    else if (specifiers->place == PLACE_BLOCK && specifiers->is_inline)
+        problem = "is local, so it cannot be inline";
+    else if (specifiers->place == PLACE_BLOCK && specifiers->is_static && is_constexpr_function(variable->parent))
+        problem = "cannot be static in a constexpr function";
     else if (specifiers->place == PLACE_CLASS)
         problem = static_member_problem(declarator, variable);
     report(parser->front, variable, problem);
 }
 
+static bool has_initialized_field(const ClassDecl *record) {
+    for (uint32_t i = 0; i < record->fields.count; i++)
+        if (record->fields.items[i]->field.has_initializer) return true;
+    return false;
+}
+
 void check_field(Parser *parser, const Declarator *declarator, Decl *field) {
+    bool has_initializer = parser->kind == TOKEN_EQUAL || parser->kind == TOKEN_LEFT_BRACE;
     const Specifiers *specifiers = declarator->specifiers;
     const ClassDecl *record = &field->parent->record;
     const char *problem = NULL;
@@ -196,6 +230,11 @@ void check_field(Parser *parser, const Declarator *declarator, Decl *field) {
         problem = "cannot be mutable, since it is const or a reference";
     else if (record->is_union && type_is_reference(field->type))
         problem = "cannot be a reference, since it is in a union";
+    else if (has_initializer && record->is_union && has_initialized_field(record))
+        problem = "cannot have an initializer, since another member of the union has one";
+    else if (has_initializer && field->type->kind == TYPE_ARRAY && !field->type->expr &&
+             field->type->length == UNKNOWN_LENGTH)
+        problem = "needs a length: a field's does not come from its initializer";
     report(parser->front, field, problem);
 }
 

@@ -25,14 +25,16 @@ static void parse_members(Parser *parser) {
     const Token *open = parser->at;
     parser_expect(parser, TOKEN_LEFT_BRACE);
     while (parser->kind != TOKEN_RIGHT_BRACE && parser->kind != TOKEN_END) {
-        if (token_access(parser->kind, &parser->access) && parser->at[1].kind == TOKEN_COLON)
-            parser_seek(parser, parser->at + 2);
-        else
+        if (!token_access(parser->kind, &parser->access)) {
             parse_guarded_declaration(parser, PLACE_CLASS);
+            continue;
+        }
+        const Token *keyword = parser->at;
+        parser_advance(parser);
+        if (!parser_accept(parser, TOKEN_COLON))
+            front_error(parser->front, keyword->location, "expected ':' after %N", keyword->spelling);
     }
-    if (parser_accept(parser, TOKEN_RIGHT_BRACE) || parser->front->is_recovering) return;
-    parser_expected_token(parser, TOKEN_RIGHT_BRACE);
-    front_note(parser->front, open->location, "to match this '{'");
+    parser_close(parser, open);
 }
 
 static void parse_pending_bodies(Parser *parser) {
@@ -161,6 +163,8 @@ Type *parse_class_specifier(Parser *parser, Specifiers *specifiers) {
     specifiers->is_complete =
         parser->kind == TOKEN_SEMICOLON && specifiers->place <= PLACE_BLOCK && !specifiers->is_typedef;
     if (!form.is_definition && !name.reference.name) parser_expected(parser, "a name or '{'");
+    if (parser->header && !name.reference.name)
+        parser_fail(parser, name.reference.location, "a class template needs a name");
     if (front->is_recovering) return front->types[TYPE_ERROR];
     if (!form.is_definition && !specifiers->is_complete)
         return declare_elaborated(front, &name.reference, DECL_CLASS, keyword == TOKEN_UNION);
@@ -243,11 +247,16 @@ void declare_anonymous_object(Parser *parser, const Specifiers *specifiers) {
 
 // ---- Enumerations.
 
-static void parse_enumerators(Parser *parser, Decl *enumeration) {
+static void parse_enumerators(Parser *parser, Decl *enumeration, Decl *owner) {
     Front *front = parser->front;
     Scope *outer = front->scope, *home = scope_for_declarations(front);
+    Decl *context = front->context_decl;
+    if (owner) {
+        home = owner->kind == DECL_CLASS ? owner->record.scope : owner->members;
+        enter_owner(front, owner);
+    }
     enumeration->state = STATE_IN_PROGRESS;
-    enumeration->enumeration.scope->parent = outer;
+    enumeration->enumeration.scope->parent = front->scope;
     front->scope = enumeration->enumeration.scope;
     parser_advance(parser);
     while (parser->kind != TOKEN_RIGHT_BRACE) {
@@ -269,6 +278,7 @@ static void parse_enumerators(Parser *parser, Decl *enumeration) {
     }
     if (!parser_accept(parser, TOKEN_RIGHT_BRACE)) parser_expected(parser, "',' or '}'");
     front->scope = outer;
+    front->context_decl = context;
 }
 
 // In a class, `enum E : 3` is a bit-field.
@@ -299,12 +309,13 @@ Type *parse_enum_specifier(Parser *parser, Specifiers *specifiers) {
         return declare_elaborated(front, &name.reference, DECL_ENUM, false);
     form.owner = name_owner(parser, &name.reference);
     Decl *enumeration = specifiers->tag = declare_enum(front, &form, is_scoped, underlying);
+    merge_attributes(front, enumeration, attributes.values);
     if (!form.is_definition) return enumeration->type;
     if (enumeration->state == STATE_DEFINED) { // a built-in
         parser_skip_brackets(parser);
         return enumeration->type;
     }
-    parse_enumerators(parser, enumeration);
+    parse_enumerators(parser, enumeration, form.owner);
     if (parser->kind == TOKEN_ATTRIBUTE) parse_attributes(parser, &attributes);
     enumeration->is_packed = attributes.flags & ATTRIBUTE_IS_PACKED;
     enum_finish(front, enumeration);

@@ -1,7 +1,6 @@
 // Declarations at namespace, class and block scope, apart from functions, classes and templates.
 //
 // An initializer in a system header or a template, or of a host variable, is kept as tokens until something needs it.
-#include "front/abi/layout.h"
 #include "front/syntax/parser.h"
 
 // ---- Variables.
@@ -85,7 +84,10 @@ Decl *declare_local_variable(Parser *parser, Declarator *declarator) {
     if (variable->is_extern && variable->variable.memory != MEMORY_SHARED)
         return declare_variable(front, variable, &declarator->form);
     // Dynamic shared memory may be declared again and again.
-    if (variable->is_extern)
+    DeclList same = variable->is_extern ? scope_peek(front->scope, variable->name) : (DeclList){0};
+    if (same.count && same.items[0]->type != variable->type && !type_is_dependent(variable->type))
+        report_redefinition(front, variable, same.items[0]);
+    else if (variable->is_extern)
         scope_add(front, front->scope, variable);
     else if (variable->name)
         scope_declare_local(front, variable);
@@ -139,36 +141,36 @@ static void parse_static_variable(Parser *parser, Declarator *declarator) {
 
 // ---- Typedefs.
 
-// A typedef leaves no trace in a type, so its alignment goes to a class that it defines, and to what is declared with
-// it. Neither can lower one.
-static void align_typedef(Parser *parser, Decl *alias, const Declarator *declarator) {
+static void declare_alias(Parser *parser, const Declarator *declarator, TemplateParameters *parameters) {
     Front *front = parser->front;
-    Decl *tag = declarator->specifiers->tag;
-    uint32_t alignment = decl_attribute(alias, ATTRIBUTE_ALIGNMENT);
-    if (tag && tag->kind == DECL_CLASS && tag->type == alias->type && !tag->record.layout)
-        merge_attributes(front, tag, alias->attributes);
-    else if (alignment && !type_is_dependent(alias->type) && type_is_complete(front, alias->type, alias->location) &&
-             alignment < layout_alignment(front, alias->type))
-        front_warning(front, alias->location, "a typedef cannot lower the alignment of %T; use a packed class",
-                      alias->type);
-}
-
-static void declare_alias(Parser *parser, Name name, SourceLocation location, Type *type,
-                          const Declarator *declarator) {
-    Front *front = parser->front;
-    Decl *alias = decl_new(front, DECL_TYPEDEF, name, location);
-    alias->type = type;
+    Decl *alias = decl_new(front, DECL_TYPEDEF, declarator->name.name, declarator->name.location);
+    Type *type = alias->type = declarator->type;
     alias->access = parser->access;
     if (type->holds & HOLDS_AUTO || type->kind == TYPE_TEMPLATE) {
-        front_error(front, location, "%N cannot stand for %T", name, type);
+        front_error(front, alias->location, "%N cannot stand for %T", alias->name, type);
         alias->type = front->types[TYPE_ERROR];
     }
+    if (declarator->attributes.values)
+        typedef_set_attributes(front, alias, declarator->attributes.values, declarator->specifiers->tag);
+    declare_typedef(front, alias, parameters);
+}
 
-    if (declarator && declarator->attributes.values) {
-        alias->attributes = declarator->attributes.values;
-        align_typedef(parser, alias, declarator);
-    }
-    declare_typedef(front, alias, parser->header && !declarator ? parser->header->parameters : NULL);
+static void parse_alias(Parser *parser) {
+    NameReference name = {.location = parser_location(parser)};
+    name.name = parser_expect_identifier(parser);
+    ParsedAttributes attributes = {0};
+    parse_attributes(parser, &attributes);
+    parser_advance(parser);
+    const TemplateHeader *header = parser->header;
+    parser->header = NULL;
+    Specifiers specifiers;
+    Declarator declarator;
+    parse_specifiers(parser, PLACE_TYPE_ID, &specifiers);
+    if (attributes.values) specifiers.attributes.values = attributes.values;
+    parse_declarator(parser, &specifiers, &declarator);
+    parser->header = header;
+    declarator.name = name;
+    declare_alias(parser, &declarator, header ? header->parameters : NULL);
 }
 
 // ---- Simple declarations.
@@ -201,18 +203,23 @@ static bool parse_one_declarator(Parser *parser, const Specifiers *specifiers, T
     if (front->is_recovering) return false;
     if (declarator.type->holds & HOLDS_PACK && !front->body)
         front_error(front, declarator.name.location, "the declaration has a parameter pack that is not expanded");
-    // Outside a function, only the declared name tells whose access applies.
+    // Outside a function, only the declared name tells whose access applies; a function may be a friend.
     if (specifiers->naming_class && !front->body && !declarator.form.owner && !parser->header &&
-        !specifiers->is_friend && !front->in_system_header)
+        !specifiers->is_friend && !front->in_system_header &&
+        !class_befriends_name(specifiers->naming_class, declarator.name.name))
         check_member_access(front, specifiers->named, specifiers->naming_class, specifiers->location);
     if (declarator.type->kind == TYPE_FUNCTION && !specifiers->is_typedef) return parse_function(parser, &declarator);
     if (!specifiers->type) {
         front_error(front, specifiers->location, "the declaration of %N has no type", declarator.name.name);
         parser_give_up(parser);
+    } else if (specifiers->place == PLACE_NAMESPACE && parser->kind == TOKEN_COLON) {
+        parser_fail(parser, parser_location(parser), "a member's name follows its class's after '::', not ':'");
+    } else if (declarator.type->kind == TYPE_VOID && parser->kind == TOKEN_LEFT_BRACE) {
+        parser_expected(parser, "the function's parameters, in '(' and ')',");
     } else if (specifiers->is_typedef) {
         if (declarator.form.parameters)
             front_error(front, specifiers->location, "a typedef cannot be a template; write 'using name = type'");
-        declare_alias(parser, declarator.name.name, declarator.name.location, declarator.type, &declarator);
+        declare_alias(parser, &declarator, NULL);
     } else if (specifiers->is_virtual || specifiers->is_explicit || specifiers->is_friend) {
         parser_fail(parser, specifiers->location, "only a function can be virtual, explicit or a friend");
     } else if (specifiers->place == PLACE_BLOCK) {
@@ -318,6 +325,19 @@ static void parse_using_enum(Parser *parser) {
     for (uint32_t i = 0; i < enumerators.count; i++) scope_add(front, front->scope, enumerators.items[i]);
 }
 
+static void parse_using_declarators(Parser *parser) {
+    do {
+        bool is_typename = parser_accept(parser, TOKEN_TYPENAME);
+        ParsedName name;
+        parse_name(parser, NAME_USING, &name);
+        if (!name.reference.qualifier && !name.reference.qualifier_namespace)
+            parser_expected(parser, "'::' or '='");
+        else
+            declare_using(parser->front, &name.reference, is_typename, parser_accept(parser, TOKEN_ELLIPSIS),
+                          parser->access);
+    } while (parser_accept(parser, TOKEN_COMMA));
+}
+
 static void parse_using(Parser *parser) {
     Front *front = parser->front;
     parser_advance(parser);
@@ -330,25 +350,9 @@ static void parse_using(Parser *parser) {
     } else if (parser_accept(parser, TOKEN_ENUM)) {
         parse_using_enum(parser);
     } else if (parser->kind == TOKEN_IDENTIFIER && skip_attributes(parser->at + 1)->kind == TOKEN_EQUAL) {
-        Name name = parser_expect_identifier(parser);
-        parse_ignored_attributes(parser);
-        parser_advance(parser);
-        const TemplateHeader *header = parser->header;
-        parser->header = NULL;
-        Type *type = parse_type_id(parser, PLACE_TYPE_ID);
-        parser->header = header;
-        declare_alias(parser, name, location, type, NULL);
+        parse_alias(parser);
     } else {
-        do {
-            bool is_typename = parser_accept(parser, TOKEN_TYPENAME);
-            ParsedName name;
-            parse_name(parser, NAME_USING, &name);
-            if (!name.reference.qualifier && !name.reference.qualifier_namespace)
-                parser_expected(parser, "'::' or '='");
-            else
-                declare_using(front, &name.reference, is_typename, parser_accept(parser, TOKEN_ELLIPSIS),
-                              parser->access);
-        } while (parser_accept(parser, TOKEN_COMMA));
+        parse_using_declarators(parser);
     }
     parse_ignored_attributes(parser);
     parser_expect(parser, TOKEN_SEMICOLON);
@@ -365,9 +369,7 @@ static void parse_declarations(Parser *parser) {
     const Token *open = parser->at;
     parser_expect(parser, TOKEN_LEFT_BRACE);
     while (parser->kind != TOKEN_RIGHT_BRACE && parser->kind != TOKEN_END) parse_namespace_member(parser);
-    if (parser_accept(parser, TOKEN_RIGHT_BRACE) || parser->front->is_recovering) return;
-    parser_expected_token(parser, TOKEN_RIGHT_BRACE);
-    front_note(parser->front, open->location, "to match this '{'");
+    parser_close(parser, open);
 }
 
 static void parse_namespace_alias(Parser *parser) {
@@ -446,6 +448,12 @@ static bool at_statement(const Parser *parser) {
     }
 }
 
+// `Base::member;`, as a using-declaration was written before C++98.
+static bool at_access_declaration(const Token *token) {
+    return token[0].kind == TOKEN_IDENTIFIER && token[1].kind == TOKEN_COLON_COLON &&
+           token[2].kind == TOKEN_IDENTIFIER && token[3].kind == TOKEN_SEMICOLON;
+}
+
 void parse_declaration(Parser *parser, Place place) {
     context_check_stack(parser->front->context, parser_location(parser));
     while (parser_accept(parser, TOKEN_EXTENSION)) continue;
@@ -461,10 +469,14 @@ void parse_declaration(Parser *parser, Place place) {
     else if (parser->kind == TOKEN_LEFT_BRACE)
         parser_fail(parser, parser_location(parser),
                     "this body belongs to no function; is there a stray ';' before it?");
+    else if (parser->kind == TOKEN_RIGHT_BRACE)
+        parser_fail(parser, parser_location(parser), "this '}' closes nothing");
     else if (parser->kind == TOKEN_TEMPLATE)
         parse_template_declaration(parser, place);
     else if (parser->kind == TOKEN_USING)
         parse_using(parser);
+    else if (place == PLACE_CLASS && at_access_declaration(parser->at))
+        parse_using_declarators(parser);
     else if (parser->kind == TOKEN_STATIC_ASSERT)
         parse_static_assert(parser, place);
     else if (parser->kind == TOKEN_NAMESPACE || (parser->kind == TOKEN_INLINE && next == TOKEN_NAMESPACE))

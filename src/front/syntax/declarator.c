@@ -83,6 +83,8 @@ static Decl *parse_parameter(Parser *parser, Declarator *owner) {
         front_error(front, specifiers.location, "the template %T needs arguments here", type);
     if (declarator.is_pack && !(type->holds & (HOLDS_PACK | HOLDS_ERROR)))
         front_error(front, specifiers.location, "the type %T before '...' names no parameter pack", type);
+    if (specifiers.is_static || specifiers.is_extern || specifiers.is_inline || specifiers.is_constexpr)
+        front_error(front, specifiers.location, "a parameter cannot be static, extern, inline or constexpr");
     Decl *parameter = decl_new(front, DECL_PARAMETER, declarator.name.name, declarator.name.location);
     type = type_of_parameter(front, type->kind == TYPE_TEMPLATE ? front->types[TYPE_ERROR] : type);
     parameter->type = declarator.is_pack ? type_expansion(front, type) : type;
@@ -246,6 +248,8 @@ static void parse_declared_name(Parser *parser, Declarator *declarator) {
         if (parser->kind == TOKEN_DOT && declarator->specifiers->type)
             parser_fail(parser, parser_location(parser),
                         "'.' needs an object before it, not a type; a static member is named with '::'");
+        else if (parser->kind == TOKEN_LEFT_BRACKET && declarator->specifiers->type)
+            parser_fail(parser, parser_location(parser), "an array's brackets come after its name, not after its type");
         else if (parser->kind != TOKEN_COLON || declarator->specifiers->place != PLACE_CLASS)
             parser_expected(parser, declarator->specifiers->type ? "a name" : "a declaration");
         return;
@@ -276,6 +280,8 @@ static bool at_pack(const Parser *parser, const Declarator *declarator, const Ty
 static bool at_function_suffix(Parser *parser, const Declarator *declarator, const Type *type) {
     if (parser->kind != TOKEN_LEFT_PAREN) return false;
     Place place = declarator->specifiers->place;
+    if (place == PLACE_CLASS && parser_next_kind(parser) == TOKEN_NUMBER)
+        parser_fail(parser, parser_location(parser), "a member's initializer takes '=' or braces, not parentheses");
     if (place != PLACE_BLOCK && place != PLACE_NAMESPACE) return true;
     return type->kind == TYPE_VOID || declarator->operator_token || starts_parameters(parser);
 }
@@ -353,10 +359,8 @@ void parse_declarator(Parser *parser, const Specifiers *specifiers, Declarator *
     declarator->type = parse_from(parser, declarator, specifiers->type ? specifiers->type : front->types[TYPE_VOID]);
     if (is_declaration(declarator)) parse_asm_label(parser, &declarator->attributes);
     parse_attributes(parser, &declarator->attributes);
-    Decl *named = specifiers->named;
-    if (named && named->attributes && named->kind == DECL_TYPEDEF &&
-        type_innermost_element(declarator->type)->unqualified == type_innermost_element(specifiers->type)->unqualified)
-        raise_alignment(front, &declarator->attributes, decl_attribute(named, ATTRIBUTE_ALIGNMENT));
+    if (specifiers->named && specifiers->named->attributes)
+        inherit_alignment(front, &declarator->attributes, specifiers, declarator->type);
     if (declarator->attributes.integer_size)
         declarator->type = integer_of_size(front, declarator->type, declarator->attributes.integer_size);
     if (declarator->attributes.vector_size)

@@ -104,13 +104,14 @@ static ExprList parse_list(Parser *parser, TokenKind open) {
     context_check_stack(front->context, parser_location(parser));
     uint32_t mark = pointer_stack_mark(front);
     TokenKind close = open + 1;
+    const Token *first = parser->at;
     parser_expect(parser, open);
     while (parser->kind != close) {
         pointer_stack_push(front, parse_enclosed_expression(parser, parse_list_item));
         if (!parser_accept(parser, TOKEN_COMMA)) break;
         if (parser->kind == TOKEN_RIGHT_PAREN) parser_expected(parser, "an expression");
     }
-    parser_expect(parser, close);
+    parser_close(parser, first);
     ExprList list;
     list.items = pointer_stack_take(front, mark, &list.count);
     return list;
@@ -178,10 +179,11 @@ static Expr *parse_postfix(Parser *parser, Expr *expr) {
             expr = expr_call(front, expr->location ? expr->location : location, expr, parse_arguments(parser));
             break;
         case TOKEN_LEFT_BRACKET: {
+            const Token *open = parser->at;
             parser_advance(parser);
             Expr *index = parser->kind == TOKEN_LEFT_BRACE ? parse_braces(parser)
                                                            : parse_enclosed_expression(parser, parse_expression);
-            parser_expect(parser, TOKEN_RIGHT_BRACKET);
+            parser_close(parser, open);
             expr = expr_binary(front, location, OPERATOR_SUBSCRIPT, expr, index);
             break;
         }
@@ -232,12 +234,29 @@ static Expr *parse_pack_size(Parser *parser, SourceLocation location) {
     return expr_error(front);
 }
 
+// Of `(name)`, where that is an aligned typedef; otherwise 0.
+static uint32_t parse_typedef_alignment(Parser *parser) {
+    if (parser->kind != TOKEN_LEFT_PAREN || !token_starts_name(parser_next_kind(parser))) return 0;
+    Cursor start = parser->cursor, end;
+    parser_advance(parser);
+    DeclList found = peek_name(parser, &end)->reference.lookup.found;
+    uint32_t alignment = found.count && end.kind == TOKEN_RIGHT_PAREN ? typedef_alignment(found.items[0]).value : 0;
+    parser_restore(parser, alignment ? end : start);
+    if (alignment) parser_advance(parser);
+    return alignment;
+}
+
 static Expr *parse_query(Parser *parser, QueryKind query) {
     Front *front = parser->front;
     SourceLocation location = parser_location(parser);
     parser_advance(parser);
     if (query == QUERY_SIZEOF && parser_accept(parser, TOKEN_ELLIPSIS)) return parse_pack_size(parser, location);
     front->unevaluated++;
+    uint32_t alignment = query == QUERY_ALIGNOF ? parse_typedef_alignment(parser) : 0;
+    if (alignment) {
+        front->unevaluated--;
+        return expr_integer(front, location, front->types[TYPE_UNSIGNED_LONG], alignment);
+    }
     Type *type = query == QUERY_NOEXCEPT ? NULL : parse_parenthesized_type(parser, TYPE_IN_PARENTHESES);
     Expr *operand = NULL;
     if (!type && (query == QUERY_NOEXCEPT || query == QUERY_TYPEID)) {

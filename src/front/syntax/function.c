@@ -142,6 +142,10 @@ bool parse_function(Parser *parser, Declarator *declarator) {
         front_warning(front, function->location, "a member needs no qualifier inside its class");
         declarator->form.owner = NULL;
     }
+    if (kind && kind != FUNCTION_DEDUCTION_GUIDE && !decl_is_member(function) && !declarator->form.is_friend) {
+        parser_fail(parser, function->location, "a destructor or a conversion function must be a member of a class");
+        return false;
+    }
     if (has_body && place == PLACE_BLOCK) {
         parser_fail(parser, parser_location(parser), "a function cannot be defined inside another; is a '}' missing?");
         return false;
@@ -179,6 +183,8 @@ static void parse_member_initializer(Parser *parser, Decl *record) {
         DeclList found = lookup_own_members(front, record, parser->at->spelling, LOOKUP_ORDINARY);
         if (found.count && (found.items[0]->kind == DECL_FIELD || found.items[0]->kind == DECL_INDIRECT_FIELD))
             field = found.items[0];
+        else if (found.count && found.items[0]->kind == DECL_VARIABLE)
+            parser_fail(parser, location, "a constructor cannot initialize a static member");
     }
     Type *base = NULL;
     if (field) {

@@ -192,6 +192,20 @@ static void read_unknown_name(NameReader *reader) {
             trait_transform(parser->front, trait, parse_template_arguments(parser), result->reference.location);
 }
 
+// A template template parameter's own default arguments apply, not those of the template that it comes to stand for.
+static TemplateArguments *with_defaults(Front *front, const TemplateParameters *parameters,
+                                        TemplateArguments *written) {
+    uint32_t mark = argument_stack_mark(front);
+    for (uint32_t i = 0; i < written->count; i++) argument_stack_push(front, written->items[i]);
+    for (uint32_t i = written->count;
+         i < parameters->list.count && !(written->count && written->items[written->count - 1].is_expansion); i++) {
+        TemplateArgument argument = parameters->list.items[i]->parameter.default_argument;
+        if (!argument.kind || argument_holds(&argument) & HOLDS_DEPENDENT) break;
+        argument_stack_push(front, argument);
+    }
+    return argument_stack_take(front, mark);
+}
+
 // Works out the type that the name, as far as it has been read, stands for.
 static void settle_type(NameReader *reader, bool is_taken_as_type, bool has_keyword) {
     Front *front = reader->parser->front;
@@ -214,6 +228,8 @@ static void settle_type(NameReader *reader, bool is_taken_as_type, bool has_keyw
                        : name->arguments && decl->kind == DECL_CLASS && decl->primary ? decl->primary->type
                                                                                       : decl->type;
         result->is_template_name = is_usable && names_template(decl) && !name->arguments;
+        if (decl->kind == DECL_TEMPLATE_PARAMETER && names_template(decl) && name->arguments)
+            name->arguments = with_defaults(front, decl->parameter.parameters, name->arguments);
     } else {
         return;
     }

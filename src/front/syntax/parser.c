@@ -92,9 +92,19 @@ void parser_fail(Parser *parser, SourceLocation location, const char *message) {
 void parser_expected(Parser *parser, const char *what) {
     if (parser->at->kind == TOKEN_END)
         front_error(parser->front, parser_location(parser), "expected %s at the end of the input", what);
+    else if (token_is_keyword(parser->kind) && !strcmp(what, "a name"))
+        front_error(parser->front, parser_location(parser), "expected a name, but %N is a keyword",
+                    parser->at->spelling);
     else
         front_error(parser->front, parser_location(parser), "expected %s before %N", what, parser->at->spelling);
     parser_give_up(parser);
+}
+
+void parser_close(Parser *parser, const Token *open) {
+    TokenKind closer = open->kind + 1;
+    if (parser->front->is_recovering || parser_accept(parser, closer)) return;
+    parser_expected_token(parser, closer);
+    front_note(parser->front, open->location, "to match this %N", open->spelling);
 }
 
 // A semicolon that is missing at the end of a line is reported there, and then taken as read.
@@ -140,6 +150,18 @@ static bool continues_after_brace(TokenKind kind) {
            kind == TOKEN_LEFT_BRACE;
 }
 
+// Whether the rest of the line closes a bracket that it did not open, so that a `;` before it ends nothing.
+static bool line_closes_bracket(const Token *token) {
+    for (int depth = 0; token->kind != TOKEN_END && !(token->flags & TOKEN_STARTS_LINE); token++) {
+        depth += token->kind == TOKEN_LEFT_PAREN || token->kind == TOKEN_LEFT_BRACKET;
+        depth -= token->kind == TOKEN_RIGHT_PAREN || token->kind == TOKEN_RIGHT_BRACKET;
+        if (depth < 0 || token->kind == TOKEN_LEFT_BRACE || token->kind == TOKEN_RIGHT_BRACE ||
+            token->kind == TOKEN_SEMICOLON)
+            return depth < 0;
+    }
+    return false;
+}
+
 void parser_recover(Parser *parser, const Token *start) {
     if (!parser->front->is_recovering) return;
     const Token *token = start;
@@ -151,7 +173,7 @@ void parser_recover(Parser *parser, const Token *start) {
         if (kind == TOKEN_RIGHT_PAREN && header_depth) header_depth--;
         token = kind == TOKEN_LEFT_BRACE ? skip_brackets(token) : token + 1;
         if (token <= parser->failed_at) continue;
-        if (kind == TOKEN_SEMICOLON ? !header_depth && token->kind != TOKEN_ELSE
+        if (kind == TOKEN_SEMICOLON ? !header_depth && token->kind != TOKEN_ELSE && !line_closes_bracket(token)
                                     : kind == TOKEN_LEFT_BRACE && !continues_after_brace(token->kind))
             break;
     }
@@ -181,8 +203,10 @@ static bool ends_any_list(TokenKind kind) {
 }
 
 const Token *skip_angles(const Token *open) {
+    bool has_defaults = open[-1].kind == TOKEN_RIGHT_BRACKET &&
+                        (open[1].kind == TOKEN_CLASS || open[1].kind == TOKEN_TYPENAME); // a lambda's
     int depth = 0;
-    for (const Token *token = open; !ends_any_list(token->kind) && token->kind != TOKEN_EQUAL;) {
+    for (const Token *token = open; !ends_any_list(token->kind) && (token->kind != TOKEN_EQUAL || has_defaults);) {
         depth += token->kind == TOKEN_LESS &&
                  (token == open || token[-1].kind == TOKEN_IDENTIFIER || token_is_keyword(token[-1].kind));
         depth -= (token->kind == TOKEN_GREATER) + 2 * (token->kind == TOKEN_GREATER_GREATER);

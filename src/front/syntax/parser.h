@@ -105,6 +105,7 @@ static inline void parser_expect(Parser *parser, TokenKind kind) {
     if (!parser_accept(parser, kind)) parser_expected_token(parser, kind);
 }
 
+void parser_close(Parser *parser, const Token *open); // expects the bracket that matches `open`
 Name parser_expect_identifier(Parser *parser);
 bool parser_at_closing_angle(const Parser *parser);
 void parser_close_angle(Parser *parser);
@@ -211,7 +212,6 @@ static inline bool parser_at_attribute(const Parser *parser) {
 
 void parse_attributes(Parser *parser, ParsedAttributes *attributes);
 void parse_ignored_attributes(Parser *parser);
-void raise_alignment(Front *front, ParsedAttributes *attributes, uint32_t alignment);
 void parse_asm_label(Parser *parser, ParsedAttributes *attributes);
 void apply_attributes(Parser *parser, Decl *decl, const ParsedAttributes *attributes);
 Name parse_string(Parser *parser); // adjacent string literals, as their bytes
@@ -265,6 +265,8 @@ typedef struct {
 void parse_specifiers(Parser *parser, Place place, Specifiers *specifiers);
 void parse_declarator(Parser *parser, const Specifiers *specifiers, Declarator *declarator);
 Type *parse_type_id(Parser *parser, Place place);
+// If the specifiers name an aligned typedef, and `declared` is that type or an array of it.
+void inherit_alignment(Front *front, ParsedAttributes *attributes, const Specifiers *specifiers, Type *declared);
 Type *parse_simple_type(Parser *parser); // one keyword
 Type *parse_pointer_operators(Parser *parser, Type *type);
 Type *parse_array_suffixes(Parser *parser, Type *element);

@@ -350,9 +350,10 @@ Expr *parse_primary(Parser *parser) {
     case TOKEN_REQUIRES: return parse_enclosed_expression(parser, parse_requires_expression);
     case TOKEN_LEFT_PAREN: {
         context_check_stack(front->context, location);
+        const Token *open = parser->at;
         parser_advance(parser);
         Expr *expr = parse_enclosed_expression(parser, parse_enclosed);
-        parser_expect(parser, TOKEN_RIGHT_PAREN);
+        parser_close(parser, open);
         return expr;
     }
     case TOKEN_CO_AWAIT:

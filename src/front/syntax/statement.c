@@ -14,7 +14,6 @@ static Stmt *close_block(Parser *parser) {
 }
 
 static void parse_braced_statements(Parser *parser) {
-    Front *front = parser->front;
     const Token *open = parser->at;
     parser_expect(parser, TOKEN_LEFT_BRACE);
     while (parser->kind != TOKEN_RIGHT_BRACE && parser->kind != TOKEN_END) {
@@ -22,9 +21,7 @@ static void parse_braced_statements(Parser *parser) {
         parse_statement(parser);
         parser_recover(parser, start);
     }
-    if (parser_accept(parser, TOKEN_RIGHT_BRACE) || front->is_recovering) return;
-    parser_expected_token(parser, TOKEN_RIGHT_BRACE);
-    front_note(front, open->location, "to match this '{'");
+    parser_close(parser, open);
 }
 
 void parse_statements(Parser *parser) {
@@ -383,6 +380,10 @@ static void parse_statement(Parser *parser) {
     Front *front = parser->front;
     context_check_stack(front->context, parser_location(parser));
     front->context->work++;
+    if (parser->kind == TOKEN_LEFT_BRACKET) {
+        TokenKind after = skip_attributes(parser->at)->kind;
+        if (after == TOKEN_CASE || after == TOKEN_DEFAULT) parse_ignored_attributes(parser);
+    }
     if (parse_labels(parser) && parser->kind == TOKEN_RIGHT_BRACE) return;
     while (parser_accept(parser, TOKEN_EXTENSION)) continue;
     if (parser_at_attribute(parser)) { // they matter only on a declaration

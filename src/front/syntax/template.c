@@ -25,8 +25,12 @@ static void add_constraint(Front *front, TemplateParameters *parameters, Expr *c
 }
 
 static void constrain(Front *front, TemplateParameters *parameters, Decl *parameter, const NameReference *concept) {
+    Type *type = parameter->type;
+    if (parameter->parameter.kind == PARAMETER_VALUE)
+        type = expr_decltype(front, expr_name(front, &(NameReference){parameter->name, parameter->location,
+                                                                      .lookup.found = decl_alone(parameter)}));
     uint32_t mark = argument_stack_mark(front);
-    argument_stack_push(front, argument_of_type(parameter->type));
+    argument_stack_push(front, argument_of_type(type));
     for (uint32_t i = 0; concept->arguments && i < concept->arguments->count; i++)
         argument_stack_push(front, concept->arguments->items[i]);
     Expr *constraint =
@@ -101,6 +105,8 @@ static Decl *parse_value_parameter(Parser *parser, TemplateParameters *parameter
     parameter->name = declarator.name.name;
     parameter->location = declarator.name.location;
     parameter->type = declarator.is_pack && type->holds & HOLDS_PACK ? type_expansion(front, type) : type;
+    if (specifiers.constraint && type->kind == TYPE_AUTO)
+        constrain(front, parameters, parameter, specifiers.constraint);
     return parameter;
 }
 
@@ -185,6 +191,8 @@ void parse_template_declaration(Parser *parser, Place place) {
         return;
     }
     parser_advance(parser);
+    if (parser->kind == TOKEN_LEFT_PAREN || parser->kind == TOKEN_LEFT_BRACKET)
+        parser_expected_token(parser, TOKEN_LESS);
     Scope *scope = front->scope;
     uint16_t depth = front->template_depth;
     TemplateHeader header = {parser->kind == TOKEN_LESS ? parse_template_parameters(parser) : NULL, parser->header};

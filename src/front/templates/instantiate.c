@@ -205,6 +205,7 @@ Decl *instantiate_variable(Front *front, Substitution *substitution, Decl *patte
                     variable->type);
     if (variable->type->kind == TYPE_FUNCTION || type_is_error(variable->type)) decl_invalidate(front, variable);
     instantiate_attributes(front, substitution, variable, pattern);
+    instantiate_type_alignment(front, substitution, variable);
     return variable;
 }
 
@@ -218,6 +219,7 @@ static Decl *instantiate_field(Front *front, Substitution *substitution, Decl *p
     else if (pattern->field.width_expr)
         field_set_width(front, field, substitute_expr(front, substitution, pattern->field.width_expr));
     instantiate_attributes(front, substitution, field, pattern);
+    instantiate_type_alignment(front, substitution, field);
     return field;
 }
 
@@ -232,6 +234,7 @@ static Decl *instantiate_tag(Front *front, Substitution *substitution, Decl *pat
         tag->record.number = pattern->record.number;
         return tag;
     }
+    instantiate_attributes(front, substitution, tag, pattern);
     tag->enumeration = pattern->enumeration;
     tag->enumeration.enumerators = (DeclList){0};
     tag->enumeration.scope = scope_new(front, SCOPE_ENUM, NULL, tag);
@@ -286,6 +289,8 @@ Decl *instantiate_declaration(Front *front, Substitution *substitution, Decl *pa
             decl->indirect.object && decl->indirect.member ? decl->indirect.member->type : front->types[TYPE_ERROR];
     } else if (pattern->type) {
         decl->type = substitute_type_of(front, substitution, pattern, pattern->type);
+        instantiate_attributes(front, substitution, decl, pattern);
+        instantiate_type_alignment(front, substitution, decl);
     }
     if (decl->type && type_is_error(decl->type)) decl_invalidate(front, decl);
     return decl;

@@ -11,7 +11,7 @@ import tempfile
 from pathlib import Path
 
 
-def problems_with(program, path, options):
+def problems_with(program: str, path: Path, options: list[str]) -> list[str]:
     path.write_text(program + "\n")
     if options == ["--nvcc"]:
         accepted = subprocess.run(["nvcc", "-ptx", "-o", "/dev/null", path], capture_output=True).returncode == 0
@@ -20,11 +20,13 @@ def problems_with(program, path, options):
     actual = [(int(line), text) for line, text in re.findall(r"^\S+:(\d+):\d+: error: (.*)", result.stderr, re.M)]
     lines = enumerate(program.split("\n"), 1)
     expected = [(number, line.split("// error: ")[1]) for number, line in lines if "// error: " in line]
-    matches = len(actual) == len(expected) and all(a[0] == e[0] and e[1] in a[1] for a, e in zip(sorted(actual), expected))
+    matches = len(actual) == len(expected) and all(
+        a[0] == e[0] and e[1] in a[1] for a, e in zip(sorted(actual), expected)
+    )
     return [] if matches and expected and result.returncode == 1 else [f"status {result.returncode}", result.stderr]
 
 
-def main():
+def main() -> bool:
     programs = Path(sys.argv[1]).read_text().strip().split("\n\n")[1:]
     failures = 0
     with tempfile.TemporaryDirectory() as folder:

@@ -64,3 +64,26 @@ struct Outer {
 struct Outer::Inner { Number values[size]; };
 __device__ constexpr Outer::Number Outer::twice(Number n) { return n * 2 + size; }
 static_assert(sizeof(Outer::Inner) == 24 && Outer::twice(2) == 7);
+
+// An implicit copy takes a reference that is not const if a part's copy does.
+struct Stealing {
+    Stealing() = default;
+    __device__ Stealing(Stealing &);
+    __device__ Stealing &operator=(Stealing &);
+};
+struct Thief { Stealing part; };
+static_assert(__is_constructible(Thief, Thief &) && !__is_constructible(Thief, const Thief &));
+static_assert(__is_assignable(Thief &, Thief &) && !__is_assignable(Thief &, const Thief &));
+
+class Secretive {
+    typedef int Number;
+    friend __device__ Number reveal();
+
+  public:
+    static const int base = 4;
+    enum Late : int;
+};
+__device__ Secretive::Number reveal() { return 1; }
+enum Secretive::Late : int { late = base + 1 };
+struct Reopened : private Secretive { Secretive::base; };
+static_assert(Secretive::late == 5 && Reopened::base == 4);

@@ -39,3 +39,18 @@ static_assert(sizeof(Compact) == 4);
 
 __device__ constexpr int generic() { return []<class T>(T, auto) { return int(sizeof(T)); }(1.0, 0); }
 static_assert(generic() == 8);
+
+template <class T> concept Wide = sizeof(T) > 1;
+template <Wide auto Value> struct WideValue {};
+template <auto Value> concept Fits = requires { typename WideValue<Value>; };
+static_assert(Fits<1> && !Fits<'a'>);
+
+template <class T> struct Conditional {
+    ~Conditional() requires(!Wide<T>) = default;
+    __device__ ~Conditional() {}
+};
+static_assert(__has_trivial_destructor(Conditional<char>) && !__has_trivial_destructor(Conditional<int>));
+static_assert(!__is_literal_type(Conditional<int>));
+
+constexpr auto with_default = []<class T, class U = long>(T) { return sizeof(U); };
+static_assert(with_default(1) == 8);

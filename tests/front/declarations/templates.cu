@@ -95,3 +95,7 @@ template <int N> struct Shadow {
 template <int Size> template <int Own> __device__ constexpr int Shadow<Size>::sum(char (&)[Size]) { return Size * 10 + Own; }
 __device__ char three[3];
 static_assert(Shadow<2>::sum<4>(three) == 34);
+
+template <template <class, class = short> class Pair> struct WithOwnDefault { Pair<char> pair; };
+template <class, class Second = long> struct Seconded { Second second; };
+static_assert(sizeof(WithOwnDefault<Seconded>) == 2);

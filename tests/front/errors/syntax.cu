@@ -41,7 +41,7 @@ __global__ void k(int *p) { p[0] = int; } // error: expected an expression, but 
 
 __global__ void k(int *p) { int 3x; } // error: expected a name before '3x'
 
-__global__ void k(int *p) { int class; } // error: expected a name before 'class'
+__global__ void k(int *p) { int class; } // error: 'class' is a keyword
 
 __global__ void k(int *p,) {} // error: expected a parameter
 
@@ -54,7 +54,7 @@ __global__ void k(int *p) {
 }
 
 __global__ void k() {}
-} // error: expected a declaration before '}'
+} // error: this '}' closes nothing
 
 enum E { a b }; // error: expected ',' or '}' before 'b'
 
@@ -63,7 +63,7 @@ template <class T struct S {}; // error: expected
 template <class T> struct S {};
 S<int s; // error: expected '>' before 's'
 
-struct S { public int a; }; // error: expected a declaration before 'public'
+struct S { public int a; }; // error: expected ':' after 'public'
 
 struct S { __device__ virtual void f() = 1; }; // error: expected '0', 'default' or 'delete'
 

@@ -19,6 +19,10 @@ def doubling(first: str) -> str:
     return f"#define M0 {first}\n" + "".join(f"#define M{i + 1} M{i} M{i}\n" for i in range(60)) + "M60"
 
 
+def classes(step: str) -> str:
+    return "struct A0 { int x; };\n" + "".join(step.format(last=i, next=i + 1) for i in range(60))
+
+
 def constant(function: str) -> str:
     return f"constexpr long f(int n) {{ {function} }}\nconstexpr long x = f(60);"
 
@@ -46,6 +50,10 @@ CASES = [
         "struct S {};\ntemplate <class T> auto g(S s, T t) -> decltype(g(s, &t));\nusing T = decltype(g(S(), 0));",
         INSTANTIATIONS,
     ),
+    ("template <int N> __device__ int f() { return f<N + 1>(); }\n" + kernel("*p = f<0>();"), INSTANTIATIONS),
+    ("template <class... T> struct G : G<T..., T...> {};\n__device__ G<int> g;", "over the limit of 1048576"),
+    (classes("struct A{next} {{ A{last} a, b; }};") + kernel("*p = sizeof(A60);"), "the class is too large"),
+    (classes("struct B{last} : A{last} {{}}; struct A{next} : A{last}, B{last} {{}};"), "over the limit of 16384"),
     ("template <class T, T...> struct S;\n__make_integer_seq<S, long, 1L << 31> *s;", "at most 1048576 elements"),
     (constant("for (;;) n ^= 1;"), "steps"),
     (constant("return n ? f(n - 1) + f(n - 1) : 1;"), "steps"),
