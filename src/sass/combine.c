@@ -260,11 +260,13 @@ static bool is_unused(const Combiner *combiner, const SassOperand *result) {
 
 // Leaves out the carry, or the high word, that nothing uses.
 static SassInst *narrow(Combiner *combiner, SassInst *inst) {
-    if (inst->result_count != 2 || !inst->operands[0].value || !is_unused(combiner, &inst->operands[1])) return inst;
+    if (inst->result_count < 2 || !inst->operands[0].value) return inst;
+    for (unsigned i = 1; i < inst->result_count; i++)
+        if (!is_unused(combiner, &inst->operands[i])) return inst;
     if (inst->op != SASS_IADD3 && inst->op != SASS_LEA && (inst->op != SASS_IMAD_WIDE || inst->bits & SASS_EXTENDED))
         return inst;
     SassForm form = sass_form_of(inst);
-    form.p = (SassOperand){0};
+    form.p = form.q = (SassOperand){0};
     if (inst->op == SASS_IMAD_WIDE) {
         form.op = SASS_IMAD;
         form.bits = SASS_SIGNED;
@@ -272,6 +274,52 @@ static SassInst *narrow(Combiner *combiner, SassInst *inst) {
         form.d.width = form.c.width = 1;
     }
     return sass_replace(combiner->function, inst, &form);
+}
+
+// Whether this is a sum of two plain registers, of which one is `part` of a bare wide product. Gives the other.
+static bool adds_product(Combiner *combiner, const SassInst *sum, unsigned part, SassInst **product, SassValue *other) {
+    const SassOperand *sources = sum->operands + sum->result_count, *second = sass_operand(sum, SASS_SLOT_Y);
+    if (sum->op != SASS_IADD3 || !sum->operands->value || !sass_is_zero(sources[2]) || sass_operand(sum, SASS_SLOT_Q))
+        return false;
+    if ((second && (second->value || !second->negate)) || sass_operand(sum, SASS_SLOT_GUARD)) return false;
+    for (unsigned side = 0; side < 2; side++)
+        if (sources[side].kind != SASS_REGISTER || !sources[side].value || sources[side].negate) return false;
+    for (unsigned side = 0; side < 2; side++) {
+        const SassValueInfo *info = &combiner->function->values.items[sources[side].value];
+        *product = info->definition;
+        *other = sources[!side].value;
+        if ((*product)->op == SASS_IMAD_WIDE && !(*product)->bits && (*product)->operand_count == 5 &&
+            sass_is_zero((*product)->operands[4]) && (*product)->operands[part].value == sources[side].value &&
+            info->uses == 1 && info->block == combiner->block->index)
+            return true;
+    }
+    return false;
+}
+
+// Two steps of a carry chain that add the halves of one product become a wide multiply-add.
+static SassInst *combine_chain(Combiner *combiner, SassInst *const *place) {
+    SassInst *low = place[0], *product, *same;
+    SassValue addend[2];
+    if (low->result_count != 2 || !adds_product(combiner, low, 0, &product, &addend[0])) return low;
+    SassInst *high = place[1];
+    const SassOperand *carry = sass_operand(high, SASS_SLOT_X);
+    if (!carry || carry->negate || carry->value != low->operands[1].value ||
+        combiner->function->values.items[carry->value].uses != 1)
+        return low;
+    if (!adds_product(combiner, high, 1, &same, &addend[1]) || same != product || addend[1] == low->operands->value)
+        return low;
+    SassForm form = sass_form_of(product);
+    form.bits = low->bits;
+    form.p = sass_form_of(high).p;
+    form.x = sass_form_of(low).x;
+    form.c = (SassOperand){addend[0], SASS_REGISTER, .width = 2};
+    SassInst *both = sass_build(combiner->function, &form, low->location);
+    both->operands[0].value = low->operands->value;
+    both->operands[1].value = high->operands->value;
+    sass_operand(both, SASS_SLOT_C)[1].value = addend[1];
+    sass_note_definitions(combiner->function, both);
+    product->op = high->op = SASS_NOP;
+    return both;
 }
 
 static SassInst *combine(Combiner *combiner, SassInst *inst) {
@@ -302,7 +350,9 @@ void sass_combine(SassFunction *function) {
         combiner.position += LOAD_REACH;
         array_for_each (inst, insts) {
             combiner.position += sass_is_call(*inst) ? LOAD_REACH : 1;
+            if ((*inst)->op == SASS_NOP) continue;
             share_loads(&combiner, *inst);
+            if ((*inst)->op == SASS_IADD3) *inst = combine_chain(&combiner, inst);
             *inst = narrow(&combiner, *inst);
             for (SassInst *better; (better = combine(&combiner, *inst)); *inst = better)
                 combiner.absorbed->op = SASS_NOP;

@@ -70,7 +70,7 @@ SassInst *sass_replace(SassFunction *function, SassInst *old, const SassForm *fo
 
 SassInst *sass_rebuild(SassFunction *function, const SassInst *model, const SassForm *form) {
     SassInst *inst = build(function, NULL, form, model->location);
-    for (unsigned slot = SASS_SLOT_A; slot < SASS_SLOT_FREE; slot++) {
+    for (unsigned slot = 0; slot < SASS_SLOT_FREE; slot++) {
         const SassOperand *first = &form->slots[slot];
         for (unsigned i = 1; first->kind == SASS_REGISTER && i < first->width; i++)
             sass_operand(inst, slot)[i].value = sass_operand(model, first->slot)[i].value;

@@ -1,5 +1,5 @@
 // What selection and combining make of several operations gives the values that the operations give.
-// DEFINE: %{kernels} = joined_doubles nested_guards
+// DEFINE: %{kernels} = joined_doubles nested_guards long_sums carry_chain
 // RUN: %python %S/Inputs/agree.py %s %{kernels}
 // RUN: %if gpu %{ %python %S/Inputs/agree.py --gpu %s %{kernels} %}
 
@@ -30,4 +30,29 @@ extern "C" __global__ void nested_guards(unsigned *out) {
         y = places[128 + t];
     }
     out[t] = x * 1000 + y;
+}
+
+// Carries from comparisons, sums of three terms, and both halves of a product, near where they overflow.
+extern "C" __global__ void long_sums(unsigned *out) {
+    typedef unsigned long long Wide;
+    unsigned t = threadIdx.x, word = -(t % 5), other = t & 8 ? word * 0x9e3779b9 : t % 4;
+    Wide a = t & 1 ? -Wide(t % 3) : t * 0x9e3779b97f4a7c15, b = t & 2 ? ~a + t % 3 : a * a + word;
+    Wide sum = a + b, carried = sum + (word + other < word), three = a + (b ^ t) + other + (sum >= b);
+    Wide limb = Wide(word) * other + word + t;
+    unsigned __int128 product = (unsigned __int128)a * b + three;
+    out[t] = carried * 3 + (carried >> 32) + (carried < sum) + 2 * (a > sum);
+    out[64 + t] = three * 3 + (three >> 32) + limb * 5 + (limb >> 32);
+    out[128 + t] = product * 3 + (product >> 32);
+    out[192 + t] = (product >> 64) * 3 + (product >> 96);
+}
+
+extern "C" __global__ void carry_chain(unsigned *out) {
+    unsigned t = threadIdx.x, x = -(t % 3), y = t & 4 ? -t : t * 0x9e3779b9, a = ~t, b = -(t & 3), c = x, d = y, e = 0;
+    asm volatile("mad.lo.cc.u32 %0, %2, %3, %0; madc.hi.cc.u32 %1, %2, %3, %1;" : "+r"(a), "+r"(b) : "r"(x), "r"(y));
+    asm volatile("madc.lo.cc.u32 %0, %2, %3, %0; madc.hi.cc.u32 %1, %2, %3, %1;" : "+r"(c), "+r"(d) : "r"(y), "r"(~t));
+    asm volatile("addc.u32 %0, %0, 0;" : "+r"(e));
+    out[t] = a;
+    out[64 + t] = b;
+    out[128 + t] = c;
+    out[192 + t] = d * 2 + e;
 }

@@ -1,29 +1,6 @@
-// Selection of integer operations. A 64-bit value is two words; sums and products look through their operands for the
-// shapes of address arithmetic, which the wide multiply-add does at once. Patterns on single words wait for combine.c.
+// Selection of integer operations. A 64-bit value is two words; their sums and products are in sums.c. Patterns on
+// single words wait for combine.c.
 #include "sass/select/select.h"
-
-// A 64-bit value that is a word extended in one way, the other, or either.
-typedef struct {
-    SassOperand word;
-    bool is_signed, is_unsigned;
-} Narrow;
-
-static const IrInst *inst_of(const SassSelector *selector, IrValue value) { return ir_inst(selector->source, value); }
-static bool is_used_once(const SassSelector *selector, IrValue value) {
-    return selector->source->use_counts.items[value] == 1;
-}
-
-static SassWords wide_immediate(uint64_t bits) {
-    return (SassWords){sass_immediate((uint32_t)bits), sass_immediate((uint32_t)(bits >> 32))};
-}
-
-static Narrow narrow(const SassSelector *selector, IrValue value) {
-    const IrInst *inst = inst_of(selector, value);
-    SassWords words = sass_words(selector, value);
-    bool is_signed =
-        inst->op == IR_SIGN_EXTEND || (inst->op == IR_CONSTANT && ir_constant_signed(inst) == (int32_t)words.low.value);
-    return (Narrow){words.low, is_signed, sass_is_zero(words.high)};
-}
 
 static SassOperand shift(SassSelector *selector, uint64_t bits, SassOperand low, SassOperand amount, SassOperand high) {
     return SASS_VALUE(selector, SASS_SHF, bits, .a = low, .b = amount, .c = high);
@@ -36,89 +13,8 @@ static SassOperand shift_word(SassSelector *selector, IrOp op, SassOperand word,
                  amount, word);
 }
 
-static SassOperand sign_of(SassSelector *selector, SassOperand word) {
+SassOperand sass_sign_of(SassSelector *selector, SassOperand word) {
     return shift_word(selector, IR_ASHR, word, sass_immediate(31));
-}
-
-static SassWords multiply_words(SassSelector *selector, SassOperand a, SassOperand b, bool is_signed,
-                                SassWords addend) {
-    return sass_split(selector, SASS_PAIR(selector, SASS_IMAD_WIDE, is_signed ? SASS_SIGNED : 0, .a = a, .b = b,
-                                          .c = sass_pair(selector, addend.low, addend.high)));
-}
-
-static SassOperand multiply_add(SassSelector *selector, SassOperand a, SassOperand b, SassOperand addend) {
-    if (sass_is_zero(a) || sass_is_zero(b)) return addend;
-    return SASS_VALUE(selector, SASS_IMAD, SASS_SIGNED, .a = a, .b = b, .c = addend);
-}
-
-// Whether the value is a product of two words, which it then gives.
-static bool is_wide_product(const SassSelector *selector, IrValue value, Narrow *left, Narrow *right) {
-    const IrInst *inst = inst_of(selector, value);
-    if (inst->op == IR_SIGN_EXTEND || inst->op == IR_ZERO_EXTEND) {
-        *left = narrow(selector, value);
-        *right = (Narrow){sass_immediate(1), true, true};
-        return true;
-    }
-    if (inst->op != IR_MUL && inst->op != IR_SHL) return false;
-    *left = narrow(selector, inst->operands[0]);
-    if (inst->op == IR_MUL) {
-        *right = narrow(selector, inst->operands[1]);
-    } else {
-        SassOperand amount = sass_word(selector, inst->operands[1]);
-        if (amount.kind != SASS_IMMEDIATE || amount.value > 30) return false;
-        *right = (Narrow){sass_immediate(1U << amount.value), true, true};
-    }
-    return (left->is_signed && right->is_signed) || (left->is_unsigned && right->is_unsigned);
-}
-
-static SassWords multiply_wide(SassSelector *selector, IrValue product, SassWords addend) {
-    Narrow left, right;
-    if (is_wide_product(selector, product, &left, &right))
-        return multiply_words(selector, left.word, right.word, !(left.is_unsigned && right.is_unsigned), addend);
-    const IrValue *operands = inst_of(selector, product)->operands;
-    SassWords a = sass_words(selector, operands[0]), b = sass_words(selector, operands[1]);
-    SassWords result = multiply_words(selector, a.low, b.low, false, addend);
-    result.high = multiply_add(selector, a.low, b.high, multiply_add(selector, a.high, b.low, result.high));
-    return result;
-}
-
-// Adds `term` to `base` along with the work that makes it, if there is an instruction for that.
-static bool fuse_into_sum(SassSelector *selector, IrValue term, IrValue base, SassWords *sum) {
-    const IrInst *inst = inst_of(selector, term);
-    SassWords addend = sass_words(selector, base);
-    Narrow left, right;
-    if (inst->op == IR_ZERO_EXTEND && !sass_has_value(&addend.low)) return false;
-    if (is_wide_product(selector, term, &left, &right) ||
-        (inst->op == IR_MUL && is_used_once(selector, term) && inst_of(selector, base)->op != IR_CONSTANT &&
-         selector->blocks[inst->block] == selector->block)) {
-        *sum = multiply_wide(selector, term, addend);
-        return true;
-    }
-    if (inst->op != IR_SHL) return false;
-    SassOperand amount = sass_word(selector, inst->operands[1]);
-    if (amount.kind != SASS_IMMEDIATE || amount.value > 31) return false;
-    SassWords index = sass_words(selector, inst->operands[0]);
-    SassOperand carry = sass_new_values(selector->function, SASS_PREDICATE, 1);
-    uint64_t bits = SASS_LEA_SHIFT(amount.value);
-    sum->low = SASS_VALUE(selector, SASS_LEA, bits, .p = carry, .a = index.low, .b = addend.low);
-    sum->high = SASS_VALUE(selector, SASS_LEA, bits | SASS_HIGH | SASS_EXTENDED, .a = index.low, .b = addend.high,
-                           .c = index.high, .x = carry);
-    return true;
-}
-
-static SassWords add_wide(SassSelector *selector, IrValue left, IrValue right) {
-    SassWords sum;
-    if (fuse_into_sum(selector, right, left, &sum) || fuse_into_sum(selector, left, right, &sum)) return sum;
-    return sass_add_wide(selector, sass_words(selector, left), sass_words(selector, right));
-}
-
-static SassWords subtract_wide(SassSelector *selector, SassWords left, SassWords right) {
-    if (sass_is_immediate(right.low) && sass_is_immediate(right.high))
-        return sass_add_wide(selector, left, wide_immediate(-map_pair_key(right.high.value, right.low.value)));
-    if (right.low.kind == SASS_IMMEDIATE) right.low = sass_in_register(selector, right.low);
-    right.low = sass_negate(right.low);
-    right.high = sass_is_immediate(right.high) ? sass_immediate(~right.high.value) : sass_negate(right.high);
-    return sass_add_wide(selector, left, right);
 }
 
 static SassWords logic_wide(SassSelector *selector, unsigned table, SassWords a, SassWords b) {
@@ -126,43 +22,22 @@ static SassWords logic_wide(SassSelector *selector, unsigned table, SassWords a,
     return (SassWords){low, sass_logic(selector, table, a.high, b.high)};
 }
 
-static SassWords multiply_high_wide(SassSelector *selector, SassWords a, SassWords b, bool is_signed) {
-    SassOperand overflow = sass_new_values(selector->function, SASS_PREDICATE, 1);
-    SassOperand first = SASS_PAIR(selector, SASS_IMAD_WIDE, .a = a.high, .b = b.low, .c = sass_zero());
-    SassWords middle =
-        sass_split(selector, SASS_PAIR(selector, SASS_IMAD_WIDE, .p = overflow, .a = a.low, .b = b.high, .c = first));
-    SassOperand below = SASS_VALUE(selector, SASS_IMAD_HI, .a = a.low, .b = b.low, .c = sass_zero());
-    SassOperand carry =
-        SASS_TEST(selector, SASS_IADD3, .d = sass_zero(), .a = below, .b = middle.low, .c = sass_zero());
-    SassOperand addend =
-        sass_pair(selector, middle.high, sass_choose(selector, overflow, sass_immediate(1), sass_zero()));
-    SassWords result = sass_split(selector, SASS_PAIR(selector, SASS_IMAD_WIDE, SASS_EXTENDED, .a = a.high, .b = b.high,
-                                                      .c = addend, .x = carry));
-    for (unsigned side = 0; is_signed && side < 2; side++) { // a negative factor was read as 2^64 too large
-        SassOperand sign = sign_of(selector, side ? b.high : a.high);
-        result = subtract_wide(selector, result,
-                               logic_wide(selector, SASS_A & SASS_B, (SassWords){sign, sign}, side ? a : b));
-    }
-    return result;
-}
-
 static SassWords shift_wide(SassSelector *selector, IrValue value) {
-    const IrInst *inst = inst_of(selector, value);
+    const IrInst *inst = sass_source(selector, value);
     SassWords words = sass_words(selector, inst->operands[0]);
     SassOperand amount = sass_word(selector, inst->operands[1]);
     if (amount.kind == SASS_IMMEDIATE && amount.value >= 32) {
         SassOperand rest = sass_immediate(amount.value - 32);
         if (inst->op == IR_SHL) return (SassWords){sass_zero(), shift_word(selector, IR_SHL, words.low, rest)};
         SassOperand low = shift_word(selector, inst->op, words.high, rest);
-        return (SassWords){low, inst->op == IR_ASHR ? sign_of(selector, words.high) : sass_zero()};
+        return (SassWords){low, inst->op == IR_ASHR ? sass_sign_of(selector, words.high) : sass_zero()};
     }
     if (inst->op != IR_SHL) {
         uint64_t type = inst->op == IR_ASHR ? SASS_SHIFT_S64 : SASS_SHIFT_U64;
         SassOperand low = shift(selector, SASS_RIGHT | type, words.low, amount, words.high);
         return (SassWords){low, shift_word(selector, inst->op, words.high, amount)};
     }
-    Narrow left, right;
-    if (is_wide_product(selector, value, &left, &right)) return multiply_wide(selector, value, wide_immediate(0));
+    if (sass_is_wide_product(selector, value)) return sass_select_product(selector, value);
     SassOperand high = shift(selector, SASS_SHIFT_U64 | SASS_HIGH, words.low, amount, words.high);
     return (SassWords){shift_word(selector, IR_SHL, words.low, amount), high};
 }
@@ -194,14 +69,16 @@ static SassOperand test_bits(SassSelector *selector, unsigned table, SassOperand
 static SassOperand select_compare(SassSelector *selector, const IrInst *inst) {
     SassWords left = sass_words(selector, inst->operands[0]), right = sass_words(selector, inst->operands[1]);
     unsigned relation = inst->mode & IR_ORDERED;
+    SassOperand carry = sass_carry_for(selector, inst);
+    if (carry.kind) return carry;
     if (!sass_is_zero(right.low) || (right.high.kind && !sass_is_zero(right.high)))
         return sass_compare(selector, inst->mode, left, right);
     if (relation != IR_EQUAL && relation != IR_NOT_EQUAL) return sass_compare(selector, inst->mode, left, right);
-    const IrInst *tested = inst_of(selector, inst->operands[0]);
+    const IrInst *tested = sass_source(selector, inst->operands[0]);
     SassOperand is_set;
     if (left.high.kind && !sass_is_zero(left.high))
         is_set = test_bits(selector, SASS_A | SASS_B, left.low, left.high);
-    else if (tested->op == IR_AND && is_used_once(selector, inst->operands[0]))
+    else if (tested->op == IR_AND && sass_is_used_once(selector, inst->operands[0]))
         is_set = test_bits(selector, SASS_A & SASS_B, sass_word(selector, tested->operands[0]),
                            sass_word(selector, tested->operands[1]));
     else
@@ -223,17 +100,18 @@ static SassOperand predicate_logic(SassSelector *selector, IrOp op, SassOperand 
 
 // Loads give small integers extended with zeros, and can as well extend the sign.
 static SassOperand extend_small(SassSelector *selector, IrValue value, bool is_signed) {
-    const IrInst *inst = inst_of(selector, value);
+    const IrInst *inst = sass_source(selector, value);
     SassOperand word = sass_word(selector, value);
     if (inst->type == IR_I32) return word;
     if (inst->type == IR_I1)
         return sass_choose(selector, word, sass_immediate(is_signed ? UINT32_MAX : 1), sass_zero());
-    bool is_loaded = (inst->op == IR_RESULT ? inst_of(selector, inst->operands[0]) : inst)->op == IR_LOAD;
+    bool is_loaded = (inst->op == IR_RESULT ? sass_source(selector, inst->operands[0]) : inst)->op == IR_LOAD;
     if (!is_signed && is_loaded) return word;
     if (!is_signed)
         return sass_logic(selector, SASS_A & SASS_B, word, sass_immediate(bits_mask(ir_type_bits(inst->type))));
     SassInst *load = sass_has_value(&word) ? selector->function->values.items[word.value].definition : NULL;
-    if (inst->op == IR_LOAD && load && sass_unit_varies(sass_ops[load->op].unit) && is_used_once(selector, value)) {
+    if (inst->op == IR_LOAD && load && sass_unit_varies(sass_ops[load->op].unit) &&
+        sass_is_used_once(selector, value)) {
         load->bits |= SASS_AT(73, SASS_SIZE_S8);
         return word;
     }
@@ -243,7 +121,8 @@ static SassOperand extend_small(SassSelector *selector, IrValue value, bool is_s
 
 static SassWords extend(SassSelector *selector, const IrInst *inst) {
     SassWords result = {extend_small(selector, inst->operands[0], inst->op == IR_SIGN_EXTEND)};
-    if (inst->type == IR_I64) result.high = inst->op == IR_SIGN_EXTEND ? sign_of(selector, result.low) : sass_zero();
+    if (inst->type == IR_I64)
+        result.high = inst->op == IR_SIGN_EXTEND ? sass_sign_of(selector, result.low) : sass_zero();
     return result;
 }
 
@@ -260,10 +139,9 @@ static SassOperand leading_zeros(SassSelector *selector, SassWords words) {
 static SassOperand select_word(SassSelector *selector, const IrInst *inst, SassOperand a, SassOperand b) {
     SassOperand third = inst->count > 2 ? sass_word(selector, inst->operands[2]) : sass_zero();
     switch (inst->op) {
-    case IR_ADD:
     case IR_OFFSET: return sass_add(selector, a, b);
     case IR_SUB: return sass_add(selector, a, sass_negate(b));
-    case IR_MUL: return multiply_add(selector, a, b, sass_zero());
+    case IR_MUL: return sass_multiply_add(selector, a, b, sass_zero());
     case IR_SMUL_HIGH:
     case IR_UMUL_HIGH:
         return SASS_VALUE(selector, SASS_IMAD_HI, inst->op == IR_SMUL_HIGH ? SASS_SIGNED : 0, .a = a, .b = b,
@@ -292,14 +170,13 @@ static SassOperand select_word(SassSelector *selector, const IrInst *inst, SassO
 }
 
 static SassWords select_wide(SassSelector *selector, IrValue value, SassWords a, SassWords b) {
-    const IrInst *inst = inst_of(selector, value);
+    const IrInst *inst = sass_source(selector, value);
     switch (inst->op) {
-    case IR_ADD:
-    case IR_OFFSET: return add_wide(selector, inst->operands[0], inst->operands[1]);
-    case IR_SUB: return subtract_wide(selector, a, b);
-    case IR_MUL: return multiply_wide(selector, value, wide_immediate(0));
+    case IR_OFFSET: return sass_select_sum(selector, value);
+    case IR_SUB: return sass_subtract_wide(selector, a, b);
+    case IR_MUL:
     case IR_SMUL_HIGH:
-    case IR_UMUL_HIGH: return multiply_high_wide(selector, a, b, inst->op == IR_SMUL_HIGH);
+    case IR_UMUL_HIGH: return sass_select_product(selector, value);
     case IR_AND:
     case IR_OR:
     case IR_XOR: return logic_wide(selector, logic_table(inst->op), a, b);
@@ -312,7 +189,8 @@ static SassWords select_wide(SassSelector *selector, IrValue value, SassWords a,
     case IR_UMAX: return sass_choose_words(selector, sass_compare(selector, IR_GREATER | IR_UNSIGNED, a, b), a, b);
     case IR_ABS: {
         SassOperand is_negative = sass_compare(selector, IR_LESS, (SassWords){a.high}, (SassWords){sass_zero()});
-        return sass_choose_words(selector, is_negative, subtract_wide(selector, wide_immediate(0), a), a);
+        return sass_choose_words(selector, is_negative,
+                                 sass_subtract_wide(selector, (SassWords){sass_zero(), sass_zero()}, a), a);
     }
     case IR_REVERSE_BITS: {
         SassOperand low = SASS_VALUE(selector, SASS_BREV, .b = a.high);
@@ -324,10 +202,16 @@ static SassWords select_wide(SassSelector *selector, IrValue value, SassWords a,
 }
 
 void sass_select_integer(SassSelector *selector, IrValue value) {
-    const IrInst *inst = inst_of(selector, value);
+    const IrInst *inst = sass_source(selector, value);
     SassWords a = sass_words(selector, inst->operands[0]), *result = &selector->words[value];
     SassWords b = sass_words(selector, inst->count > 1 ? inst->operands[1] : 0);
     switch (inst->op) {
+    case IR_ADD:
+        if (inst->type == IR_I64 || selector->wants[value] == SASS_WANTS_CARRY)
+            *result = sass_select_sum(selector, value);
+        else
+            result->low = sass_add(selector, a.low, b.low);
+        break;
     case IR_BITCAST: *result = a; break;
     case IR_TRUNCATE: result->low = a.low; break;
     case IR_ZERO_EXTEND:

@@ -207,6 +207,7 @@ void sass_select(SassFunction *function) {
     array_extend(function->arena, &function->values, 1);
     make_blocks(&selector);
     place_slots(&selector);
+    sass_find_wants(&selector);
     start_block(&selector, 1);
     const SassWords *parameters = sass_select_entry(&selector);
     for (IrValue value = 1; value < ir_block(source, 1)->first; value++)

@@ -16,6 +16,9 @@ typedef struct {
     uint32_t position;
 } SassLoadedOperand;
 
+// What is needed of an IR instruction beside its own result.
+enum { SASS_WANTS_CARRY = 1, SASS_WANTS_WHOLE_PRODUCT };
+
 enum { SASS_RECENT_LOADS = 16, SASS_LOOP_LOADS = 8 };
 
 typedef struct {
@@ -32,6 +35,8 @@ typedef struct {
     SassWords *words; // by IR value; for a tuple, `low.value` is where its elements start
     Array(SassWords) elements;
     Array(SassOperand) parts; // a SASS_TUPLE operand is `width` of these, from `value`
+    uint8_t *wants;           // by IR value
+    Map carries;              // of the sums that want theirs
     uint32_t *slot_offsets;
     SassWords return_address;
     bool flushes; // the float operation being selected flushes its operands
@@ -44,6 +49,14 @@ typedef struct {
     SassValue *replacements;
     uint32_t replaceable;
 } SassSelector;
+
+static inline const IrInst *sass_source(const SassSelector *selector, IrValue value) {
+    return ir_inst(selector->source, value);
+}
+
+static inline bool sass_is_used_once(const SassSelector *selector, IrValue value) {
+    return selector->source->use_counts.items[value] == 1;
+}
 
 // Reading and defining IR values. Results may be any operands, so a value that needs no instruction gets none.
 static inline SassWords sass_words(const SassSelector *selector, IrValue value) { return selector->words[value]; }
@@ -91,6 +104,20 @@ SassOperand sass_add(SassSelector *selector, SassOperand left, SassOperand right
 SassOperand sass_logic(SassSelector *selector, unsigned table, SassOperand a, SassOperand b);
 SassOperand sass_choose(SassSelector *selector, SassOperand test, SassOperand if_true, SassOperand if_false);
 SassWords sass_add_wide(SassSelector *selector, SassWords left, SassWords right);
+SassWords sass_subtract_wide(SassSelector *selector, SassWords left, SassWords right);
+SassOperand sass_multiply_add(SassSelector *selector, SassOperand a, SassOperand b, SassOperand addend);
+SassOperand sass_sign_of(SassSelector *selector, SassOperand word);
+
+// sums.c
+void sass_find_wants(SassSelector *selector);
+// Of 64 bits, or one that wants its carry.
+SassWords sass_select_sum(SassSelector *selector, IrValue value);
+// Either half of a product of 64-bit values, or a shift that is a wide product.
+SassWords sass_select_product(SassSelector *selector, IrValue value);
+// Whether a 64-bit value is a product of two words.
+bool sass_is_wide_product(const SassSelector *selector, IrValue value);
+// The outcome of a comparison that only asks for the carry of a sum; otherwise absent.
+SassOperand sass_carry_for(const SassSelector *selector, const IrInst *compare);
 
 // An IR_SELECT of F32, which may apply the modifiers of its operands.
 SassOperand sass_choose_float(SassSelector *selector, const IrInst *select);
