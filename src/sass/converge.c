@@ -6,8 +6,8 @@
 // waiters go on.
 //
 // A barrier belongs to the whole warp. While some lanes wait inside a region for the others, at a shuffle say, those
-// may pass through other regions, which must then not have the same barrier. So regions in which lanes may wait take
-// turns with the upper barriers, and the rest share the lower ones.
+// may pass through other regions, which must then not have the same barrier. So a region in which lanes may wait gets
+// an upper barrier that no callee has, nor any region since the warp was last together. The rest share the lower ones.
 //
 // The regions also show where a warp is whole, and there WARPSYNC is dropped. Linear, since at most 14 regions overlap.
 #include "sass/passes.h"
@@ -35,7 +35,8 @@ typedef struct {
     Array(Edge) edges;      // forward edges that may pass over the current block
     uint32_t busy_until[SASS_CALL_BARRIER];
     int64_t last_spin, last_wait; // blocks
-    unsigned upper_turn;
+    unsigned upper_turn, callee_barriers;
+    bool table_may_wait;
 } Convergence;
 
 static bool is_unknown_call(const SassInst *inst) { return sass_clobbered_registers(inst) == SASS_RZ; }
@@ -47,9 +48,19 @@ static bool may_spin(const SassInst *inst) {
     return inst->op == SASS_CALL ? !inst->callee->is_compiled || inst->callee->may_spin : inst->op == SASS_CALL_TABLE;
 }
 
-static bool may_wait(const SassInst *inst) {
-    if (inst->op == SASS_CALL) return !inst->callee->is_compiled || inst->callee->may_wait;
-    return inst->op == SASS_CALL_TABLE || inst->op == SASS_WARPSYNC || inst->op == SASS_WARPSYNC_ALL;
+static bool callee_may_wait(const SassFunction *callee) { return !callee->is_compiled || callee->may_wait; }
+
+static bool may_wait(const Convergence *convergence, const SassInst *inst) {
+    if (inst->op == SASS_CALL) return callee_may_wait(inst->callee);
+    if (inst->op == SASS_CALL_TABLE) return convergence->table_may_wait;
+    return inst->op == SASS_WARPSYNC || inst->op == SASS_WARPSYNC_ALL;
+}
+
+static void survey_callees(Convergence *convergence) {
+    const SassFunction *function = convergence->function;
+    array_for_each (callee, &function->callees) convergence->callee_barriers |= (*callee)->barrier_mask;
+    for (uint32_t i = 0; function->calls_table && i < function->module->table.count; i++)
+        convergence->table_may_wait |= callee_may_wait(function->module->table.items[i]);
 }
 
 static bool never_returns(const Convergence *convergence, const SassBlock *block) {
@@ -128,11 +139,18 @@ static void add_region(Convergence *convergence, SassBlock *start, SassBlock *en
 
 // SASS_CALL_BARRIER if none is free.
 static unsigned choose_barrier(Convergence *convergence, const SassBlock *start) {
-    unsigned end = convergence->function->is_reentrant ? SASS_SCRATCH_BARRIERS : SASS_CALL_BARRIER, half = end / 2;
-    bool waits = convergence->last_wait > start->index;
-    for (unsigned i = 0; i < half; i++) {
-        unsigned barrier = waits ? half + convergence->upper_turn++ % half : i;
-        if (convergence->busy_until[barrier] <= start->index) return barrier;
+    enum { FIRST_UPPER = SASS_CALL_BARRIER / 2, UPPER_COUNT = SASS_CALL_BARRIER - FIRST_UPPER };
+    const SassFunction *function = convergence->function;
+    if (convergence->last_wait <= start->index) {
+        for (unsigned barrier = 0; barrier < (function->is_reentrant ? SASS_SCRATCH_BARRIERS : FIRST_UPPER); barrier++)
+            if (convergence->busy_until[barrier] <= start->index) return barrier;
+        return SASS_CALL_BARRIER;
+    }
+    uint32_t together_at = function->source->is_kernel ? MIN(start->index, convergence->open_splits.items[0]) : 0;
+    for (unsigned i = 0; i < UPPER_COUNT && !function->is_reentrant; i++) {
+        unsigned barrier = FIRST_UPPER + convergence->upper_turn++ % UPPER_COUNT;
+        if (convergence->busy_until[barrier] <= together_at && !(convergence->callee_barriers >> barrier & 1))
+            return barrier;
     }
     return SASS_CALL_BARRIER;
 }
@@ -156,8 +174,11 @@ static void consider_region(Convergence *convergence, SassBlock *block) {
     if (convergence->last_spin <= start->index) convergence->facts[block->index].start = start;
 }
 
-bool sass_rejoins_after(const SassFunction *function, const SassInst *inst) {
+// All calls share one barrier, so one in which lanes may wait has it only if no others can be elsewhere.
+static bool can_rejoin_after(const Convergence *convergence, const SassInst *inst) {
+    const SassFunction *function = convergence->function;
     if (function->is_reentrant || (inst->op != SASS_CALL && inst->op != SASS_CALL_TABLE)) return false;
+    if (may_wait(convergence, inst) && (convergence->open_splits.count || !function->source->is_kernel)) return false;
     return inst->op == SASS_CALL_TABLE ||
            (!inst->callee->keeps_whole && !(inst->callee->barrier_mask >> SASS_CALL_BARRIER & 1));
 }
@@ -168,8 +189,9 @@ static void note_calls_and_spins(Convergence *convergence, SassBlock *block) {
     bool spins = false;
     array_for_each (inst, &block->insts) {
         spins |= may_spin(*inst);
-        if (may_wait(*inst)) convergence->last_wait = block->index;
-        if (sass_rejoins_after(function, *inst)) changed |= 1 << SASS_CALL_BARRIER;
+        if (may_wait(convergence, *inst)) convergence->last_wait = block->index;
+        (*inst)->rejoins = can_rejoin_after(convergence, *inst);
+        if ((*inst)->rejoins) changed |= 1 << SASS_CALL_BARRIER;
         if (sass_is_call(*inst)) changed |= is_unknown_call(*inst) ? bits_mask(SASS_SCRATCH_BARRIERS) : 0;
         if ((*inst)->op == SASS_CALL || (*inst)->op == SASS_DETOUR) changed |= (*inst)->callee->barrier_mask;
         if (sass_is_call(*inst) && may_spin(*inst)) convergence->last_spin = block->index;
@@ -230,6 +252,7 @@ static void drop_needless_syncs(SassFunction *function, SassBlock *block) {
 void sass_converge(SassFunction *function) {
     Convergence convergence = {function, arena_new_array(function->arena, BlockFacts, function->blocks.count),
                                .last_spin = -1, .last_wait = -1};
+    survey_callees(&convergence);
     gather_facts(&convergence);
     array_for_each (each, &function->blocks) {
         SassBlock *block = *each;

@@ -101,12 +101,11 @@ static void lower_reduction(Lowering *lowering, const SassInst *inst) {
 
 static void lower_call(Lowering *lowering, const SassInst *inst) {
     const SassOperand *address = sass_operand(inst, SASS_SLOT_A);
-    bool rejoins = sass_rejoins_after(lowering->function, inst);
-    if (rejoins) add_barrier(lowering, SASS_BSSY, SASS_CALL_BARRIER);
+    if (inst->rejoins) add_barrier(lowering, SASS_BSSY, SASS_CALL_BARRIER);
     ADD(lowering, SASS_LEPC,
         .d = register_pair(inst->op == SASS_CALL_SYSTEM ? SASS_SYSTEM_RETURN_ADDRESS : SASS_RETURN_ADDRESS));
     ADD(lowering, inst->op, .a = address ? physical(*address) : (SassOperand){0})->callee = inst->callee;
-    if (rejoins) add_barrier(lowering, SASS_BSYNC, SASS_CALL_BARRIER);
+    if (inst->rejoins) add_barrier(lowering, SASS_BSYNC, SASS_CALL_BARRIER);
 }
 
 static void move_stack_pointer(Lowering *lowering, int32_t bytes) {

@@ -71,6 +71,7 @@ typedef struct {
     bool is_incoming : 1;  // `offset` counts from the top of the frame
     bool is_spill : 1;     // a MOVE that stores a value where it is evicted; later, an access of one slot
     bool is_last_load : 1; // a MOVE after which its slot is free
+    bool rejoins : 1;      // a call that may scatter the lanes, with a barrier of its own around it
     uint32_t operand_count;
     uint64_t bits; // modifiers; see SASS_AT
     union {

@@ -36,8 +36,6 @@ void sass_remove_dead_code(SassFunction *function);
 void sass_combine(SassFunction *function);
 // Makes diverged lanes meet again, and drops the warp synchronizations that this makes needless.
 void sass_converge(SassFunction *function);
-// Whether this is a call that may scatter the lanes, and has a barrier of its own around it.
-bool sass_rejoins_after(const SassFunction *function, const SassInst *inst);
 // Keeps in general registers the predicates that do not fit in their own file.
 void sass_demote_predicates(SassFunction *function);
 // Fills in live_in.

@@ -1,5 +1,5 @@
 // Lanes that part must meet again, whatever the shape of the control flow, and none may wait for ever.
-// DEFINE: %{kernels} = nested gotos early_exit dense_switch sparse_switch halves spin_lock deep
+// DEFINE: %{kernels} = nested gotos early_exit dense_switch sparse_switch halves spin_lock deep stragglers
 // RUN: %python %S/Inputs/agree.py %s %{kernels}
 // RUN: %if gpu %{ %python %S/Inputs/agree.py --gpu %s %{kernels} %}
 
@@ -104,5 +104,26 @@ template <int Depth> __device__ __forceinline__ void descend(unsigned &x, unsign
 extern "C" __global__ void deep(unsigned *out) {
     unsigned x = threadIdx.x;
     descend<0>(x, out);
+    out[threadIdx.x] = finish(x);
+}
+
+__device__ __noinline__ unsigned halve(unsigned x) { return x / 2; }
+__device__ __noinline__ unsigned triple(unsigned x) { return x * 3; }
+__device__ unsigned (*steps[])(unsigned) = {halve, triple};
+
+// Some lanes leave at once, so they are back in the caller while the others have regions still to go through.
+__device__ __noinline__ unsigned scatter(unsigned x, unsigned *out) {
+    if (x % 3 == 0) return x;
+#pragma unroll
+    for (int i = 0; i < 8; i++) {
+        if (x >> i & 1) out[64 + threadIdx.x] += x = steps[x & 1](x + i);
+        if (x == 1000) return 1;
+    }
+    return x;
+}
+
+extern "C" __global__ void stragglers(unsigned *out) {
+    unsigned x = scatter(threadIdx.x, out);
+    if (threadIdx.x % 32 < 20) x += __shfl_xor_sync(0xfffff, x, 1);
     out[threadIdx.x] = finish(x);
 }
