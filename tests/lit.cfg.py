@@ -7,6 +7,7 @@ A RUN line finds briskcc, the programs of tests/tools, FileCheck, not and split-
     %python    this Python                 %cc      the C compiler, with the build's sanitizer flags
     %emulate   `%emulate FLAGS FILE.cu` builds with -deviceemu and runs the program
     %same      `... | %same FILE.expected` compares words, and floats within rounding
+    %api_client -o PROGRAM   builds the test itself against the C API
 
 REQUIRES lines may name: gpu, nvcc, ptxas, nvdisasm, cuobjdump, nvrtc (NVIDIA's), clang, cmake, csmith, chromium,
 sanitizer, and the Python packages cupy and tinygrad.
@@ -67,6 +68,7 @@ config.available_features |= {name for name, found in features.items() if found}
 
 python = shlex.quote(sys.executable)
 config.substitutions += [
+    ("%api_client", "%cc -I%root/include %s %build/libbrisk_core.a -lm -pthread -ldl"),
     ("%build", str(build)),
     ("%cuda", str(cuda)),
     ("%cases", str(tests / "cases")),

@@ -1,7 +1,7 @@
 // Later compiles reuse the state after the first #includes exactly when nothing has changed, and give the same bytes as
 // a compile from scratch. Reuse shows in that the header is not opened.
 // RUN: rm -rf %t && mkdir -p %t/first %t/second %t/here %t/there && cd %t
-// RUN: %cc -I%root/include %s %build/libbrisk_core.a -Wl,--wrap=open -lm -lpthread -ldl -o reuse && ./reuse
+// RUN: %api_client -Wl,--wrap=open -o reuse && ./reuse
 #include "brisk.h"
 
 #include <pthread.h>
