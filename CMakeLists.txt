@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.21)
 project(Brisk VERSION 0.1.0 LANGUAGES C DESCRIPTION "An optimizing CUDA C++ compiler")
 
 set(BRISK_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
-option(BRISK_WERROR "Make warnings errors" ON)
+option(BRISK_WERROR "Make warnings errors, as CI does" OFF)
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Release or Debug" FORCE)
 endif()

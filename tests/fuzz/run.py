@@ -26,7 +26,7 @@ LONGEST_TEXT = 8192
 
 def build_targets(targets: list[str], build: Path, jobs: int) -> None:
     configure = ["-DCMAKE_C_COMPILER=clang", "-DCMAKE_BUILD_TYPE=Debug", "-DCMAKE_C_FLAGS_DEBUG=-O1 -g1"]
-    configure += ["-DBRISK_WERROR=OFF", "-DBRISK_SANITIZE=address,undefined,fuzzer-no-link"]
+    configure += ["-DBRISK_SANITIZE=address,undefined,fuzzer-no-link"]
     subprocess.run(["cmake", "-S", ROOT, "-B", build, *configure], check=True, stdout=subprocess.DEVNULL)
     subprocess.run(["cmake", "--build", build, "--target", "brisk_core", "-j", str(jobs)], check=True)
     flags = ["-g1", "-O1", "-D_GNU_SOURCE", "-fsanitize=address,undefined,fuzzer", f"-I{ROOT}/src", f"-I{ROOT}/include"]
