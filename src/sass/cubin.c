@@ -12,7 +12,9 @@ enum {
     SECTION_INFO = SHT_LOPROC,
     SECTION_CALLS = SHT_LOPROC + 1,
     SECTION_COMPATIBILITY = SHT_LOPROC + 0x86,
+    SYMBOL_IS_MANAGED = 0x4,
     SYMBOL_IS_ENTRY = 0x10,
+    FEW_PARAMETER_BYTES = 4096,
     RELOCATION_ADDRESS = 2,
     RELOCATION_GENERIC = 4,
     NAMES = 1,
@@ -35,6 +37,7 @@ typedef enum {
     ATTRIBUTE_BRANCH_TARGETS = 0x34,
     ATTRIBUTE_WORKAROUNDS = 0x36,
     ATTRIBUTE_API_VERSION = 0x37,
+    ATTRIBUTE_LARGE_PARAMETER = 0x45,
     ATTRIBUTE_SYSTEM_CALLS = 0x46,
     ATTRIBUTE_BARRIERS = 0x4c,
 } Attribute;
@@ -192,18 +195,26 @@ static uint32_t section_of(const Writer *writer, const IrGlobal *global) {
                                               : writer->zeroed;
 }
 
-static void add_symbols(Writer *writer) {
-    SassModule *module = writer->module;
+static void add_variable_symbols(Writer *writer, bool are_managed) {
+    const SassModule *module = writer->module;
     for (IrGlobalId id = 1; id < module->source->globals.count; id++) {
         const IrGlobal *global = module->source->globals.items[id];
-        if (global->is_dropped || global->space == IR_SPACE_SHARED) continue;
-        writer->global_symbols[id] = add_symbol(writer, "", global->name,
-                                                (Elf64_Sym){.st_info = ELF64_ST_INFO(STB_LOCAL, STT_OBJECT),
-                                                            .st_shndx = section_of(writer, global),
-                                                            .st_value = module->global_offsets[id],
-                                                            .st_size = global->size});
+        if (global->is_dropped || global->space == IR_SPACE_SHARED || global->is_managed != are_managed) continue;
+        Elf64_Sym symbol = {.st_info = ELF64_ST_INFO(are_managed ? STB_GLOBAL : STB_LOCAL, STT_OBJECT),
+                            .st_other = are_managed ? SYMBOL_IS_MANAGED : 0,
+                            .st_shndx = section_of(writer, global),
+                            .st_value = module->global_offsets[id],
+                            .st_size = global->size};
+        writer->global_symbols[id] = add_symbol(writer, "", global->name, symbol);
     }
+}
+
+// The local ones come first.
+static void add_symbols(Writer *writer) {
+    SassModule *module = writer->module;
+    add_variable_symbols(writer, false);
     section(writer, SYMBOLS)->header.sh_info = (uint32_t)(bytes_of(writer, SYMBOLS)->length / sizeof(Elf64_Sym));
+    add_variable_symbols(writer, true);
     for (uint32_t i = 0; i < module->images.count; i++) {
         const SassImage *image = &module->images.items[i];
         uint32_t code = section(writer, writer->info_sections[i])->header.sh_info;
@@ -307,15 +318,16 @@ static void add_bounds(Text *info, Attribute attribute, const uint32_t *threads)
 
 static void add_parameters(Writer *writer, Text *info, const IrSignature *signature) {
     uint32_t *offsets = arena_new_array(&writer->context->scratch, uint32_t, signature->parameter_count), ordinal = 0;
-    sass_place_parameters(signature, offsets);
+    bool are_large = sass_place_parameters(signature, offsets) > FEW_PARAMETER_BYTES;
     for (uint32_t i = 0; i < signature->parameter_count; i++)
         ordinal += signature->parameters[i].passing != IR_PASS_NEXT;
     for (uint32_t i = signature->parameter_count; i--;) {
         const IrParameter *parameter = &signature->parameters[i];
         if (parameter->passing == IR_PASS_NEXT) continue;
         uint32_t offset = offsets[i] - (parameter->passing == IR_PASS_FIRST ? parameter->offset : 0);
-        add_list(info, ATTRIBUTE_PARAMETER,
-                 (const uint32_t[]){0, --ordinal | offset << 16, sass_parameter_size(parameter) << 18 | 0x1f000}, 3);
+        uint32_t size = sass_parameter_size(parameter);
+        add_list(info, are_large ? ATTRIBUTE_LARGE_PARAMETER : ATTRIBUTE_PARAMETER,
+                 (const uint32_t[]){0, --ordinal | offset << 16, are_large ? size : size << 18 | 0x1f000}, 3);
     }
 }
 

@@ -2,7 +2,8 @@
 #include "sass/expand/expand.h"
 #include "sass/module.h"
 
-enum { PARAMETER_BYTES = 4096, KERNELS = 16000, FRAME_BYTES = 1 << 22 }; // an ELF file has at most 65,279 sections
+enum { PARAMETER_BYTES = 32000 };                // an offset in a bank has 15 bits and a sign
+enum { KERNELS = 16000, FRAME_BYTES = 1 << 22 }; // an ELF file has at most 65,279 sections
 
 static bool is_system_function(const Context *context, Name name) {
     static const char *const names[] = {"vprintf", "__assertfail", "malloc", "free"};
@@ -44,7 +45,7 @@ static SassRefusal refuse_function(const IrModule *module, const IrFunction *fun
     if (function->bounds.cluster_size[0] || function->bounds.max_cluster_blocks)
         return (SassRefusal){"thread block clusters", function->location};
     if (function->is_kernel && sass_place_parameters(&function->signature, NULL) > PARAMETER_BYTES)
-        return (SassRefusal){"over 4096 bytes of kernel parameters", function->location};
+        return (SassRefusal){"over 32,000 bytes of kernel parameters", function->location};
     for (IrValue value = 1; value < function->insts.count; value++) {
         const IrInst *inst = ir_inst(function, value);
         const char *what = refuse_inst(module, function, inst);
@@ -54,7 +55,6 @@ static SassRefusal refuse_function(const IrModule *module, const IrFunction *fun
 }
 
 static const char *refuse_global(const IrModule *module, const IrGlobal *global) {
-    if (global->is_managed) return describe(module->context, "the managed variable", global->name);
     if (global->is_external && global->space != IR_SPACE_SHARED)
         return describe(module->context, "the external variable", global->name);
     array_for_each (relocation, &global->relocations) {

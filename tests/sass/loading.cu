@@ -15,6 +15,7 @@ struct Mixed {
 
 __device__ int zeroed[4], filled[4] = {5, 6, 7, 8};
 __device__ int *pointer = &filled[2];
+__managed__ int counted = 30, unset;
 __constant__ int table[4] = {10, 20, 30, 40};
 
 __global__ void store(int *out) { out[threadIdx.x] = threadIdx.x; }
@@ -22,6 +23,13 @@ __global__ void store(int *out) { out[threadIdx.x] = threadIdx.x; }
 __global__ void parameters(int *out, char c, Mixed m, long long wide) {
     out[threadIdx.x] = c + m.small + int(m.real) + m.words[threadIdx.x % 3] + int(wide >> 32);
 }
+
+struct Large {
+    int words[7000];
+};
+
+__global__ void large(int *out, Large large, int last) { out[threadIdx.x] = large.words[threadIdx.x * 111] + last; }
+__global__ void managed(int *out) { out[threadIdx.x] = counted + threadIdx.x, unset = 9; }
 
 __global__ void variables(int *out) { out[threadIdx.x] = zeroed[threadIdx.x % 4] + filled[threadIdx.x % 4] + *pointer; }
 __global__ void constants(int *out) { out[threadIdx.x] = table[threadIdx.x % 4] + table[1]; }
@@ -81,6 +89,20 @@ int main(int count, char **arguments) {
     step("store", [&] { store<<<1, 64>>>(out); });
     // CHECK: parameters: status 0 0, 114 214 314 114
     step("parameters", [&] { parameters<<<1, 64>>>(out, -2, Mixed{3, 4.5, {100, 200, 300}}, 9LL << 32); });
+    // CHECK: large: status 0 0, 5 116 227 6998
+    step("large", [&] {
+        static Large value;
+        for (int i = 0; i < 7000; i++) value.words[i] = i;
+        large<<<1, 64>>>(out, value, 5);
+    });
+    // CHECK: managed: status 0 0, 40 41 42 103
+    step("managed", [&] {
+        counted++;
+        managed<<<1, 64>>>(out);
+        cudaDeviceSynchronize();
+        counted += unset;
+        managed<<<1, 64>>>(out);
+    });
     // CHECK: variables: status 0 0, 12 13 14 15
     step("variables", [&] { variables<<<1, 64>>>(out); });
     // CHECK: constants: status 0 0, 30 40 50 60

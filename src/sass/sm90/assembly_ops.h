@@ -56,5 +56,7 @@
     /* Threads. */ \
     X(MATCH,    0x3a1, NEAR, SASS_CONVERGENT, SASS_NO_P | SASS_BIT(79), "MATCH.ANY{73:|.U64} d, a") \
     X(B2R,      0x31c, NEAR, SASS_ORDERED | SASS_CONVERGENT, SASS_NO_P | SASS_BIT(78), "B2R.RESULT d, p") \
+    X(ACQBULK,  0x82e, CONTROL, SASS_PINNED, 0, "ACQBULK") /* waits for the grids that this one depends on */ \
+    X(PREEXIT,  0x82d, CONTROL, SASS_PINNED, 0, "PREEXIT") /* lets those that depend on it start */ \
     X(NANOSLEEP, 0x35d, CONTROL, SASS_PINNED, SASS_TRUE_X, "NANOSLEEP b")
 // clang-format on
