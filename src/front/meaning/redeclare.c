@@ -321,14 +321,15 @@ static Decl *wrap_in_template(Front *front, Decl *entity, const DeclarationForm 
     return form->parameters ? template_new(front, form->parameters, entity) : entity;
 }
 
-// A friend that a template declares without defining it, or that names a specialization, matters only for access,
-// which goes by its name.
+// A friend with a qualifier or template arguments matters only for access, which goes by its name. So does a function
+// template that a class template declares without defining it.
 static Decl *declare_friend_function(Front *front, Decl *function, const DeclarationForm *form) {
     Decl *record = front->context_decl, *space = decl_enclosing(record, DECL_NAMESPACE);
     function->parent = space;
     function->access = ACCESS_PUBLIC;
     function->function.friend_of = form->is_definition ? record : NULL;
-    bool is_entered = !record->is_templated && !form->owner && !form->name->qualifier && !form->name->arguments;
+    bool is_plain = !form->owner && !form->name->qualifier && !form->name->arguments;
+    bool is_entered = is_plain && !record->is_templated;
     Decl *found = is_entered ? find_in_namespace(front, space, function, form) : NULL;
     if (found) {
         decl_list_add(front, &record->record.friends, found);
@@ -337,7 +338,7 @@ static Decl *declare_friend_function(Front *front, Decl *function, const Declara
     Decl *decl = wrap_in_template(front, function, form);
     if (front->keeper && front->keeper->text) return function;
     decl->is_templated = record->is_templated;
-    decl->is_hidden_friend = is_entered || form->is_definition;
+    decl->is_hidden_friend = is_entered || form->is_definition || (is_plain && !form->parameters);
     decl_list_add(front, &record->record.friends, decl);
     if (is_entered) decl_list_add(front, hidden_friends(front, space, function->name, true), decl);
     return function;

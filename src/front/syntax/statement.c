@@ -63,7 +63,12 @@ static void parse_simple_statement(Parser *parser) {
         parse_declaration(parser, PLACE_BLOCK);
         return;
     }
+    uint32_t errors = parser->front->error_count;
     stmt_expression(parser->front, parse_expression(parser));
+    bool goes_on = parser->kind != TOKEN_SEMICOLON && parser->kind != TOKEN_RIGHT_BRACE &&
+                   !(parser->at->flags & TOKEN_STARTS_LINE);
+    if (parser->front->error_count > errors && goes_on)
+        parser_give_up(parser); // most likely it began with a misspelled keyword
     parser_expect(parser, TOKEN_SEMICOLON);
 }
 

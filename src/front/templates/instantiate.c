@@ -419,20 +419,30 @@ DeclList instantiate_members_named(Front *front, Decl *record, Name name, Lookup
     return scope_find(front, record->record.scope, name, kind);
 }
 
-// If the namespace declares the function that a friend defines, the two are one.
-static Decl *unite_friend(Front *front, Decl *friend) {
-    DeclList declared = scope_find(front, friend->parent->members, friend->name, LOOKUP_ORDINARY);
+static Decl *find_same_function(Front *front, DeclList declared, const Decl *friend) {
     for (uint32_t i = 0; i < declared.count; i++) {
         Decl *other = declared.items[i];
-        if (other->kind != DECL_FUNCTION || function_has_definition(front, other) ||
-            !type_same_signature(front, other->type, friend->type))
-            continue;
-        other->pattern = friend->pattern;
-        other->substitution = friend->substitution;
-        other->function.friend_of = friend->function.friend_of;
-        return other;
+        if (other->kind == DECL_FUNCTION && type_same_signature(front, other->type, friend->type)) return other;
     }
-    return friend;
+    return NULL;
+}
+
+// A friend is one with the namespace's function of the same signature. One that is only declared waits for that.
+static Decl *unite_friend(Front *front, Decl *friend) {
+    bool is_defined = function_has_definition(front, friend) || friend->function.is_deleted;
+    DeclList *hidden = hidden_friends(front, friend->parent, friend->name, !is_defined);
+    Decl *other =
+        find_same_function(front, scope_find(front, friend->parent->members, friend->name, LOOKUP_ORDINARY), friend);
+    if (!other && hidden) other = find_same_function(front, *hidden, friend);
+    if (!is_defined) {
+        if (!other) decl_list_add(front, hidden, friend);
+        return other ? other : friend;
+    }
+    if (!other || function_has_definition(front, other)) return friend;
+    other->pattern = friend->pattern;
+    other->substitution = friend->substitution;
+    other->function.friend_of = friend->function.friend_of;
+    return other;
 }
 
 Decl *instantiate_friend(Front *front, Decl *record, uint32_t index) {

@@ -58,3 +58,13 @@ enum Wide { small = -1, big = 0x80000000 };
 enum __attribute__((packed)) Tiny { one = 200 };
 static_assert(third == 6 && (char)Scoped::next == 'b' && sizeof(Wide) == 8 && sizeof(Tiny) == 1);
 static_assert(same<__underlying_type(Plain), unsigned>);
+
+// A friend that a class template only declares is found through its arguments, and may be defined later.
+template <class T = int> struct Befriending {
+    friend __device__ char operator%(const Befriending<> &, void *);
+    friend __device__ constexpr int weight(Befriending);
+};
+static_assert(sizeof(Befriending<>() % nullptr) == 1 && sizeof(weight(Befriending<char>())) == 4);
+__device__ constexpr int weight(Befriending<char>) { return 3; }
+__device__ constexpr int weight(Befriending<long>) { return 4; }
+static_assert(weight(Befriending<char>()) == 3 && weight(Befriending<long>()) == 4);
