@@ -33,6 +33,7 @@ function(brisk_provide_wheels)
   file(REMOVE_RECURSE ${brisk_wheels} ${brisk_wheels}.partial)
   execute_process(COMMAND ${Python3_EXECUTABLE} -m pip install --quiet --no-deps --target ${brisk_wheels}.partial
                           --requirement ${PROJECT_SOURCE_DIR}/cmake/toolkit-wheels.txt COMMAND_ERROR_IS_FATAL ANY)
+  file(CREATE_LINK lib ${brisk_wheels}.partial/nvidia/cu13/lib64 SYMBOLIC) # where the wheels' nvcc looks
   file(RENAME ${brisk_wheels}.partial ${brisk_wheels})
 endfunction()
 

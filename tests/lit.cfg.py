@@ -10,7 +10,7 @@ A RUN line finds briskcc, the programs of tests/tools, FileCheck, not and split-
     %api_client -o PROGRAM   builds the test itself against the C API
 
 REQUIRES lines may name: gpu, nvcc, ptxas, nvdisasm, cuobjdump, nvrtc (NVIDIA's), clang, cmake, csmith, chromium,
-sanitizer, and the Python packages cupy and tinygrad.
+curand, sanitizer, and the Python packages cupy and tinygrad.
 """
 
 import importlib.util
@@ -58,6 +58,7 @@ features = {program: shutil.which(program, path=path) for program in programs}
 features |= {package: importlib.util.find_spec(package) for package in ("cupy", "tinygrad")}
 features |= {
     "clang": shutil.which("clang++", path=path),
+    "curand": (cuda / "include/curand_kernel.h").exists(),
     "gpu": Path("/dev/nvidiactl").exists(),
     "nvrtc": any(cuda.glob("lib*/libnvrtc.so.1?")),
     "sanitizer": sanitize,

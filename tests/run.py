@@ -27,7 +27,7 @@ def provide_llvm_tools(folder: Path) -> None:
     installed = any(path for root in (Path("/"), folder) for path in root.glob("usr/lib/llvm-*/bin/FileCheck"))
     if installed or all(shutil.which(tool) for tool in LLVM_TOOLS):
         return
-    advice = "Tests need LLVM's FileCheck, not and split-file on PATH (Debian's llvm-N-tools, Fedora's llvm-devel)."
+    advice = "Tests need FileCheck, not and split-file of LLVM 14 or later on PATH (llvm-N-tools, or llvm-devel)."
     if not shutil.which("apt-get"):
         sys.exit(advice)
     with tempfile.TemporaryDirectory() as scratch:
@@ -39,7 +39,7 @@ def provide_llvm_tools(folder: Path) -> None:
             return subprocess.check_output([program, *own, *words], cwd=scratch, text=True)
 
         apt("apt-get", "update")
-        choices = apt("apt-cache", "search", "--names-only", "^llvm-[0-9]+-tools$").splitlines()
+        choices = apt("apt-cache", "search", "--names-only", "^llvm-(1[4-9]|[2-9][0-9])-tools$").splitlines()
         if not choices:
             sys.exit(advice)
         tools = min(choices).split()[0]
