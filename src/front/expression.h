@@ -176,9 +176,10 @@ typedef enum ExprKind {
     // destructor, or null. That runs at the end of the enclosing EXPR_FULL, if the node was evaluated. With
     // EXPR_IS_EXTENDED the object lives as long as the variable being initialized, and is destroyed after it.
     EXPR_TEMPORARY,
-    EXPR_FULL,       // operand: a full-expression that has temporaries to destroy; left out where there are none
-    EXPR_STATEMENTS, // statements: runs the statements of `block`, then `result` (null if void), then its cleanups
-    EXPR_THROW,      // operand, maybe null: an error if device code reaches it; never a constant
+    EXPR_FULL,          // operand: a full-expression that has temporaries to destroy; left out where there are none
+    EXPR_STATEMENTS,    // statements: runs the statements of `block`, then `result` (null if void), then its cleanups
+    EXPR_THROW,         // operand, maybe null: an error if device code reaches it; never a constant
+    EXPR_RUN_TIME_TYPE, // typeid, or a dynamic_cast that needs it: of any type, and otherwise like EXPR_THROW
 
     EXPR_PLACEHOLDER, // an unevaluated operand of which only the type and category matter
 

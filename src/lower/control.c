@@ -204,6 +204,8 @@ void lower_sequence(Lowering *lowering, Expr *expr, Request *request) {
     case EXPR_THROW:
         diagnostic_error(lowering->context, expr->location, "device code does not support exceptions");
         break;
+    case EXPR_RUN_TIME_TYPE:
+        diagnostic_fatal(lowering->context, expr->location, "typeid and dynamic_cast are not supported in device code");
     case EXPR_ERROR: context_abandon(lowering->context);
     default: diagnostic_internal(lowering->context, "expression of kind %d cannot be lowered", expr->kind);
     }

@@ -52,6 +52,28 @@ struct Leaf : Padding, virtual Root { __device__ Leaf *self() override { return 
 
 template <int N> struct Index { __device__ constexpr operator int() const { return N; } };
 
+struct Overloaded { __device__ int get() { return 3; } __device__ void get(int) {} };
+template <class T> __device__ int call(int (T::*getter)()) { return (T().*getter)(); }
+
+// Where a type is known, a member template needs no keyword.
+struct Cell { int value; template <int Shift> __device__ int shifted() const { return value << Shift; } };
+__device__ Cell make_cell(long value) { return {(int)value}; }
+template <int N> __device__ int cells(const Cell (&row)[2]) {
+    int sum = make_cell(N + sizeof(row)).shifted<1>() + (N ? row[0] : row[1]).shifted<2>();
+    for (auto &cell : row) sum += cell.shifted<3>();
+    return sum;
+}
+
+struct __attribute__((packed)) Packed { char tag; long value; };
+__device__ __noinline__ long by_reference(const long &value) { return value; }
+
+__device__ unsigned long balance;
+struct Counted {
+    int value;
+    __device__ static void *operator new[](size_t size) { return balance += size, malloc(size); }
+    __device__ static void operator delete[](void *block, size_t size) { balance -= size, free(block); }
+};
+
 extern "C" __global__ void test() {
     EXPECT(optional_output(Range(), nullptr) == 1 && wrapped(Range(), 5) == 2 && item_size(Vector<short>()) == 2);
     EXPECT(Sized{4}.twice() == 8 && Converter().operator int() == 1 && Converter().operator long() == 2);
@@ -65,5 +87,8 @@ extern "C" __global__ void test() {
     leaf.space = 0;
     EXPECT(!root->self());
     EXPECT([](auto i) { return [](auto j) { return Index<i + j>(); }(Index<2>()); }(Index<1>()) == 3);
+    delete[] new Counted[3];
+    alignas(8) Packed packed = {1, 5};
+    EXPECT(call(&Overloaded::get) == 3 && cells<1>({{1}, {2}}) == 46 && by_reference(packed.value) == 5 && !balance);
     FINISH();
 }

@@ -32,9 +32,17 @@ static Expr *alignment_argument(Front *front, const NameReference *function, Typ
     return NULL;
 }
 
-static uint64_t cookie_size(Front *front, Type *element) {
-    return type_is_trivially_destructible(front, element) ? 0
-                                                          : MAX(LAYOUT_POINTER_SIZE, layout_alignment(front, element));
+// Of the usual deallocation functions, the one with a size is called only if there is no form without it.
+static bool needs_size(const NameReference *function) {
+    for (uint32_t i = 0; i < function->lookup.found.count; i++)
+        if (decl_entity(function->lookup.found.items[i])->type->parameter_count == 1) return false;
+    return function->lookup.found.count;
+}
+
+static uint64_t cookie_size(Front *front, SourceLocation location, Type *element, bool global) {
+    NameReference function = allocation_function(front, location, OPERATOR_DELETE_ARRAY, element, global);
+    bool needs_length = needs_size(&function) || !type_is_trivially_destructible(front, element);
+    return needs_length ? MAX(LAYOUT_POINTER_SIZE, layout_alignment(front, element)) : 0;
 }
 
 // Unlike a reinterpret_cast, it may be evaluated while compiling.
@@ -112,7 +120,7 @@ static Expr *allocate(Front *front, const Allocation *new) {
     NameReference function =
         allocation_function(front, location, new->bound ? OPERATOR_NEW_ARRAY : OPERATOR_NEW, new->type, new->is_global);
     bool is_in_place = is_placement_only(&function, new->placement);
-    uint64_t cookie = new->bound && !is_in_place ? cookie_size(front, new->type) : 0;
+    uint64_t cookie = new->bound && !is_in_place ? cookie_size(front, location, new->type, new->is_global) : 0;
     Expr *size = size_constant(front, location, layout_size(front, new->type)), *count = NULL;
     if (new->bound) {
         count = hold_value(front, convert_arithmetic(front, new->bound, size->type));
@@ -188,7 +196,6 @@ Expr *expr_new(Front *front, SourceLocation location, bool global, ExprList plac
 
 static bool is_pointer(const Type *type) { return type->kind == TYPE_POINTER; }
 
-// Calls the usual deallocation function, with the size only if there is no form without it.
 static Expr *deallocate(Front *front, const NameReference *function, Expr *memory, Expr *size) {
     Type *type = memory->type->base;
     Expr *alignment =
@@ -196,9 +203,7 @@ static Expr *deallocate(Front *front, const NameReference *function, Expr *memor
     Expr *arguments[] = {
         expr_cast(front, function->location, STYLE_C, type_pointer(front, front->types[TYPE_VOID]), memory),
         alignment ? alignment : size};
-    uint32_t count = function->lookup.found.count ? 2 : 1;
-    for (uint32_t i = 0; i < function->lookup.found.count && !alignment; i++)
-        if (decl_entity(function->lookup.found.items[i])->type->parameter_count == 1) count = 1;
+    uint32_t count = alignment || needs_size(function) ? 2 : 1;
     return expr_call(front, function->location, expr_name(front, function), (ExprList){arguments, count});
 }
 
@@ -211,18 +216,19 @@ static Expr *destroy_and_free(Front *front, SourceLocation location, Expr *point
     NameReference function =
         allocation_function(front, location, array ? OPERATOR_DELETE_ARRAY : OPERATOR_DELETE, type, global);
     Expr *size = size_constant(front, location, is_complete ? layout_size(front, type) : 0);
-    if (destructor && array) {
+    uint64_t cookie = array && is_complete ? cookie_size(front, location, type, global) : 0;
+    if (cookie) {
         Expr *index = hold_value(front, convert_to_prvalue(front, cookie_of(front, pointer)));
         size = hold_value(front, builtin_binary(front, location, OPERATOR_ADD,
                                                 builtin_binary(front, location, OPERATOR_MULTIPLY, index, size),
-                                                size_constant(front, location, cookie_size(front, type))));
+                                                size_constant(front, location, cookie)));
         stmt_begin_block(front, location);
-        append_evaluation(front,
-                          destroy_object(front, builtin_binary(front, location, OPERATOR_SUBSCRIPT, pointer, index)));
+        Expr *element = builtin_binary(front, location, OPERATOR_SUBSCRIPT, pointer, index);
+        if (destructor) append_evaluation(front, destroy_object(front, element));
         append_loop(front, location,
                     expr_to_bool(front, builtin_unary(front, location, OPERATOR_POST_DECREMENT, index)), NULL,
                     block_close(front));
-        pointer = move_by_bytes(front, pointer, OPERATOR_SUBTRACT, cookie_size(front, type), type);
+        pointer = move_by_bytes(front, pointer, OPERATOR_SUBTRACT, cookie, type);
     } else if (destructor) {
         Expr *destruction = destroy_object(front, node_dereference(front, convert_to_prvalue(front, pointer)));
         if (destructor->function.is_virtual) {

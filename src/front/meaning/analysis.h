@@ -197,6 +197,9 @@ Expr *call_by_arguments(Front *front, SourceLocation location, Name name, Templa
 Expr *call_special_builtin(Front *front, SourceLocation location, Name name, ExprList arguments); // null if it is none
 Expr *predefined_identifier(Front *front, SourceLocation location, Name name);                    // the same
 
+// The result of typeid or dynamic_cast, which only host code can have. `declared` is null if even that cannot.
+Expr *expr_of_run_time_type(Front *front, SourceLocation location, Type *declared, const char *keyword);
+
 // ---- operator.c, operator_overload.c, three_way.c. A null `visible` means to look operator functions up now.
 
 Expr *resolve_unary(Front *front, SourceLocation location, Operator op, Expr *operand, const DeclList *visible);

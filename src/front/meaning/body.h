@@ -63,3 +63,6 @@ void deduce_result(Front *front, SourceLocation location, Expr *value); // null 
 void initialize_subobjects(Front *front, Expr *source);
 Expr *base_of_this(Front *front, Expr *object, const BaseClass *base);
 ExprList forwarded_parameters(Front *front, const Decl *function);
+
+Expr *range_bound(Front *front, Expr *range, Name name);     // `begin` or `end` of an lvalue
+Expr *range_of_variable(Front *front, const Decl *variable); // if an open loop of a template declares it; or null

@@ -165,10 +165,7 @@ static Expr *try_dynamic_cast(const Cast *cast) {
         return NULL;
     if (reference_relation(front, to, from) == REFERENCE_COMPATIBLE) return try_static_cast(cast);
     if (!from->decl->record.is_polymorphic) return NULL;
-    if (!front->unevaluated)
-        return expr_fail(front, cast->operand->location, "dynamic_cast is not supported in device code");
-    Expr result = node_stand_in(cast->operand->location, cast->type);
-    return node_copy(front, &result);
+    return expr_of_run_time_type(front, cast->operand->location, cast->type, "dynamic_cast");
 }
 
 static Expr *try_bit_cast(const Cast *cast) {

@@ -89,7 +89,7 @@ static Expr *declare_hidden(Front *front, Type *type, Expr *value) {
     return type_is_error(variable->type) ? expr_error(front) : node_variable(front, value->location, variable);
 }
 
-static Expr *range_bound(Front *front, Expr *range, Name name) {
+Expr *range_bound(Front *front, Expr *range, Name name) {
     SourceLocation location = range->location;
     Type *type = range->type;
     if (type->kind == TYPE_ARRAY)
@@ -134,6 +134,13 @@ Stmt *stmt_begin_range_for(Front *front, SourceLocation location, Decl *variable
     loop->range.range = range;
     loop->range.unroll = unroll_count(front, loop, has_unroll, unroll);
     return loop;
+}
+
+Expr *range_of_variable(Front *front, const Decl *variable) {
+    for (const Control *control = front->body ? front->body->control : NULL; control; control = control->outer)
+        if (control->stmt->kind == STMT_RANGE_FOR && control->stmt->range.decl == variable)
+            return control->stmt->range.range;
+    return NULL;
 }
 
 void stmt_end_range_for(Front *front, Stmt *loop, Stmt *body) {

@@ -164,6 +164,15 @@ static Expr *resolve_for_target(Front *front, Expr *value, Type *type) {
     return function ? overloaded_resolve(front, value, function) : value;
 }
 
+// A reference to it could be misaligned.
+static bool is_packed_scalar(const Expr *value) {
+    if (!type_is_scalar(value->type)) return false;
+    for (; value->kind == EXPR_MEMBER; value = value->member.object)
+        if (value->member.decl->is_packed || value->member.decl->parent->is_packed)
+            return !type_is_reference(value->member.decl->type);
+    return false;
+}
+
 static Expr *bind_reference(Front *front, Type *type, Expr *value, unsigned flags) {
     Type *referred = type->base;
     Conversion conversion = conversion_find(front, value, type, flags & INITIALIZE_DIRECT ? CONVERT_EXPLICIT : 0);
@@ -175,7 +184,9 @@ static Expr *bind_reference(Front *front, Type *type, Expr *value, unsigned flag
     bool is_bit_field = expr_bit_field(value);
     if (is_bit_field && type->kind == TYPE_LVALUE_REFERENCE && !type_is_const(referred))
         return expr_fail(front, value->location, "%T cannot bind to a bit-field", type);
-    if (is_bit_field || reference_relation(front, referred, value->type) != REFERENCE_COMPATIBLE)
+    bool is_copied = is_bit_field || (is_packed_scalar(value) && type->kind == TYPE_LVALUE_REFERENCE &&
+                                      referred->qualifiers == QUALIFIER_CONST);
+    if (is_copied || reference_relation(front, referred, value->type) != REFERENCE_COMPATIBLE)
         value = initialize(front, referred->unqualified, value, flags & INITIALIZE_NO_NARROWING);
     value = convert_to_glvalue(front, value);
     return type_is_class(referred) ? convert_to_base(front, value, referred->decl) : value;

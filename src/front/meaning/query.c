@@ -63,11 +63,26 @@ static Expr *offset_of(Front *front, SourceLocation location, Type *type, ExprLi
     return subobject_offset(front, location, member);
 }
 
+Expr *expr_of_run_time_type(Front *front, SourceLocation location, Type *declared, const char *keyword) {
+    const Decl *function = current_function(front);
+    if (!declared || (function && !(function->function.space & SPACE_HOST) && !front->unevaluated))
+        return expr_fail(front, location, "%s is not supported in device code", keyword);
+    Expr *expr = node_new(front, EXPR_RUN_TIME_TYPE, location, NULL, VALUE_PRVALUE);
+    node_set_result(expr, declared);
+    return expr;
+}
+
+static Expr *type_identity(Front *front, SourceLocation location) {
+    Decl *info = lookup_in_std(front, "type_info");
+    Type *type = info ? type_lvalue_reference(front, type_qualified(front, info->type, QUALIFIER_CONST)) : NULL;
+    return expr_of_run_time_type(front, location, type, "typeid");
+}
+
 Expr *expr_query(Front *front, SourceLocation location, QueryKind query, Type *type, Expr *operand) {
     if ((type && type_is_error(type)) || (operand && expr_is_error(operand))) return expr_error(front);
     if ((type && type_is_dependent(type)) || expr_flags(operand))
         return node_typed(front, EXPR_QUERY, location, query, type, operand);
-    if (query == QUERY_TYPEID) return expr_fail(front, location, "typeid is not supported in device code");
+    if (query == QUERY_TYPEID) return type_identity(front, location);
     if (query == QUERY_OFFSETOF) return offset_of(front, location, type, operand->list);
     front->unevaluated++;
     if (operand) operand = query == QUERY_NOEXCEPT ? convert_to_void(front, operand) : expr_settle(front, operand);

@@ -324,7 +324,9 @@ bool deduce_type(Deduction *deduction, Type *pattern, Type *actual, unsigned fla
     }
     if (is_alias(actual)) actual = type_expand_alias(front, actual);
     if (!type_is_dependent(pattern))
-        return pattern == actual || (flags & DEDUCE_LOOSELY) ||
+        return pattern == actual ||
+               (flags & DEDUCE_LOOSELY &&
+                (pattern->kind != TYPE_FUNCTION || function_drops_noexcept(front, actual, pattern))) ||
                (type_is_dependent(actual) && type_equivalent(front, pattern, actual));
     if (deduces_nothing(pattern)) return deduction->has_skipped = true;
     bool is_loose = flags & DEDUCE_LOOSELY;
