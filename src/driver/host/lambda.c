@@ -1,6 +1,7 @@
 // Extended lambdas stay ordinary lambdas for the host compiler, and each passes through a function that notes it. The
 // function's signature defines a friend for the lambda's type, which the traits look for. Its body leaves a symbol that
-// holds the lambda's place in the source, since the number in a mangled name also counts lambdas that only the host has.
+// holds the lambda's place in the source, since the number in a mangled name also counts lambdas that only the host
+// has.
 #include "driver/host/lambda.h"
 #include "driver/host/assembly.h"
 #include <stdlib.h>

@@ -42,7 +42,7 @@ typedef struct {
     HostEditor editor;
     Arena *arena;
     HostNames names;
-    Map kernels; // see host_rewrite_launch
+    Map kernels;                // see host_rewrite_launch
     uint32_t outlined_until;    // attributes before this token belong to a declaration that has been handled
     uint32_t device_code_until; // the end of a device body that stays
 } Rewriter;
@@ -205,7 +205,8 @@ HostNames host_rewrite(HostSource source, Text *output) {
     Rewriter rewriter = {{source}, &source.context->arena};
     HostEditor *editor = &rewriter.editor;
     host_insert_before(editor, 1, prologue);
-    if (source.context->options->extended_lambda || strstr(source.text, HOST_LAMBDA_SPACES)) host_insert_before(editor, 1, host_lambda_prologue);
+    if (source.context->options->extended_lambda || strstr(source.text, HOST_LAMBDA_SPACES))
+        host_insert_before(editor, 1, host_lambda_prologue);
     for (uint32_t token = 1; token < source.tokens.count; token++) {
         int kind = host_kind(&source, token);
         if (source.tokens.items[token].cuda)
