@@ -29,6 +29,9 @@ class Dialect:
     compounds: list[str] = field(default_factory=list)
     hashed: dict[str, str] = field(default_factory=dict)  # how a variable becomes an integer, if it is not one
     counters: dict[str, str] = field(default_factory=dict)  # a loop's counter as a value of types other than u
+    sizes: tuple[int, ...] = (2, 3, 4, 6, 10, 24, 60, 110)  # choices of a kernel's number of variables of type u
+    functions: tuple[int, ...] = (0, 0, 1, 2)  # and of its number of functions
+    depth: int = 4  # of nested blocks, at most
     start: str = ""  # of a kernel
     objects: str = ""  # declared in each function
     object_words: list[str] = field(default_factory=list)  # and hashed at its end

@@ -10,11 +10,12 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
+import folds
 import idioms
 import operators
 from dialect import BLOCK, BLOCKS, INPUTS, PARAMETERS, Dialect
 
-DIALECTS = {"operators": operators.DIALECT, "idioms": idioms.DIALECT}
+DIALECTS = {"operators": operators.DIALECT, "idioms": idioms.DIALECT, "folds": folds.DIALECT}
 MAX_REPEATS = 48  # of one statement, by the loops and calls around it
 COMPOUND_REPEATS = 4
 
@@ -179,7 +180,7 @@ class Generator:
         return Node("s", ["if (", self.expression("b", scope, 1), f") {{ {self.rng.choice(scope.exits)} }}\n"])
 
     def statement(self, scope: Scope) -> Node:
-        roll, may_nest = self.rng.random(), scope.depth < 4
+        roll, may_nest = self.rng.random(), scope.depth < self.dialect.depth
         if roll < 0.3 and may_nest:
             loops = [self.loop] * 4 + [self.tangle] if scope.repeats * 3 <= MAX_REPEATS else []
             compounds = [self.compound] * 6 if loops and self.dialect.compounds else []
@@ -239,14 +240,14 @@ class Generator:
         return Node("", [header, Node("s", [body]), "return m.l + y;\n}\n"])
 
     def program(self) -> Node:
-        functions = [self.function() for _ in range(self.rng.choice([0, 0, 1, 2]))]
+        functions = [self.function() for _ in range(self.rng.choice(self.dialect.functions))]
         bounds = self.rng.choice(["", "", f"__launch_bounds__({BLOCK}, 16)"])
         header = f'extern "C" __global__ void {bounds} {self.name}(const w *__restrict__ in, w *out, {PARAMETERS}) {{\n'
         shared = f"SHARED own[{BLOCK}], common[{BLOCK}]; OWN = threadIdx.x;\n"
         shared += (
             "for (int k = 0; k < 4; k++) ((uint4 *)NEAR)[k] = make_uint4(k, LANE, count, 7);\n" + self.dialect.start
         )
-        size = self.rng.choice([2, 3, 4, 6, 10, 24, 60, 110])
+        size = self.rng.choice(self.dialect.sizes)
         body = self.body(
             f"(threadIdx.x + blockIdx.x % {BLOCKS})", size, self.rng.randint(3, 12), True, "FINISH({} * 3ull + OWN)"
         )
