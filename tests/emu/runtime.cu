@@ -1,6 +1,6 @@
 // The runtime API, with one default stream for all threads and with one for each.
 // RUN: %emulate %s 2>&1 | FileCheck %s
-// RUN: %emulate --backend=ptxas --default-stream per-thread %s 2>&1 | FileCheck %s
+// RUN: %emulate --backend=native --default-stream per-thread %s 2>&1 | FileCheck %s
 #include <cstdio>
 
 #define SHOW(call) printf("%s: %s\n", #call, cudaGetErrorName(call))

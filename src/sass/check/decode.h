@@ -41,7 +41,8 @@ typedef enum {
     X(IMAD, 0x024, FMA, "dpabcx-U") X(IMAD_WIDE, 0x025, WIDE, "dpabcx-U") X(IDP, 0x026, FMA, "dabc") \
     X(IMAD_HI, 0x027, WIDE, "dpabcx-") \
     X(DMUL, 0x028, DOUBLE, "dab-|") X(DADD, 0x029, DOUBLE, "dac-|") X(DSETP, 0x02a, DOUBLE, "pqawx-|") \
-    X(DFMA, 0x02b, DOUBLE, "dabc-|") X(ELECT, 0x02f, DISPATCH, "Dp") \
+    X(DFMA, 0x02b, DOUBLE, "dabc-|") X(PREEXIT, 0x02d, CONTROL, "") X(ACQBULK, 0x02e, CONTROL, "") \
+    X(ELECT, 0x02f, DISPATCH, "Dp") \
     X(HADD2, 0x030, HALF, "daw-|") X(HFMA2, 0x031, HALF, "dabc-|") X(HMUL2, 0x032, HALF, "dab-|") \
     X(HSET2, 0x033, HALF, "dawx-|") X(HSETP2, 0x034, HALF, "pqawx-|") X(HFMA2_MMA, 0x035, HALF, "dabc-|") \
     X(VIADD, 0x036, FMA, "dab-") X(IMMA, 0x037, TENSOR, "daBC") X(I2I, 0x038, ALU, "db") X(I2IP, 0x039, ALU, "dabc") \

@@ -154,12 +154,21 @@ static IrValue expand_special(PtxReader *reader) {
     return value ? ptx_coerce(reader->builder, value, type, false) : 0;
 }
 
+static bool expand_grid_dependence(PtxReader *reader) {
+    bool waits = ptx_take(reader, PTX_MOD_WAIT);
+    SassMachine machine = {waits ? SASS_ACQBULK : SASS_PREEXIT, 0, "",
+                           .flags = IR_VOLATILE | IR_READS_MEMORY | IR_WRITES_MEMORY};
+    sass_emit_machine(reader->builder, machine, NULL, 0);
+    return (waits || ptx_take(reader, PTX_MOD_LAUNCH_DEPENDENTS)) && ptx_accepts(reader);
+}
+
 bool sass_expand_threads(PtxReader *reader) {
     switch (reader->instruction->opcode) {
     case PTX_OP_ACTIVEMASK: return ptx_define(reader, sass_active_lanes(reader->builder));
     case PTX_OP_SHFL: return expand_shuffle(reader);
     case PTX_OP_MATCH: return expand_match(reader);
     case PTX_OP_REDUX: return ptx_define(reader, expand_reduction(reader));
+    case PTX_OP_GRIDDEPCONTROL: return expand_grid_dependence(reader);
     case PTX_OP_ELECT: return expand_election(reader);
     case PTX_OP_BAR:
     case PTX_OP_BARRIER: return expand_barrier(reader);
