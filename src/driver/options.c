@@ -31,7 +31,11 @@ static void want_dependencies(const OptionUse *use) {
     command_of(use)->dependencies.skips_system_headers = strstr(use->name, "MM") || strstr(use->name, "nonsystem");
 }
 
-static void set_language(const OptionUse *use) { *(Language *)use->field = option_choice(use); }
+static void set_language(const OptionUse *use) {
+    static const Language choices[] = {LANGUAGE_C, LANGUAGE_CXX, LANGUAGE_CUDA};
+    *(Language *)use->field = choices[option_choice(use)];
+}
+
 static void set_runtime(const OptionUse *use) { *(Runtime *)use->field = option_choice(use); }
 
 static void append_list(const OptionUse *use) {
