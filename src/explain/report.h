@@ -101,7 +101,7 @@ typedef struct {
 ExplainReport explain_gather(const ExplainInput *input);
 ExplainLineId explain_line(ExplainReport *report, SourceLocation location);
 const char *explain_plain_name(const ExplainReport *report, Name name);
-const char *explain_function_name(const ExplainReport *report, IrFunctionId function);
+const char *explain_function_name(const ExplainReport *report, IrFunctionId id);
 // Such as "1 byte" or "12,288 bytes".
 const char *explain_count(const ExplainReport *report, uint64_t count, const char *noun);
 
