@@ -194,6 +194,10 @@ static IrValue fold_logic(IrBuilder *builder, const IrInst *inst) {
         return constant_like(builder, inst, 0);
     if (fold_constant(builder, b, &constant)) return fold_logic_with_constant(builder, inst, constant);
     if (is_complement(builder, a, b)) return constant_like(builder, inst, inst->op == IR_AND ? 0 : UINT64_MAX);
+    if (inst->op == IR_OR && left.op == IR_AND && right.op == IR_AND && left.operands[0] == right.operands[0] &&
+        ir_is_constant(builder, left.operands[1]) && ir_is_constant(builder, right.operands[1]))
+        return ir_binary(builder, IR_AND, left.operands[0],
+                         ir_binary(builder, IR_OR, left.operands[1], right.operands[1]));
     if (left.op == IR_ZERO_EXTEND && right.op == IR_ZERO_EXTEND && ir_type_of(builder, left.operands[0]) == IR_I1 &&
         ir_type_of(builder, right.operands[0]) == IR_I1)
         return ir_resize(builder, (IrType)inst->type,
@@ -260,6 +264,10 @@ static IrValue fold_shift(IrBuilder *builder, IrInst *inst) {
         return ir_built(builder, a)->flags & IR_EXACT
                    ? inner
                    : ir_binary_constant(builder, IR_AND, inner, UINT64_MAX << amount);
+    uint64_t mask;
+    if (fold_match(builder, a, IR_AND, &inner, &mask) && fold_match(builder, inner, IR_LSHR, &inner, &inner_amount) &&
+        inner_amount == amount)
+        return ir_binary_constant(builder, IR_AND, inner, mask << amount);
     IrValue merged = merge_factors(builder, inst, (uint64_t)1 << amount);
     note_range(builder, inst, (unsigned __int128)fold_possible_bits(builder, a) << amount);
     return merged;

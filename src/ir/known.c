@@ -42,6 +42,13 @@ static uint64_t shift_bits(const IrBuilder *builder, const IrInst *inst, uint64_
     return is_constant ? a >> amount : up_to(a);
 }
 
+static uint64_t permutation_bits(const IrBuilder *builder, const IrInst *inst, uint64_t bytes) {
+    uint64_t selector, bits = 0;
+    if (!fold_constant(builder, inst->operands[2], &selector) || (selector & 0x8888)) return UINT64_MAX;
+    for (unsigned i = 0; i < 4; i++) bits |= (bytes >> 8 * (selector >> 4 * i & 7) & 0xff) << 8 * i;
+    return bits;
+}
+
 static uint64_t operation_bits(const IrBuilder *builder, const IrInst *inst) {
     uint64_t a = fold_possible_bits(builder, inst->operands[0]), divisor;
     uint64_t b = inst->count > 1 ? fold_possible_bits(builder, inst->operands[1]) : 0;
@@ -67,6 +74,7 @@ static uint64_t operation_bits(const IrBuilder *builder, const IrInst *inst) {
     case IR_ASHR: return shift_bits(builder, inst, a);
     case IR_POPCOUNT:
     case IR_LEADING_ZEROS: return 127;
+    case IR_PERMUTE: return permutation_bits(builder, inst, a | b << 32);
     case IR_SELECT: return b | fold_possible_bits(builder, inst->operands[2]);
     case IR_TRUNCATE:
     case IR_ZERO_EXTEND: return a;

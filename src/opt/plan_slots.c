@@ -20,9 +20,10 @@ static bool selects_are_cheap(const SlotUse *use, const IrSlot *slot) {
 
 static bool is_mostly_copied(const SlotUse *use, const IrSlot *slot) { return use->scalar_bytes * 4 < slot->size; }
 
-static bool can_split(const SlotUse *use, const IrSlot *slot, bool is_last_chance) {
+static bool can_split(const SlotUse *use, const IrSlot *slot, SlotStage stage) {
     if (use->lent || (slot->size > LARGEST_SPARSE_SLOT && use->scalar_bytes * 16 < slot->size)) return false;
-    return !use->indexed || (is_last_chance && selects_are_cheap(use, slot));
+    if (use->has_unaligned_copy && stage == SLOTS_BEFORE_INLINING) return false;
+    return !use->indexed || (stage == SLOTS_AT_LAST && selects_are_cheap(use, slot));
 }
 
 static bool forward_copy(Optimizer *optimizer, const IrFunction *function, SlotUse *use, const IrSlot *slot) {
@@ -74,14 +75,14 @@ static bool forward_constants(Optimizer *optimizer, const SlotUses *uses, uint32
     return true;
 }
 
-static SlotFate choose_fate(Optimizer *optimizer, const SlotUses *uses, uint32_t index, bool is_last_chance) {
+static SlotFate choose_fate(Optimizer *optimizer, const SlotUses *uses, uint32_t index, SlotStage stage) {
     const IrSlot *slot = &uses->function->slots.items[index];
     SlotUse *use = &uses->slots[index];
     if (use->escape) return SLOT_KEPT;
     if (!use->first_read) return SLOT_UNREAD;
     if (forward_copy(optimizer, uses->function, use, slot)) return SLOT_FORWARDED;
-    if (can_split(use, slot, is_last_chance)) return SLOT_SPLIT;
-    return is_last_chance && forward_constants(optimizer, uses, index) ? SLOT_FORWARDED : SLOT_KEPT;
+    if (can_split(use, slot, stage)) return SLOT_SPLIT;
+    return stage == SLOTS_AT_LAST && forward_constants(optimizer, uses, index) ? SLOT_FORWARDED : SLOT_KEPT;
 }
 
 // A large object that only passes through on its way to memory is better copied by a loop than through registers.
@@ -145,10 +146,9 @@ static void cut_into_cells(Optimizer *optimizer, const SlotUses *uses) {
         if (uses->slots[i].fate == SLOT_SPLIT) settle_cells(uses->slots[i].cell_types, &function->slots.items[i]);
 }
 
-const SlotUses *opt_plan_slots(Optimizer *optimizer, const IrFunction *function, bool is_last_chance) {
+const SlotUses *opt_plan_slots(Optimizer *optimizer, const IrFunction *function, SlotStage stage) {
     SlotUses *uses = opt_find_slot_uses(optimizer, function);
-    for (uint32_t i = 1; i < function->slots.count; i++)
-        uses->slots[i].fate = choose_fate(optimizer, uses, i, is_last_chance);
+    for (uint32_t i = 1; i < function->slots.count; i++) uses->slots[i].fate = choose_fate(optimizer, uses, i, stage);
     keep_large_copies(uses);
     for (uint32_t i = 1; i < function->slots.count; i++) uses->changes |= uses->slots[i].fate != SLOT_KEPT;
     if (uses->changes) cut_into_cells(optimizer, uses);

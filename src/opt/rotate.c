@@ -40,17 +40,35 @@ static bool rotate_loop(IrCopier *copier, IrLoopId id) {
     return true;
 }
 
-// The passes that follow want to see which part of an address does not change.
-static bool split_address(IrCopier *copier, IrValue value) {
+// An `int` counter tested against a `size_t` is tested against that bound clamped to its own range instead.
+static IrValue narrow_test(IrCopier *copier, const IrInst *test, const IrLoop *loop) {
+    IrBuilder *builder = copier->builder;
+    unsigned side = ir_inst(copier->source, test->operands[0])->block < loop->header;
+    unsigned condition = side ? ir_condition_swapped(test->mode) : test->mode, outcomes = condition & IR_ORDERED;
+    IrInst wide = fold_definition(builder, ir_copy_value(copier, test->operands[side]));
+    if (ir_inst(copier->source, test->operands[!side])->block >= loop->header || wide.op != IR_ZERO_EXTEND ||
+        wide.type != IR_I64 || ir_type_of(builder, wide.operands[0]) != IR_I32 ||
+        !fold_is_non_negative(builder, wide.operands[0]) || (outcomes != IR_LESS && outcomes != IR_GREATER_EQUAL))
+        return 0;
+    IrValue bound = ir_copy_value(copier, test->operands[!side]);
+    if (!(condition & IR_UNSIGNED)) bound = ir_binary_constant(builder, IR_SMAX, bound, 0);
+    bound = ir_resize(builder, IR_I32, ir_binary_constant(builder, IR_UMIN, bound, fold_sign_bit(IR_I32)), false);
+    return ir_compare(builder, outcomes | IR_UNSIGNED, wide.operands[0], bound);
+}
+
+// The passes that follow want to see the counter in a test, and which part of an address does not change.
+static bool prepare_inst(IrCopier *copier, IrValue value) {
     const IrInst *inst = ir_inst(copier->source, value);
-    IrValue split =
-        inst->op == IR_OFFSET && ir_block(copier->source, inst->block)->loop ? opt_split_offset(copier, inst) : 0;
-    if (split) ir_copy_define(copier, value, split);
-    return split;
+    IrLoopId loop = ir_block(copier->source, inst->block)->loop;
+    IrValue copy = 0;
+    if (loop && inst->op == IR_OFFSET) copy = opt_split_offset(copier, inst);
+    if (loop && inst->op == IR_COMPARE) copy = narrow_test(copier, inst, ir_loop(copier->source, loop));
+    if (copy) ir_copy_define(copier, value, copy);
+    return copy;
 }
 
 bool opt_rotate_loops(Optimizer *optimizer, IrFunction *function) {
-    static const IrCopyHooks hooks = {.inst = split_address, .loop = rotate_loop};
+    static const IrCopyHooks hooks = {.inst = prepare_inst, .loop = rotate_loop};
     ir_copy_function(optimizer->module, function, &hooks, NULL);
     return true;
 }

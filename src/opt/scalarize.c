@@ -149,7 +149,11 @@ static Place find_place(const SlotUses *uses, IrCopier *copier, const IrInst *in
     place.access =
         (IrInst){.flags = inst->flags, .space = index ? inst->mode : inst->space, .align_log2 = inst->align_log2};
     if (use->fate == SLOT_FORWARDED) place.access.space = use->source_space;
-    if (use->fate != SLOT_SPLIT) return place;
+    if (use->fate != SLOT_SPLIT) {
+        unsigned known = MIN(bits_trailing_zeros(fold_possible_bits(copier->builder, place.address)), 4);
+        place.access.align_log2 = MAX(inst->align_log2, known);
+        return place;
+    }
     place.use = use;
     place.places = opt_slot_places(uses, address, (uint64_t)opt_access(uses->function, inst).size, inst->align_log2);
     return place;
@@ -157,12 +161,11 @@ static Place find_place(const SlotUses *uses, IrCopier *copier, const IrInst *in
 
 // A copy or fill moves the cells of a split side one by one, unless real memory on the other is not aligned for them.
 static IrType piece_type(const Place *to, const Place *from, uint32_t offset, uint64_t remaining) {
-    const Place *guide = to->use ? to : from;
+    const Place *guide = to->use ? to : from, *other = to->use ? from : to;
     uint32_t at = guide->places.first + offset, start = cell_start(guide->use, at);
     IrType type = (IrType)guide->use->cell_types[start];
     uint64_t size = MIN(start + ir_type_size(type) - at, remaining);
-    if (!to->use || !from->use)
-        size = MIN(size, (uint64_t)1 << MIN(guide->access.align_log2, bits_trailing_zeros(offset)));
+    if (!other->use) size = MIN(size, (uint64_t)1 << MIN(other->access.align_log2, bits_trailing_zeros(offset)));
     return size == ir_type_size(type) ? type : ir_integer_type(1U << bits_log2(size));
 }
 

@@ -115,8 +115,9 @@ void opt_simplify(Optimizer *optimizer, IrFunction *function, bool is_root) {
     for (unsigned count = 1; !is_stable; count++) {
         ArenaMark mark = arena_mark(scratch);
         const SlotUses *slots = NULL;
-        bool is_last_chance = is_root && (!is_promising || count >= MOST_ROUNDS - 2);
-        if (function->slots.count > 1 && optimizer->level) slots = opt_plan_slots(optimizer, function, is_last_chance);
+        SlotStage stage = is_promising && count < MOST_ROUNDS - 2 ? SLOTS_IN_ROOT : SLOTS_AT_LAST;
+        if (!is_root) stage = SLOTS_BEFORE_INLINING;
+        if (function->slots.count > 1 && optimizer->level) slots = opt_plan_slots(optimizer, function, stage);
         if (count <= MOST_ROUNDS && (is_promising || (slots && slots->changes))) {
             is_promising =
                 run_round(round, slots) && optimizer->level && (function->blocks.count > 2 || has_calls(function));

@@ -89,6 +89,8 @@ static void note_access(SlotUses *uses, IrValue value, IrValue address, bool wri
     bool is_scalar = inst->op == IR_LOAD || inst->op == IR_STORE, is_indexed = uses->addresses[address].stride;
     if (!is_scalar && ir_inst(function, inst->operands[2])->op != IR_CONSTANT) use->escape = value;
     if (is_scalar) use->scalar_bytes += size;
+    if (inst->op == IR_COPY_MEMORY && !inst->align_log2 && size > 1 && !(writes ? inst->mode : inst->space))
+        use->has_unaligned_copy = true;
     if (is_indexed) {
         uint32_t places = opt_slot_places(uses, address, size, inst->align_log2).count;
         use->indexed = use->indexed ? use->indexed : value;

@@ -26,6 +26,7 @@ typedef struct {
     uint32_t write_count, indexed_count, most_places;
     uint64_t scalar_bytes; // loaded and stored, in all
     bool has_only_constant_writes;
+    bool has_unaligned_copy; // to or from memory that inlining may show to be another slot
 
     // If split: for each byte, the type of the cell that starts there or IR_VOID, and its variable.
     uint8_t *cell_types;
@@ -43,8 +44,12 @@ typedef struct {
     bool changes;
 } SlotUses;
 
-// plan_slots.c. Until the last chance, an array with run-time indices waits for unrolling to make them constant.
-const SlotUses *opt_plan_slots(Optimizer *optimizer, const IrFunction *function, bool is_last_chance);
+// A slot that would have to be copied byte by byte waits until its function has been inlined. One with run-time indices
+// waits to the last for unrolling to make them constant.
+typedef enum { SLOTS_BEFORE_INLINING, SLOTS_IN_ROOT, SLOTS_AT_LAST } SlotStage;
+
+// plan_slots.c
+const SlotUses *opt_plan_slots(Optimizer *optimizer, const IrFunction *function, SlotStage stage);
 void opt_remark_on_slots(Optimizer *optimizer, const SlotUses *uses);
 // slot_uses.c
 SlotUses *opt_find_slot_uses(Optimizer *optimizer, const IrFunction *function);

@@ -15,7 +15,7 @@ typedef struct {
     const IrFunction *function;
     bool splits_always; // narrow sums cost no more in pieces
     Term terms[MOST_TERMS];
-    unsigned count;
+    unsigned count, counters;
     uint64_t constant;
 } Sum;
 
@@ -51,7 +51,28 @@ static bool add_operand_terms(Sum *sum, const IrInst *inst, Term term, unsigned 
     }
 }
 
-// A part that holds no constant stays whole. False if there is no room for it.
+static bool is_fixed_in(const IrFunction *function, IrBlockId header, IrValue value, unsigned depth) {
+    const IrInst *inst = ir_inst(function, value);
+    if (inst->block < header) return true;
+    if (!depth || !ir_op_is(inst->op, IR_PURE)) return false;
+    ir_for_each_operand (operand, function, inst)
+        if (!is_fixed_in(function, header, *operand, depth - 1)) return false;
+    return true;
+}
+
+// Whether one side is a loop's counter and the other is fixed in that loop. Unrolling would split the later copies.
+static bool adds_counter(const IrFunction *function, const IrInst *sum) {
+    for (unsigned side = 0; side < 2 && sum->op == IR_ADD; side++) {
+        const IrInst *phi = ir_inst(function, sum->operands[side]);
+        if (phi->op == IR_PHI && ir_is_loop_header(function, phi->block) &&
+            opt_is_innermost(function, ir_block(function, phi->block)->loop) &&
+            is_fixed_in(function, phi->block, sum->operands[!side], SEARCH_DEPTH / 2))
+            return true;
+    }
+    return false;
+}
+
+// Any other part that holds no constant stays whole. False if there is no room for it.
 static bool add_terms(Sum *sum, Term term, unsigned depth) {
     const IrInst *inst = ir_inst(sum->function, term.value);
     if (inst->op == IR_CONSTANT) {
@@ -62,7 +83,12 @@ static bool add_terms(Sum *sum, Term term, unsigned depth) {
     uint64_t constant = sum->constant;
     bool may_split = sum->splits_always && !term.extension &&
                      (inst->op != IR_ADD || sum->function->use_counts.items[term.value] <= 2);
-    if (add_operand_terms(sum, inst, term, depth) && (sum->constant != constant || may_split)) return true;
+    unsigned counters = sum->counters;
+    sum->counters += adds_counter(sum->function, inst);
+    if (add_operand_terms(sum, inst, term, depth) &&
+        (sum->constant != constant || sum->counters != counters || may_split))
+        return true;
+    sum->counters = counters;
     sum->count = count;
     sum->constant = constant;
     if (count == MOST_TERMS) return false;

@@ -9,7 +9,8 @@ enum {
     AUTOMATIC_SIZE = 192,       // of a main loop that also needs a remainder
     AUTOMATIC_EXACT_SIZE = 512, // and of one that does not
     AUTOMATIC_FACTOR = 4,
-    OVERLAPPING_FACTOR = 16, // where the trips' loads from global memory can all be in flight together
+    OVERLAPPING_SIZE = 256, // where the trips' loads from global memory can all be in flight together
+    OVERLAPPING_FACTOR = 16,
     AUTOMATIC_EXACT_FACTOR = 16,
     FORCED_SIZE = OPT_CACHE_SIZE / 8, // for a `#pragma unroll` that cannot be honoured in full
     FORCED_FACTOR = 32,
@@ -42,7 +43,8 @@ static LoopShape find_shape(const IrModule *module, const IrFunction *function, 
             shape.overlaps_loads |= opt_never_changes(module, function, inst);
             read |= opt_spaces_of(inst->space);
         }
-        written |= opt_written_spaces(module, inst);
+        bool is_relaxed = inst->op == IR_ATOMIC && inst->order <= IR_ORDER_RELAXED;
+        written |= is_relaxed ? opt_spaces_of(inst->space) : opt_written_spaces(module, inst);
         shape.size += opt_inst_size(function, inst);
         shape.converges |= (ir_effects(module, inst) & IR_EFFECT_CONVERGES) != 0;
         shape.has_calls |= inst->op == IR_CALL || inst->op == IR_CALL_POINTER;
@@ -195,8 +197,8 @@ static uint32_t copy_with_remainder(IrCopier *copier, IrLoopId id, uint32_t fact
         copy_guarded_main_loop(copier, id, factor);
         last_copy = copier->edges.count;
         if (!ir_copy_arrive(copier, loop->header)) return last_copy;
-        factor /= AUTOMATIC_FACTOR;
-    } while (factor > 1 && !loop->hint.unroll);
+        factor = factor > AUTOMATIC_FACTOR && !loop->hint.unroll ? AUTOMATIC_FACTOR : 1;
+    } while (factor > 1);
     ir_copy_loop(copier, id, (IrLoopHint){IR_UNROLL_NEVER, loop->hint.location, loop->hint.site, .is_settled = true});
     return last_copy;
 }
@@ -209,8 +211,9 @@ static uint32_t largest_factor(uint64_t size, uint64_t most_size, uint32_t most_
 static uint32_t automatic_factor(LoopShape shape, bool has_constant_step) {
     if (!has_constant_step && !shape.overlaps_loads) return 1;
     if (shape.branches) return largest_factor(shape.size, AUTOMATIC_SIZE / 2, AUTOMATIC_FACTOR);
-    return largest_factor(shape.size, AUTOMATIC_SIZE,
-                          has_constant_step && shape.overlaps_loads ? OVERLAPPING_FACTOR : AUTOMATIC_FACTOR);
+    if (has_constant_step && shape.overlaps_loads)
+        return largest_factor(shape.size, OVERLAPPING_SIZE, OVERLAPPING_FACTOR);
+    return largest_factor(shape.size, AUTOMATIC_SIZE, AUTOMATIC_FACTOR);
 }
 
 // `step` is null without a counter, and `trips` is 0 if unknown. A factor that divides the trips, and so needs no

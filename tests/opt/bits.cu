@@ -34,6 +34,16 @@ extern "C" __global__ void rotated(unsigned *narrow, u64 *wide, int n) {
     *wide = join<13>(*wide, *wide);
 }
 
+struct alignas(16) Floats {
+    float values[4];
+    __device__ Floats(int4 bits) { memcpy(values, &bits, sizeof bits); }
+};
+
+// CHECK-LABEL: .entry punned(
+// CHECK-NOT: {{prmt|shl|shr|and|or.b|local}}
+// CHECK: ret
+extern "C" __global__ void punned(float *out, const int4 *in) { *out = Floats(in[0]).values[1] + Floats(in[1]).values[2]; }
+
 // Bit i of the result is bit from(i) of x.
 template <class From> __device__ u64 moved(u64 x, int width, From from) {
     u64 result = 0;
@@ -52,6 +62,7 @@ extern "C" __global__ void test() {
     EXPECT(swap(x) == moved(x, 64, [](int i) { return i ^ 56; }));
     EXPECT(pack(x, y, x >> 32, y >> 40) == 0xba2d1078);
     EXPECT(spread(x, y) == 0x32004b00);
+    EXPECT(Floats(make_int4(0, 0, unknown(0x40400000), 0)).values[2] == 3);
     for (int n = 0; n < 70; n++) {
         EXPECT(left(x, unknown(n)) == moved(x, 32, [=](int i) { return (i - n) & 31; }));
         EXPECT(right(x, unknown(n)) == moved(x, 32, [=](int i) { return (i + n) & 31; }));

@@ -55,6 +55,15 @@ extern "C" __global__ void overlapping(unsigned *out, const unsigned *in, int n)
     *out = sum;
 }
 
+// CHECK-LABEL: .entry wide_bound(
+// CHECK-COUNT-21: ld.global
+// CHECK: ret
+extern "C" __global__ void wide_bound(unsigned *out, const unsigned *in, size_t n) {
+    unsigned sum = 0;
+    for (int i = 0; i < n; i++) sum = sum * 33 + in[i];
+    *out = sum;
+}
+
 // No load can pass the store before it, and the loop is likely to be short.
 // CHECK-LABEL: .entry grid_stride(
 // CHECK: ld.global
@@ -89,6 +98,7 @@ extern "C" __global__ void with_two_tests(int *out, int limit) {
     }
 
 __device__ __noinline__ void count_to(int n, int step) {
+    long long unknown_size = unknown((long long)n);
     const int top = 0x7fffffff, bottom = -top - 1;
     LOOP((int i = 0; i < n; i++))
     LOOP((int i = -3; i <= n; i += step))
@@ -104,6 +114,11 @@ __device__ __noinline__ void count_to(int n, int step) {
     LOOP((long long i = 1LL << 40; i < (1LL << 40) + n; i += step))
     LOOP((int i = 0; i < n; i += top / 2))
     LOOP((int i = 1; i < n; i *= 2))
+    LOOP((int i = 0; i < unknown_size; i++))
+    LOOP((int i = 0; unknown_size - 6ll > i; i += 2))
+    int trips = 0;
+    for (int i = 0; i < (size_t)unknown_size << 32 && trips < 20; i++) trips++;
+    EXPECT(trips == (n ? 20 : 0));
 }
 
 __device__ unsigned table[64];
