@@ -78,8 +78,8 @@ IrValue ir_assembly(IrBuilder *builder, uint32_t assembly, unsigned flags, const
 
 // Variables. One that was never set is undefined.
 IrVariable ir_new_variable(IrBuilder *builder, IrType type);
-IrValue ir_get(IrBuilder *builder, IrVariable variable);
-void ir_set(IrBuilder *builder, IrVariable variable, IrValue value);
+IrValue ir_get(IrBuilder *builder, IrVariable id);
+void ir_set(IrBuilder *builder, IrVariable id, IrValue value);
 
 // Control flow. Each block is entered once. Entering one while another is current first jumps from that one to it.
 IrBlockId ir_new_block(IrBuilder *builder);

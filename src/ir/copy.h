@@ -97,20 +97,19 @@ typedef struct {
     IrBlockId header, outer_header;
 } IrOpenLoop;
 
-IrOpenLoop ir_copy_open_loop(IrCopier *copier, IrLoopId loop, IrLoopHint hint, bool carries_whole_header,
-                             uint32_t trips);
+IrOpenLoop ir_copy_open_loop(IrCopier *copier, IrLoopId id, IrLoopHint hint, bool carries_whole_header, uint32_t trips);
 void ir_copy_close_loop(IrCopier *copier, const IrOpenLoop *open);
 // Closes a loop whose last trip has just been copied, and leaves its phis as the exits saw them.
 void ir_copy_close_after_trip(IrCopier *copier, IrLoopId loop, const IrOpenLoop *open);
 // The usual copy of a loop.
-void ir_copy_loop(IrCopier *copier, IrLoopId loop, IrLoopHint hint);
+void ir_copy_loop(IrCopier *copier, IrLoopId id, IrLoopHint hint);
 // The current values of the header's phis, or those that the back edge would bring.
 IndexArray ir_copy_header_values(IrCopier *copier, const IrLoop *loop, bool for_next_trip);
 // Gives variables to the values that these blocks define and later ones use, so that they may be copied more than once.
 void ir_copy_through_variables(IrCopier *copier, IrBlockId first, IrBlockId end);
 // These go around making several copies of a loop's blocks. Copies are told apart by `edges.count` at their start.
-uint32_t ir_copy_begin_repeats(IrCopier *copier, IrLoopId loop);
-void ir_copy_end_repeats(IrCopier *copier, IrLoopId loop, uint32_t first_copy, uint32_t last_copy);
+uint32_t ir_copy_begin_repeats(IrCopier *copier, IrLoopId id);
+void ir_copy_end_repeats(IrCopier *copier, IrLoopId id, uint32_t first_copy, uint32_t last_copy);
 // Whether a value that the loop defines is used after it.
 bool ir_copy_leaves_loop(IrCopier *copier, const IrLoop *loop, IrValue value);
 // Puts what is copied next under a site for this loop. Returns what to restore `sites` to.

@@ -59,7 +59,7 @@ typedef struct {
     uint32_t first, stride, count;
 } SlotPlaces;
 
-SlotPlaces opt_slot_places(const SlotUses *uses, IrValue address, uint64_t size, unsigned align_log2);
+SlotPlaces opt_slot_places(const SlotUses *uses, IrValue value, uint64_t size, unsigned align_log2);
 
 // scalarize.c. The first gives what ir_copy_start should use for each slot's address.
 IrValue *opt_start_scalarizing(const SlotUses *uses, IrBuilder *builder);
