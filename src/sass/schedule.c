@@ -15,9 +15,10 @@ enum {
     NEAR_RESERVE = 3, // registers that loads from nearby memory leave for the arithmetic between them
     FAR_LEAD = 200,   // a deadline so far before an instruction's place comes from a load from afar
     ADDRESS_RESERVE = 4,
-    ALIAS_QUERIES = 8, // how many stores an access may pass
-    SPILL_SLACK = 4,   // registers to schedule with where values are spilled anyway
-    GAP_SHARE = 16,    // the part of the registers that is left for the gaps between groups
+    ALIAS_QUERIES = 8,      // how many stores an access may pass
+    SPILL_SLACK = 4,        // registers to schedule with where values are spilled anyway
+    GAP_SHARE = 16,         // the part of the registers that is left for the gaps between groups
+    SPILLED_LOAD_SHARE = 6, // the part of the registers that loads may have in flight at the price of more spills
     PREDICATE_BUDGET = 7,
     FILES = 3,
     URGENT = INT32_MIN / 2,
@@ -62,6 +63,7 @@ typedef struct {
     SassFunction *function;
     Arena *arena;
     int32_t budget[FILES], live[FILES];
+    bool spills; // somewhere in the function
     Tracked *values;
     uint32_t base; // the number of this stretch's first node
     Array(Node) nodes;
@@ -257,13 +259,20 @@ static void find_growth(const Scheduler *scheduler, const Node *node, int32_t *g
 
 static bool is_spilling(const Scheduler *scheduler) { return scheduler->live[0] > scheduler->budget[0] + SPILL_SLACK; }
 
-// Registers that an early instruction leaves to others. Loads from afar have the first claim, so the address of one is
-// made early only if there is room for its result too.
-static int32_t reserve_of(const Scheduler *scheduler, uint32_t index) {
-    const Node *node = &scheduler->nodes.items[index];
-    unsigned unit = sass_ops[node->inst->op].unit;
-    if (unit >= SASS_UNIT_NEAR) return unit == SASS_UNIT_NEAR ? NEAR_RESERVE : 0;
-    return node->deadline + FAR_LEAD < (int32_t)index ? ADDRESS_RESERVE : 0;
+// Whether it is a load from afar, or leads to one.
+static bool is_pressing(const Scheduler *scheduler, uint32_t index) {
+    return scheduler->nodes.items[index].deadline + FAR_LEAD < (int32_t)index;
+}
+
+// How many general registers may be in use if the instruction goes early. Loads from afar have the first claim, so the
+// address of one is made early only if there is room for its result too. Where values spill anyway, such a load is
+// worth spilling another for.
+static int32_t budget_for(const Scheduler *scheduler, uint32_t index) {
+    unsigned unit = sass_ops[scheduler->nodes.items[index].inst->op].unit;
+    int32_t budget = scheduler->budget[0];
+    if (!is_pressing(scheduler, index)) return budget - (unit == SASS_UNIT_NEAR ? NEAR_RESERVE : 0);
+    if (scheduler->spills) budget = MAX(budget, scheduler->profiles[0].items[index] + budget / SPILLED_LOAD_SHARE);
+    return budget - (unit == SASS_UNIT_FAR ? 0 : ADDRESS_RESERVE);
 }
 
 static bool fits(const Scheduler *scheduler, uint32_t index) {
@@ -275,11 +284,8 @@ static bool fits(const Scheduler *scheduler, uint32_t index) {
     for (unsigned file = 0; file < FILES; file++) {
         if (growth[file] <= 0) continue;
         if (node->deadline > scheduler->nodes.items[scheduler->frontier].deadline + HORIZON) return false;
-        if (!file && is_spilling(scheduler)) {
-            if (index > scheduler->frontier + 2 * SPILL_SLACK) return false;
-            continue;
-        }
-        int32_t room = scheduler->budget[file] - growth[file] - (file ? 0 : reserve_of(scheduler, index));
+        if (!file && is_spilling(scheduler) && index <= scheduler->frontier + 2 * SPILL_SLACK) continue;
+        int32_t room = (file ? scheduler->budget[file] : budget_for(scheduler, index)) - growth[file];
         if (scheduler->live[file] > room) return false;
         for (uint32_t i = scheduler->frontier; i < index; i++)
             if (scheduler->profiles[file].items[i] > room) return false;
@@ -407,7 +413,7 @@ static uint32_t pick(Scheduler *scheduler) {
         if (scheduler->nodes.items[index].is_done) continue; // it was hastened
         if (fits(scheduler, index)) return index;
         scheduler->nodes.items[index].is_refused = true;
-        scheduler->estimate.is_starved |= scheduler->nodes.items[index].deadline + FAR_LEAD < (int32_t)index;
+        scheduler->estimate.is_starved |= is_pressing(scheduler, index);
         heap_push(scheduler->arena, &scheduler->refused, scheduler->nodes.items[index].deadline, index);
     }
 }
@@ -455,6 +461,7 @@ SassEstimate sass_schedule(SassFunction *function, uint32_t goal) {
                            {(int32_t)budget, PREDICATE_BUDGET, SASS_URZ / 2},
                            .values = arena_new_array(function->arena, Tracked, function->values.count),
                            .base = 1};
+    array_for_each (block, &function->blocks) scheduler.spills |= (*block)->pressure >= function->register_limit;
     array_for_each (block, &function->blocks) schedule_block(&scheduler, *block);
     arena_release(function->arena, mark);
     return scheduler.estimate;
