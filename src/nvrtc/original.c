@@ -47,8 +47,17 @@ int original_minor_version(void) {
     return minor_version;
 }
 
+// NVRTC opens its built-ins by their bare name, which the loader does not find in every installation.
+static void load_built_ins(void) {
+    char name[PATH_MAX + 64];
+    int folder_length = (int)(strrchr(path, '/') + 1 - path);
+    snprintf(name, sizeof name, "%.*slibnvrtc-builtins.so.%d.%d", folder_length, path, NVRTC_MAJOR, minor_version);
+    dlopen(name, RTLD_LAZY | RTLD_LOCAL);
+}
+
 static void load(void) {
     pthread_once(&locating, locate);
+    if (strchr(path, '/')) load_built_ins();
     library = *path ? dlopen(path, RTLD_LAZY | RTLD_LOCAL) : NULL;
     if (library && dlsym(library, "brisk_version")) library = NULL; // Brisk has been installed over it
 }

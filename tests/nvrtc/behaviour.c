@@ -1,6 +1,6 @@
 // Result codes, sizes and the order of calls. The same checks hold for NVIDIA's library.
 // RUN: %client && %t.exe
-// RUN: %nvidia_client -Wl,-rpath,%cuda/lib:%cuda/lib64 && env ASAN_OPTIONS=detect_leaks=0 %t.exe
+// RUN: %nvidia_client && env ASAN_OPTIONS=detect_leaks=0 %t.exe
 #include "client.h"
 
 static size_t size_of(nvrtcResult (*get)(nvrtcProgram, size_t *), nvrtcProgram program) {

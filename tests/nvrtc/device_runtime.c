@@ -1,6 +1,6 @@
 // The device runtime needs no header, and is called by the names and with the parameters that NVIDIA's library uses.
 // RUN: %client && %t.exe | FileCheck %s
-// RUN: %nvidia_client -Wl,-rpath,%cuda/lib:%cuda/lib64 && env ASAN_OPTIONS=detect_leaks=0 %t.exe | FileCheck %s
+// RUN: %nvidia_client && env ASAN_OPTIONS=detect_leaks=0 %t.exe | FileCheck %s
 // CHECK-DAG: .extern .func {{.*}} __cudaCDP2GetParameterBufferV2
 // CHECK-DAG: .param .align 4 .b8 {{.*}}[12]
 // CHECK-DAG: .extern .func {{.*}} __cudaCDP2LaunchDeviceV2
