@@ -112,6 +112,7 @@ PtxVariable *ptx_parse_parameter(PtxParser *parser) {
     PtxVariable *variable = add_variable(parser, parse_declarator(parser, space, element, &(Extents){0}));
     PtxOperand meaning = {.kind = PTX_OPERAND_VARIABLE, .variable = variable};
     if (is_register) {
+        if (variable->is_array) ptx_fail_at(parser, variable->name.start, "a register cannot be an array");
         meaning = ptx_new_register(parser, element.type);
         variable->reg = meaning.index;
     }
