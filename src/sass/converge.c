@@ -8,6 +8,8 @@
 // A barrier belongs to the whole warp. While some lanes wait inside a region for the others, at a shuffle say, those
 // may pass through other regions, which must then not have the same barrier. So a region in which lanes may wait gets
 // an upper barrier that no callee has, nor any region since the warp was last together. The rest share the lower ones.
+// Lanes that leave a region run on while the others still hold its barrier. So a region with leavers is placed only
+// once a region without any closes around it, on a barrier that nothing else in that one has.
 //
 // The regions also show where a warp is whole, and there WARPSYNC is dropped. Linear, since at most 14 regions overlap.
 #include "sass/passes.h"
@@ -17,6 +19,10 @@ enum { LIGHT_BLOCK = 5, HEAVY_WORK = 24, HOPEFUL_PASSES = 4 };
 typedef struct {
     SassBlock *from, *to;
 } Edge;
+
+typedef struct {
+    SassBlock *start, *end;
+} Region;
 
 typedef struct {
     uint32_t work;    // in the blocks that it dominates
@@ -33,6 +39,7 @@ typedef struct {
     BlockFacts *facts;
     IndexArray open_splits; // blocks whose lanes are not known to have met again
     Array(Edge) edges;      // forward edges that may pass over the current block
+    Array(Region) leaky;    // regions with leavers, not yet placed
     uint32_t busy_until[SASS_CALL_BARRIER];
     int64_t last_spin, last_wait; // blocks
     unsigned upper_turn, callee_barriers;
@@ -116,25 +123,51 @@ static SassInst *barrier_inst(SassFunction *function, SassOp op, unsigned barrie
     return SASS_BUILD(function, sass_terminator(block)->location, op, .d = sass_fixed(SASS_BARRIER, barrier));
 }
 
-static void add_region(Convergence *convergence, SassBlock *start, SassBlock *end, unsigned barrier) {
-    SassFunction *function = convergence->function;
-    SassInst *set = barrier_inst(function, SASS_BSSY, barrier, start);
-    set->target = end;
-    sass_insert(function, start, start->insts.count - 1, set);
-    uint32_t position = sass_phi_count(end);
-    while (end->insts.items[position]->op == SASS_BREAK) position++;
-    sass_insert(function, end, position, barrier_inst(function, SASS_BSYNC, barrier, end));
-    for (uint32_t i = convergence->edges.count; i-- && convergence->edges.items[i].from->index >= start->index;) {
-        Edge edge = convergence->edges.items[i];
-        if (edge.to->index <= end->index) continue;
-        SassInst *leave = barrier_inst(function, SASS_BREAK, barrier, edge.from);
-        if (edge.to->predecessors.count == 1)
-            sass_insert(function, edge.to, 0, leave);
-        else
-            sass_insert(function, edge.from, edge.from->insts.count - 1, leave);
-    }
-    convergence->busy_until[barrier] = end->index;
+static void add_region(SassFunction *function, Region region, unsigned barrier) {
+    SassInst *set = barrier_inst(function, SASS_BSSY, barrier, region.start);
+    set->target = region.end;
+    sass_insert(function, region.start, region.start->insts.count - 1, set);
+    uint32_t position = sass_phi_count(region.end);
+    while (region.end->insts.items[position]->op == SASS_BREAK) position++;
+    sass_insert(function, region.end, position, barrier_inst(function, SASS_BSYNC, barrier, region.end));
     function->barrier_mask |= 1 << barrier;
+}
+
+static bool leaves(const Convergence *convergence, Region region, const SassBlock *target) {
+    return target->index > region.end->index && !never_returns(convergence, target);
+}
+
+static void add_breaks(const Convergence *convergence, Region region, unsigned barrier) {
+    SassFunction *function = convergence->function;
+    for (uint32_t index = region.start->index; index < region.end->index; index++) {
+        SassBlock *from = function->blocks.items[index];
+        array_for_each (to, &from->successors) {
+            if (!leaves(convergence, region, *to)) continue;
+            SassInst *leave = barrier_inst(function, SASS_BREAK, barrier, from);
+            if ((*to)->predecessors.count == 1)
+                sass_insert(function, *to, 0, leave);
+            else
+                sass_insert(function, from, from->insts.count - 1, leave);
+        }
+    }
+}
+
+// Whether lanes that leave for `target` may go round a loop to the region's start, with no outer region to stop them.
+static bool may_come_back(Region region, const SassBlock *target, const Region *outer, unsigned outer_count) {
+    const SassLoop *loop = region.start->loop;
+    while (loop && !sass_loop_contains(loop, target)) loop = loop->parent;
+    for (unsigned i = 0; loop && i < outer_count; i++)
+        if (outer[i].start->index <= region.start->index && outer[i].end->index >= target->index &&
+            sass_loop_contains(loop, outer[i].start))
+            return false;
+    return loop;
+}
+
+static bool any_comes_back(const Convergence *convergence, Region region, const Region *outer, unsigned outer_count) {
+    for (uint32_t index = region.start->index; index < region.end->index; index++)
+        array_for_each (to, &convergence->function->blocks.items[index]->successors)
+            if (leaves(convergence, region, *to) && may_come_back(region, *to, outer, outer_count)) return true;
+    return false;
 }
 
 // SASS_CALL_BARRIER if none is free.
@@ -155,6 +188,22 @@ static unsigned choose_barrier(Convergence *convergence, const SassBlock *start)
     return SASS_CALL_BARRIER;
 }
 
+// Places the regions with leavers that lie in `whole`, the outer ones first.
+static void place_leaky_regions(Convergence *convergence, Region whole) {
+    Region placed[1 + SASS_CALL_BARRIER] = {whole};
+    unsigned count = 1, tries = 0;
+    while (convergence->leaky.count && array_last(&convergence->leaky).start->index >= whole.start->index) {
+        Region region = convergence->leaky.items[--convergence->leaky.count];
+        if (tries++ >= SASS_CALL_BARRIER || any_comes_back(convergence, region, placed, count)) continue;
+        unsigned barrier = choose_barrier(convergence, whole.start);
+        if (barrier == SASS_CALL_BARRIER) continue;
+        add_region(convergence->function, region, barrier);
+        add_breaks(convergence, region, barrier);
+        convergence->busy_until[barrier] = whole.end->index;
+        placed[count++] = region;
+    }
+}
+
 static void consider_region(Convergence *convergence, SassBlock *block) {
     SassFunction *function = convergence->function;
     SassBlock *start = region_start(function, block);
@@ -163,12 +212,16 @@ static void consider_region(Convergence *convergence, SassBlock *block) {
     if (never_returns(convergence, block) || leads_to_join(convergence, block)) return;
     while (convergence->edges.count && array_last(&convergence->edges).to->index <= block->index)
         convergence->edges.count--;
-    bool has_leavers = convergence->edges.count && array_last(&convergence->edges).from->index >= start->index;
-    if (has_leavers && !is_worth_breaking_for(convergence, block)) return;
+    Region region = {start, block};
+    if (convergence->edges.count && array_last(&convergence->edges).from->index >= start->index) {
+        if (is_worth_breaking_for(convergence, block)) array_push(function->arena, &convergence->leaky, region);
+        return;
+    }
     unsigned barrier = choose_barrier(convergence, start);
     if (barrier == SASS_CALL_BARRIER) return;
-    add_region(convergence, start, block, barrier);
-    if (has_leavers) return;
+    add_region(function, region, barrier);
+    convergence->busy_until[barrier] = block->index;
+    place_leaky_regions(convergence, region);
     while (convergence->open_splits.count && array_last(&convergence->open_splits) >= start->index)
         convergence->open_splits.count--;
     if (convergence->last_spin <= start->index) convergence->facts[block->index].start = start;
@@ -266,6 +319,8 @@ void sass_converge(SassFunction *function) {
                 array_push(function->arena, &convergence.edges, {block, *successor});
         function->context->work += block->insts.count;
     }
+    if (function->source->is_kernel)
+        place_leaky_regions(&convergence, (Region){function->blocks.items[0], array_last(&function->blocks)});
     for (unsigned pass = 1; !spread_wholeness(&convergence, pass < HOPEFUL_PASSES); pass++) {
     }
     unsigned returns = 0;

@@ -51,17 +51,20 @@ static void release(Warp *warp, EmuMask lanes) {
     }
 }
 
-static void release_convergence_barriers(Warp *warp) {
-    EmuMask arrived[CONVERGENCE_BARRIERS] = {0}, awaited = warp->base.live & ~lanes_in(warp, YIELDED);
+static void release_convergence_barrier(Warp *warp, uint32_t barrier) {
+    EmuMask arrived = 0, *members = &warp->convergence[barrier];
     for (const Group *group = warp->groups; group < warp->groups + warp->group_count; group++)
-        if (group->state == AT_BSYNC) arrived[word_field(&warp->kernel->code[group->at], 16, 4)] |= group->mask;
-    for (int i = 0; i < CONVERGENCE_BARRIERS; i++) {
-        EmuMask *members = &warp->convergence[i];
-        *members &= warp->base.live;
-        if (!(arrived[i] & *members) || *members & awaited & ~arrived[i]) continue;
-        release(warp, arrived[i] & *members);
-        *members &= ~arrived[i];
-    }
+        if (group->state == AT_BSYNC && word_field(&warp->kernel->code[group->at], 16, 4) == barrier)
+            arrived |= group->mask;
+    *members &= warp->base.live;
+    if (!(arrived & *members) || *members & ~lanes_in(warp, YIELDED) & ~arrived) return;
+    release(warp, arrived & *members);
+    *members &= ~arrived;
+}
+
+static void release_convergence_barriers(Warp *warp, EmuMask lanes) {
+    for (uint32_t barrier = 0; barrier < CONVERGENCE_BARRIERS; barrier++)
+        if (warp->convergence[barrier] & lanes) release_convergence_barrier(warp, barrier);
 }
 
 static void release_warp_syncs(Warp *warp) {
@@ -81,7 +84,7 @@ static void release_warp_syncs(Warp *warp) {
 }
 
 static void settle(Warp *warp) {
-    release_convergence_barriers(warp);
+    release_convergence_barriers(warp, EMU_ALL_LANES);
     release_warp_syncs(warp);
 }
 
@@ -151,16 +154,23 @@ static void run_exit(Warp *warp, const WordInst *inst, EmuMask mask) {
 
 // BSSY and BREAK, whose guards part no lanes. This alone leaves the placing to its caller.
 static void run_membership(Warp *warp, const WordInst *inst, EmuMask mask) {
-    EmuMask *members = &warp->convergence[word_field(inst, 16, 4)];
-    *members = inst->op == WORD_BSSY ? *members | mask : *members & ~mask;
-    if (inst->op == WORD_BREAK) release_convergence_barriers(warp);
+    uint32_t barrier = word_field(inst, 16, 4);
+    EmuMask *members = &warp->convergence[barrier];
+    if (inst->op == WORD_BREAK) {
+        *members &= ~mask; // those that wait for these lanes go on only once another BSYNC needs them
+        return;
+    }
+    if (warp->opened_by[barrier] != inst && *members & warp->base.live & ~mask & ~warp->has_yielded)
+        emu_sass_refuse(warp, mask, "a BSSY takes a barrier that other lanes still use");
+    warp->opened_by[barrier] = inst;
+    *members |= mask;
 }
 
 static void run_convergence(Warp *warp, const WordInst *inst, EmuMask mask) {
     if (mask & ~warp->convergence[word_field(inst, 16, 4)])
         emu_sass_refuse(warp, mask, "lanes reached a BSYNC without its BSSY");
     push(warp, (Group){mask, index_of(warp, inst), AT_BSYNC});
-    release_convergence_barriers(warp);
+    release_convergence_barriers(warp, warp->convergence[word_field(inst, 16, 4)]);
 }
 
 static void run_warp_sync(Warp *warp, const WordInst *inst, EmuMask mask) {
@@ -183,6 +193,7 @@ static void run_end_collective(Warp *warp, const WordInst *inst, EmuMask mask) {
 
 static void run_yield(Warp *warp, const WordInst *inst, EmuMask mask) {
     warp->offered_to_yield = warp->base.polled = true;
+    warp->has_yielded |= mask;
     go_on(warp, inst, mask);
 }
 
@@ -273,11 +284,13 @@ void emu_sass_begin_warp(EmuWarp *base) {
     warp->predicates[SASS_PT] = warp->uniform_predicates[SASS_PT] = EMU_ALL_LANES;
     warp->groups[0] = (Group){base->live};
     warp->group_count = 1;
+    warp->has_yielded = 0;
 }
 
 // Takes out the newest group that is ready. If none is, those that have given way are ready again.
 static bool next_group(Warp *warp, Group *next) {
     for (int attempt = 0; attempt < 2; attempt++) {
+        if (attempt) release_convergence_barriers(warp, EMU_ALL_LANES);
         for (uint32_t i = warp->group_count; i--;) {
             if (warp->groups[i].state != READY) continue;
             *next = warp->groups[i];

@@ -38,7 +38,9 @@ typedef struct {
     bool offered_to_yield, turn_is_over;
     bool needs_all_votes; // the last reduction at a barrier was an `and`
     EmuMask convergence[CONVERGENCE_BARRIERS];
+    const WordInst *opened_by[CONVERGENCE_BARRIERS];
     EmuMask members[EMU_LANES]; // of the WARPSYNC that each lane waits at
+    EmuMask has_yielded;        // the lanes that a BSYNC may have left behind
     EmuMask exclusive;          // the lanes whose WARPSYNC lets no others go with their members
     uint32_t resume[EMU_LANES]; // after a collective section
     EmuMask predicates[SASS_PT + 1], uniform_predicates[SASS_PT + 1];
@@ -122,4 +124,4 @@ extern Handler *const emu_sass_access_ops[WORD_OP_COUNT], *const emu_sass_warp_o
 void emu_sass_begin_warp(EmuWarp *base);
 EmuProgress emu_sass_run(EmuWarp *base);
 // The driver's function at an address, or NULL.
-const EmuService *emu_sass_service_at(const EmuModule *module, uint64_t address);
+const EmuService *emu_sass_service_at(const EmuModule *base, uint64_t address);
