@@ -51,12 +51,15 @@ __global__ void fetch(Objects o, float x, float y, float z, int layer) {
 }
 
 // An array of 4 texels along each given axis, whose channels count up.
+std::vector<cudaArray_t> arrays;
+
 cudaResourceDesc make_array(size_t height, size_t depth, unsigned flags) {
     std::vector<float> values(4 * 4 * 4 * 12);
     for (size_t i = 0; i < values.size(); i++) values[i] = i;
     cudaChannelFormatDesc format = cudaCreateChannelDesc<float4>();
     cudaResourceDesc resource = {cudaResourceTypeArray};
     cudaMalloc3DArray(&resource.res.array.array, &format, {4, height, depth}, flags);
+    arrays.push_back(resource.res.array.array);
     cudaMemcpy3DParms copy = {};
     copy.srcPtr = {values.data(), 4 * sizeof(float4), 4, height ? height : 1};
     copy.dstArray = resource.res.array.array;
@@ -103,5 +106,7 @@ int main() {
                        make_surface(4, 3, cudaArrayLayered)};
     // The second launch sees what the first wrote.
     for (int round = 0; round < 2; round++) fetch<<<1, 1>>>(objects, 1.5f, 2.5f, 3.5f, 1);
-    return cudaDeviceSynchronize();
+    cudaError_t status = cudaDeviceSynchronize();
+    for (cudaArray_t array : arrays) cudaFreeArray(array);
+    return status;
 }
