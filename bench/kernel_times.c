@@ -15,6 +15,7 @@ static void CUPTIAPI give_buffer(uint8_t **buffer, size_t *size, size_t *record_
 }
 
 static void CUPTIAPI take_buffer(CUcontext context, uint32_t stream, uint8_t *buffer, size_t size, size_t used) {
+    (void)context, (void)stream, (void)size;
     for (CUpti_Activity *record = NULL; cuptiActivityGetNextRecord(buffer, used, &record) == CUPTI_SUCCESS;) {
         const CUpti_ActivityKernel10 *kernel = (CUpti_ActivityKernel10 *)record;
         if (record->kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL && kernel->end > kernel->start)

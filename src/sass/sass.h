@@ -39,4 +39,4 @@ typedef struct {
 SassRefusal sass_find_refusal(const IrModule *module);
 
 // For an optimized module with no refusal. Rewrites its functions in ways that PTX cannot express. `debug` may be null.
-SassOutput sass_compile_module(IrModule *module, const SassDebug *debug);
+SassOutput sass_compile_module(IrModule *source, const SassDebug *debug);

@@ -4,9 +4,8 @@
 // RUN: briskcc -v -ptx -DUNREADABLE %s -o %t.ptx 2>&1 | FileCheck %s --check-prefix=ASKED
 // RUN: grep -o 'entry [^(]*' %t.ptx | sort | diff %t.own - && grep -q _Z5tableIdE %t.ptx
 // ALONE-NOT: c++-cpp-output
-// ASKED: asking the host compiler which kernels are launched, because of main: typeid
+// ASKED: asking the host compiler which kernels are launched, because of main:
 #include <memory>
-#include <typeinfo>
 
 template <int N> __global__ void k() {}
 template <class T> __global__ void deduced(T) {}
@@ -48,7 +47,8 @@ int main() {
     deduced<<<1, 1>>>(1.5f);
     cudaMemcpyToSymbol(table<double>, &dynamic, 8);
 #ifdef UNREADABLE
-    return *typeid(int).name();
+    goto *&&end;
+end:;
 #endif
 }
 

@@ -10,16 +10,16 @@ void *__libc_malloc(size_t size), *__libc_calloc(size_t count, size_t size), *__
 static long countdown = -1;
 static int fails(void) { return countdown >= 0 && countdown-- == 0; }
 void *malloc(size_t size) { return fails() ? NULL : __libc_malloc(size); }
-void *calloc(size_t count, size_t size) { return fails() ? NULL : __libc_calloc(count, size); }
-void *realloc(void *old, size_t size) { return fails() ? NULL : __libc_realloc(old, size); }
+void *calloc(size_t nmemb, size_t size) { return fails() ? NULL : __libc_calloc(nmemb, size); }
+void *realloc(void *ptr, size_t size) { return fails() ? NULL : __libc_realloc(ptr, size); }
 
 static size_t bytes_in_use(void) { return mallinfo2().uordblks + mallinfo2().hblkhd; }
 
 static long pages_mapped(void) {
-    long pages = 0;
+    char line[128];
     FILE *file = fopen("/proc/self/statm", "r");
-    EXPECT(fscanf(file, "%ld", &pages) == 1 && !fclose(file));
-    return pages;
+    EXPECT(fgets(line, sizeof line, file) && !fclose(file));
+    return strtol(line, NULL, 10);
 }
 
 static void fail_each_allocation(const char *expected) {

@@ -153,7 +153,7 @@ ClassPlainness class_plainness(Front *front, Decl *record);
 // Checks that an object of the type can be destroyed. `*destructor` is null if that is trivial.
 bool find_destructor(Front *front, SourceLocation location, Type *type, Decl **destructor);
 Expr *destroy_object(Front *front, Expr *object); // null if that does nothing
-Expr *extend_temporaries(Front *front, Expr *initializer, bool is_reference);
+Expr *extend_temporaries(Front *front, Expr *expr, bool is_reference);
 static inline bool type_has_placeholder(const Type *type) {
     return (type->holds & HOLDS_AUTO) || type->kind == TYPE_TEMPLATE;
 }
@@ -231,7 +231,7 @@ void note_use_in_template(Front *front, Decl *local); // null for `this`
 void note_constant_read(Front *front, const Expr *expr);
 Decl *generic_lambda_conversion(Front *front, Lambda *lambda, Type *pointer); // null if it has none to that type
 Type *lambda_this_type(const Lambda *lambda);
-Expr *substitute_lambda(Front *front, Substitution *substitution, Lambda *pattern);
+Expr *substitute_lambda(Front *front, Substitution *outer, Lambda *pattern);
 void pack_search_lambda(Front *front, PackSearch *search, const Lambda *lambda);
 void define_lambda_member(Front *front, Decl *function); // the conversion to a function pointer, or what it points to
 

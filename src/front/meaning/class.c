@@ -60,7 +60,7 @@ static bool check_base(Front *front, Decl *record, const BaseClass *base) {
 void class_add_base(Front *front, Decl *record, BaseClass base) {
     ClassDecl *self = &record->record;
     base.type = base.type->unqualified;
-    if (type_is_dependent(base.type) && !type_is_error(base.type)) {
+    if (type_is_dependent(base.type) && !(base.type->holds & (HOLDS_ERROR | HOLDS_AUTO))) {
         self->has_dependent_bases = true;
     } else if (check_base(front, record, &base)) {
         const ClassDecl *inherited = &base.type->decl->record;

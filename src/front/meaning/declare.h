@@ -105,7 +105,7 @@ Decl *find_partial_specialization(Front *front, Decl *generic, TemplateParameter
 
 Decl *declare_class(Front *front, const DeclarationForm *form, bool is_union);
 Decl *declare_enum(Front *front, const DeclarationForm *form, bool is_scoped, Type *underlying);
-Type *declare_elaborated(Front *front, const NameReference *name, DeclKind kind, bool is_union);
+Type *declare_elaborated(Front *front, const NameReference *written, DeclKind kind, bool is_union);
 void declare_friend_class(Front *front, const DeclarationForm *form);
 void declare_friend_type(Front *front, Type *type);
 void scope_remove_builtins(Front *front, Scope *scope, Name name); // for a name that the program uses otherwise
@@ -118,6 +118,7 @@ void instantiate_type_alignment(Front *front, Substitution *substitution, Decl *
 
 // ---- CUDA's spaces (spaces.c).
 
+bool is_device_code(const Decl *function); // false for NULL
 void function_settle_space(Front *front, Decl *function);
 void variable_settle_space(Front *front, Decl *variable);
 void check_kernel(Front *front, Decl *kernel);

@@ -3,7 +3,7 @@
 #include "front/front.h"
 #include "front/meaning/declare.h"
 
-static bool is_device_code(const Decl *function) {
+bool is_device_code(const Decl *function) {
     return function && function->function.space & (SPACE_DEVICE | SPACE_GLOBAL);
 }
 

@@ -30,6 +30,7 @@ static const AttributeRow attribute_rows[] = {
     {"used", ATTRIBUTE_IS_USED},
     {"deprecated", ATTRIBUTE_IS_DEPRECATED, 201309},
     {"mode", 0, 0, OPERANDS_MODE},
+    {"cleanup", ATTRIBUTE_IS_CLEANED_UP},
     {"no_unique_address", ATTRIBUTE_IS_OVERLAPPING, 201803},
     {"aligned", 0, 0, OPERANDS_VALUES, ATTRIBUTE_ALIGNMENT, 1},
     {"launch_bounds", 0, 0, OPERANDS_VALUES, ATTRIBUTE_MAX_THREADS, 3},
@@ -253,6 +254,8 @@ void apply_attributes(Parser *parser, Decl *decl, const ParsedAttributes *attrib
     decl->is_used |= (flags & ATTRIBUTE_IS_USED) != 0;
     if (decl->kind == DECL_VARIABLE) {
         decl->variable.memory = memory_space(front, decl, flags);
+        if (flags & ATTRIBUTE_IS_CLEANED_UP && is_device_code(decl_enclosing(front->context_decl, DECL_FUNCTION)))
+            front_error(front, decl->location, "the attribute 'cleanup' is not supported in device code");
         return;
     }
     if (flags & (ATTRIBUTE_IS_SHARED | ATTRIBUTE_IS_CONSTANT | ATTRIBUTE_IS_MANAGED))

@@ -146,6 +146,10 @@ bool parse_function(Parser *parser, Declarator *declarator) {
         parser_fail(parser, function->location, "a destructor or a conversion function must be a member of a class");
         return false;
     }
+    if (has_body && kind && declarator->form.is_friend) {
+        parser_fail(parser, function->location, "a friend declaration cannot define a member of a class");
+        return false;
+    }
     if (has_body && place == PLACE_BLOCK) {
         parser_fail(parser, parser_location(parser), "a function cannot be defined inside another; is a '}' missing?");
         return false;

@@ -161,7 +161,7 @@ TemplateArguments *parse_template_arguments(Parser *parser); // at `<`; or at `(
 // ---- What only a demangler writes (symbol.c).
 
 bool at_local_type(const Parser *parser, const NameReference *function); // after the name of a function
-Type *parse_local_type(Parser *parser, const NameReference *function);
+Type *parse_local_type(Parser *parser, const NameReference *function_name);
 TemplateArgument parse_symbol_address(Parser *parser);
 
 // ---- What a run of tokens is (ambiguity.c).
@@ -202,7 +202,7 @@ enum {
     ATTRIBUTE_IS_USED = 1 << 12,
     ATTRIBUTE_IS_OVERLAPPING = 1 << 13,
     ATTRIBUTE_IS_DEPRECATED = 1 << 14,
-
+    ATTRIBUTE_IS_CLEANED_UP = 1 << 15,
 };
 
 static inline bool parser_at_attribute(const Parser *parser) {

@@ -206,9 +206,9 @@ static Decl *parse_named_type(Parser *parser, DeclList types) {
     return found;
 }
 
-Type *parse_local_type(Parser *parser, const NameReference *name) {
+Type *parse_local_type(Parser *parser, const NameReference *function_name) {
     Front *front = parser->front;
-    Decl *function = parse_entity(parser, name, NULL), *type;
+    Decl *function = parse_entity(parser, function_name, NULL), *type;
     DeclList types = function ? local_types_of(front, function) : (DeclList){0};
     parser_expect(parser, TOKEN_COLON_COLON);
     SourceLocation location = parser_location(parser);

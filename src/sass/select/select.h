@@ -86,7 +86,7 @@ SassOperand sass_emit_test(SassSelector *selector, SassForm *form);
 SassOperand sass_in_register(SassSelector *selector, SassOperand operand);
 
 // The same for an immediate or constant, in a register that others may use too.
-SassOperand sass_in_shared_register(SassSelector *selector, SassOperand operand);
+SassOperand sass_in_shared_register(SassSelector *selector, SassOperand source);
 void sass_enter_block(SassSelector *selector, SassBlock *block);
 
 static inline SassOperand sass_next_constant(SassOperand constant) {

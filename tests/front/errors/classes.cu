@@ -85,3 +85,7 @@ struct A {};
 struct S { using A::A; }; // error: which is not a direct base
 
 friend void f(); // error: 'friend' is allowed only in a class
+
+struct S { friend S::~S() {} }; // error: a friend declaration cannot define a member of a class
+
+struct S : decltype(auto)... {}; // error: is not a class
