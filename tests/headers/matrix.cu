@@ -1,6 +1,9 @@
 // mma.h: each shape and element type multiplies small integers exactly.
 // RUN: brisk-run -arch=sm_90 -I%cuda/include --block=32 %s | FileCheck %s
 // CHECK: {{^[1-9][0-9]*}} passed
+// RUN: briskcc -arch=sm_80 -ptx %s -o - | FileCheck %s --check-prefix=SPACE
+// SPACE: wmma.load.a.{{.*}}.shared.f16
+// SPACE: wmma.store.d.{{.*}}.shared.f
 #include "../lower/Inputs/expect.h"
 #include <cuda_bf16.h>
 #include <mma.h>
