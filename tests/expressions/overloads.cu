@@ -83,3 +83,5 @@ extern "C" __global__ void test() {
     static_assert(sizeof(char[(int)(scale * 2)]) == 5);
     FINISH();
 }
+
+static_assert(__is_convertible(int *(*)[], const int *const (*)[]), "qualifiers go through an array of unknown length");

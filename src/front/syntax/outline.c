@@ -125,11 +125,20 @@ static bool outline_class(Reader *reader, Outline *outline) {
     return true;
 }
 
+// An alias may declare a class, or an enumeration and its enumerators.
+static bool has_tag_keyword(const Token *token, const Token *end) {
+    for (; token < end; token++)
+        if (token->kind == TOKEN_ENUM || token->kind == TOKEN_STRUCT || token->kind == TOKEN_CLASS ||
+            token->kind == TOKEN_UNION)
+            return true;
+    return false;
+}
+
 static Outline outline_using(Reader *reader) {
     const Token *token = reader->at + 1, *end = past_semicolon(reader, token);
     if (!end || token->kind == TOKEN_NAMESPACE || token->kind == TOKEN_ENUM) return nothing;
     if (token->kind == TOKEN_IDENTIFIER && token[1].kind != TOKEN_COLON_COLON)
-        return finish(reader, token->spelling, end);
+        return has_tag_keyword(token, end) ? nothing : finish(reader, token->spelling, end);
     return end[-2].kind == TOKEN_IDENTIFIER && end[-3].kind == TOKEN_COLON_COLON ? finish(reader, end[-2].spelling, end)
                                                                                  : nothing;
 }

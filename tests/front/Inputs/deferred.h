@@ -32,4 +32,7 @@ struct Scale {
     using Unit = long;
 };
 constexpr int weigh(Scale::Unit) { return 2; }
+
+using Order = enum Order { relaxed, strict };
+using Handle = struct Opaque { int bits; };
 } // namespace late
