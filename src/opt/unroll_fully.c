@@ -8,6 +8,7 @@ enum {
     AUTOMATIC_SIZE = 600,         // with no pragma and no array to free
     AUTOMATIC_ARRAY_BYTES = 1024, // the most that registers could hold
     AUTOMATIC_ARRAY_SIZE = 4 * OPT_CACHE_SIZE,
+    SIZE_FOR_A_BYTE = 64, // how far past the instruction cache an array is worth going
     LARGEST_SLICE = 24,
     TESTS_TRIED = 4,
 };
@@ -25,7 +26,8 @@ uint64_t opt_unrolling_limit(const Round *round, IrLoopHint hint, const LoopPlan
     if (hint.unroll == IR_UNROLL_NEVER || hint.is_settled) return 0;
     if (hint.unroll && plan->freed_bytes) return optimizer->budget;
     if (plan->freed_bytes && plan->freed_bytes <= AUTOMATIC_ARRAY_BYTES)
-        return MIN(AUTOMATIC_ARRAY_SIZE, optimizer->budget);
+        return MIN(MAX(plan->freed_bytes * SIZE_FOR_A_BYTE, OPT_CACHE_SIZE),
+                   MIN(AUTOMATIC_ARRAY_SIZE, optimizer->budget));
     if (hint.is_too_big) return 0;
     if (hint.unroll) return optimizer->context->options->growth_budget ? optimizer->budget : OPT_CACHE_SIZE;
     return optimizer->level > 1 && !plan->keeps_inner_loop ? AUTOMATIC_SIZE : plan->size;
