@@ -166,7 +166,7 @@ STATEMENTS = [
     "{ u t[20] = {}; for (int k = 0; k < 20; k++) t[k] = t[k / 2] + $u; @u += t[`#|$u % 20`]; }",
     "mixed = remake(mixed, $h, $d, $h, $b, $w);",
     "{ Shape s; Square t; s.side = $u; t.side = $u; @u += ($b ? &s : &t)->area($u); }",
-    '{ u t = $u, v = $u; asm("add.cc.u32 %0, %0, %2; madc.hi.u32 %1, %1, %2, %1;" : "+r"(t), "+r"(v) : "r"($u));'
+    '{ u t = $u, v = $u; asm("add.cc.u32 %0, %0, %2; madc.hi.u32 %1, %1, %0, %1;" : "+r"(t), "+r"(v) : "r"($u));'
     " @u += t ^ v; }",
     "{ u t = @u; @u = @u; @u = t; }",
     "array[`$u|#` % 6] `=|+=` $u;",
@@ -182,7 +182,7 @@ STATEMENTS = [
     "{ volatile u t = $u; @u += t; }",
     "@u += descend($u % 4, $u);",
     "@u += ($b ? first : second)($u, $f);",
-    "@f += `sinf|logf`($f);",
+    "@f += `sinf|logf`($f + zero);",  # nvcc folds a constant with the host's library, whose last bit differs
     '{ u t = $u; asm("{ .reg .pred p; setp.lt.u32 p, %0, %1; @p xor.b32 %0, %0, %1; }" : "+r"(t) : "r"($u));'
     " @u += t; }",
 ]

@@ -1,5 +1,5 @@
 // Direct, recursive and indirect calls, with values that live across them and more arguments than registers.
-// DEFINE: %{kernels} = direct recursive mutual pointers many_arguments shared_in_callee frames
+// DEFINE: %{kernels} = direct recursive mutual pointers many_arguments shared_in_callee frames late_argument
 // RUN: %python %S/Inputs/agree.py %s %{kernels}
 // RUN: %if gpu %{ %python %S/Inputs/agree.py --gpu %s %{kernels} %}
 
@@ -93,4 +93,14 @@ extern "C" __global__ void frames(unsigned *out) {
     alignas(64) unsigned outer[9];
     for (int i = 0; i < 9; i++) outer[(i + threadIdx.x) % 9] = i * i;
     out[threadIdx.x] = with_frame(threadIdx.x, outer) + outer[threadIdx.x % 9];
+}
+
+// It needs few registers, but the argument that it keeps across the call arrives in the last ones.
+__device__ __noinline__ unsigned late(uint4, uint4, uint4, unsigned x, unsigned, unsigned *out) {
+    return table[x & 1](x & 7) + out[200];
+}
+
+extern "C" __global__ void late_argument(unsigned *out) {
+    uint4 unused = {};
+    out[threadIdx.x] = late(unused, unused, unused, threadIdx.x, 0, out);
 }

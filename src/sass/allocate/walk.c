@@ -146,7 +146,11 @@ static void allocate_inst(SassAllocator *allocator, SassInst *inst) {
     allocator->location = inst->location;
     if (sass_is_call(inst) || inst->op == SASS_RET || inst->op == SASS_ENTRY) {
         place_fixed_sources(allocator, inst);
-        sass_for_each_result (result, inst) sass_define_in(allocator, result->value, result->reg);
+        sass_for_each_result (result, inst) {
+            // Only the registers below the limit are looked after.
+            while (result->reg >= allocator->files->limit && sass_grow(allocator)) continue;
+            sass_define_in(allocator, result->value, result->reg);
+        }
     } else {
         if (!pin_sources(allocator, inst)) place_sources(allocator, inst);
         free_dying(allocator, sources, end);
