@@ -9,7 +9,8 @@
 // may pass through other regions, which must then not have the same barrier. So a region in which lanes may wait gets
 // an upper barrier that no callee has, nor any region since the warp was last together. The rest share the lower ones.
 // Lanes that leave a region run on while the others still hold its barrier. So a region with leavers is placed only
-// once a region without any closes around it, on a barrier that nothing else in that one has.
+// once a region without any closes around it, on a barrier that nothing else in that one has. Even so, a BSYNC does not
+// wait for lanes that wait at another, so no region around a BREAK is sure to bring all its lanes together.
 //
 // The regions also show where a warp is whole, and there WARPSYNC is dropped. Linear, since at most 14 regions overlap.
 #include "sass/passes.h"
@@ -41,7 +42,8 @@ typedef struct {
     Array(Edge) edges;      // forward edges that may pass over the current block
     Array(Region) leaky;    // regions with leavers, not yet placed
     uint32_t busy_until[SASS_CALL_BARRIER];
-    int64_t last_spin, last_wait; // blocks
+    int64_t last_lag;  // the last block in which lanes may fall behind a BSYNC, by a YIELD or a BREAK
+    int64_t last_wait; // and in which they may wait for others
     unsigned upper_turn, callee_barriers;
     bool table_may_wait;
 } Convergence;
@@ -53,6 +55,10 @@ static bool may_spin(const SassInst *inst) {
         return inst->is_ordered && sass_is(inst, SASS_READS) && inst->space != IR_SPACE_LOCAL && inst->result_count &&
                inst->operands[0].value;
     return inst->op == SASS_CALL ? !inst->callee->is_compiled || inst->callee->may_spin : inst->op == SASS_CALL_TABLE;
+}
+
+static bool callee_may_lag(const SassInst *call) {
+    return may_spin(call) || (call->op == SASS_CALL && call->callee->may_lag);
 }
 
 static bool callee_may_wait(const SassFunction *callee) { return !callee->is_compiled || callee->may_wait; }
@@ -200,6 +206,7 @@ static void place_leaky_regions(Convergence *convergence, Region whole) {
         add_region(convergence->function, region, barrier);
         add_breaks(convergence, region, barrier);
         convergence->busy_until[barrier] = whole.end->index;
+        convergence->last_lag = whole.end->index;
         placed[count++] = region;
     }
 }
@@ -214,7 +221,10 @@ static void consider_region(Convergence *convergence, SassBlock *block) {
         convergence->edges.count--;
     Region region = {start, block};
     if (convergence->edges.count && array_last(&convergence->edges).from->index >= start->index) {
-        if (is_worth_breaking_for(convergence, block)) array_push(function->arena, &convergence->leaky, region);
+        // Lanes on their way out must not wait for those at the end. And a pure function may be called by a detour,
+        // after which the warp is taken to be as whole as before.
+        if (convergence->last_wait <= start->index && !function->is_pure && is_worth_breaking_for(convergence, block))
+            array_push(function->arena, &convergence->leaky, region);
         return;
     }
     unsigned barrier = choose_barrier(convergence, start);
@@ -224,7 +234,7 @@ static void consider_region(Convergence *convergence, SassBlock *block) {
     place_leaky_regions(convergence, region);
     while (convergence->open_splits.count && array_last(&convergence->open_splits) >= start->index)
         convergence->open_splits.count--;
-    if (convergence->last_spin <= start->index) convergence->facts[block->index].start = start;
+    if (convergence->last_lag <= start->index) convergence->facts[block->index].start = start;
 }
 
 // All calls share one barrier, so one in which lanes may wait has it only if no others can be elsewhere.
@@ -247,14 +257,14 @@ static void note_calls_and_spins(Convergence *convergence, SassBlock *block) {
         if ((*inst)->rejoins) changed |= 1 << SASS_CALL_BARRIER;
         if (sass_is_call(*inst)) changed |= is_unknown_call(*inst) ? bits_mask(SASS_SCRATCH_BARRIERS) : 0;
         if ((*inst)->op == SASS_CALL || (*inst)->op == SASS_DETOUR) changed |= (*inst)->callee->barrier_mask;
-        if (sass_is_call(*inst) && may_spin(*inst)) convergence->last_spin = block->index;
+        if (sass_is_call(*inst) && callee_may_lag(*inst)) convergence->last_lag = block->index;
     }
     function->barrier_mask |= changed;
     for (unsigned barrier = 0; changed && barrier < SASS_CALL_BARRIER; barrier++)
         if (changed >> barrier & 1) convergence->busy_until[barrier] = block->index;
     function->may_spin |= spins;
     if (!spins || !block->loop) return;
-    convergence->last_spin = block->index;
+    convergence->last_lag = block->index;
     SassBlock *header = function->blocks.items[block->loop->first];
     uint32_t position = sass_phi_count(header);
     if (header->insts.items[position]->op != SASS_YIELD)
@@ -304,7 +314,7 @@ static void drop_needless_syncs(SassFunction *function, SassBlock *block) {
 
 void sass_converge(SassFunction *function) {
     Convergence convergence = {function, arena_new_array(function->arena, BlockFacts, function->blocks.count),
-                               .last_spin = -1, .last_wait = -1};
+                               .last_lag = -1, .last_wait = -1};
     survey_callees(&convergence);
     gather_facts(&convergence);
     array_for_each (each, &function->blocks) {
@@ -331,6 +341,7 @@ void sass_converge(SassFunction *function) {
         returns++;
         returns_whole &= convergence.facts[(*block)->index].ends_whole;
     }
+    function->may_lag = convergence.last_lag >= 0;
     function->may_wait = convergence.last_wait >= 0;
     function->keeps_whole = returns_whole || !returns;
 }

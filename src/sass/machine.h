@@ -192,6 +192,7 @@ struct SassFunction {
     bool is_pure;     // it calls nothing, and only computes its results
     bool keeps_whole; // lanes that enter together return together
     bool may_wait;    // for other lanes of the warp
+    bool may_lag;     // some of its lanes may fall behind a BSYNC
     bool may_spin;    // reads memory that other threads may be about to change
 
     Array(SassFunction *) callees; // those called directly

@@ -95,12 +95,19 @@ extern "C" __global__ void frames(unsigned *out) {
     out[threadIdx.x] = with_frame(threadIdx.x, outer) + outer[threadIdx.x % 9];
 }
 
-// It needs few registers, but the argument that it keeps across the call arrives in the last ones.
-__device__ __noinline__ unsigned late(uint4, uint4, uint4, unsigned x, unsigned, unsigned *out) {
-    return table[x & 1](x & 7) + out[200];
+struct Record {
+    unsigned first, second;
+    unsigned long long wide, rest[2];
+};
+
+// It needs few registers, but an argument that it keeps across the call arrives in the last ones.
+__device__ __noinline__ unsigned long long late(unsigned *out, int, int, long, float, long, long, unsigned,
+                                                unsigned &kept, Record record) {
+    table[out[193] % 2](1);
+    return record.wide + kept;
 }
 
 extern "C" __global__ void late_argument(unsigned *out) {
-    uint4 unused = {};
-    out[threadIdx.x] = late(unused, unused, unused, threadIdx.x, 0, out);
+    unsigned kept = threadIdx.x;
+    out[threadIdx.x] = late(out, 0, 0, 0, 0, 0, 0, 0, kept, {1, 2, threadIdx.x * 5ull});
 }
