@@ -10,7 +10,8 @@
 // an upper barrier that no callee has, nor any region since the warp was last together. The rest share the lower ones.
 // Lanes that leave a region run on while the others still hold its barrier. So a region with leavers is placed only
 // once a region without any closes around it, on a barrier that nothing else in that one has. Even so, a BSYNC does not
-// wait for lanes that wait at another, so no region around a BREAK is sure to bring all its lanes together.
+// wait for lanes that wait elsewhere, so no region around a BREAK or a WARPSYNC is sure to bring all its lanes
+// together.
 //
 // The regions also show where a warp is whole, and there WARPSYNC is dropped. Linear, since at most 14 regions overlap.
 #include "sass/passes.h"
@@ -42,7 +43,7 @@ typedef struct {
     Array(Edge) edges;      // forward edges that may pass over the current block
     Array(Region) leaky;    // regions with leavers, not yet placed
     uint32_t busy_until[SASS_CALL_BARRIER];
-    int64_t last_lag;  // the last block in which lanes may fall behind a BSYNC, by a YIELD or a BREAK
+    int64_t last_lag;  // the last block in which lanes may fall behind a BSYNC, by a YIELD, a BREAK or a WARPSYNC
     int64_t last_wait; // and in which they may wait for others
     unsigned upper_turn, callee_barriers;
     bool table_may_wait;
@@ -252,7 +253,7 @@ static void note_calls_and_spins(Convergence *convergence, SassBlock *block) {
     bool spins = false;
     array_for_each (inst, &block->insts) {
         spins |= may_spin(*inst);
-        if (may_wait(convergence, *inst)) convergence->last_wait = block->index;
+        if (may_wait(convergence, *inst)) convergence->last_wait = convergence->last_lag = block->index;
         (*inst)->rejoins = can_rejoin_after(convergence, *inst);
         if ((*inst)->rejoins) changed |= 1 << SASS_CALL_BARRIER;
         if (sass_is_call(*inst)) changed |= is_unknown_call(*inst) ? bits_mask(SASS_SCRATCH_BARRIERS) : 0;

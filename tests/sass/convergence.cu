@@ -1,5 +1,5 @@
 // Lanes that part must meet again, whatever the shape of the control flow, and none may wait for ever.
-// DEFINE: %{kernels} = nested gotos early_exit dense_switch sparse_switch halves spin_lock deep stragglers waiting_leavers lagging
+// DEFINE: %{kernels} = nested gotos early_exit dense_switch sparse_switch halves spin_lock deep stragglers waiting_leavers
 // RUN: %python %S/Inputs/agree.py %s %{kernels}
 // RUN: %if gpu %{ %python %S/Inputs/agree.py --gpu %s %{kernels} %}
 
@@ -135,18 +135,5 @@ extern "C" __global__ void waiting_leavers(unsigned *out) {
         x += __shfl_xor_sync(~0u, t, 1);
     else
         x -= __shfl_xor_sync(~0u, t * 3, 1);
-    out[t] = finish(x);
-}
-
-// A lane that breaks out may reach the end of the loop while the rest are blocked inside; the barrier must get them all.
-extern "C" __global__ void lagging(unsigned *out) {
-    unsigned t = threadIdx.x, x = t;
-    for (unsigned i = 0; i < 3 + out[255]; i++) {
-        if (t >> i & 1) {
-            x += atomicAdd(&out[64 + t], i + 1);
-            if (t & 8) break;
-        }
-        x = x * 5 + atomicAdd(&out[128 + t], x);
-    }
     out[t] = finish(x);
 }

@@ -1,7 +1,7 @@
 // Control flow within a warp. A branch splits a group of lanes, and the newest group runs until it waits or exits.
 // Groups join only at BSYNC and WARPSYNC. A group gives way to its siblings only if it runs YIELD or NANOSLEEP, and a
-// BSYNC does not wait for lanes that have given way or that wait at another BSYNC, as they may after a BREAK. So code
-// that relies on any other convergence goes wrong here.
+// BSYNC does not wait for lanes that have given way or that are blocked elsewhere, as they may be after a BREAK; those
+// pass it later. So code that relies on any other convergence goes wrong here.
 #include "emu/sass/engine.h"
 #include <inttypes.h>
 
@@ -58,15 +58,15 @@ static void release_convergence_barrier(Warp *warp, uint32_t barrier) {
         if (group->state == AT_BSYNC && word_field(&warp->kernel->code[group->at], 16, 4) == barrier)
             arrived |= group->mask;
     *members &= warp->base.live;
-    if (!(arrived & *members) || *members & ~lanes_in(warp, YIELDED) & ~lanes_in(warp, AT_BSYNC)) return;
-    release(warp, arrived & *members);
-    *members &= ~arrived;
-    warp->left_behind |= *members;
+    if (!arrived || *members & lanes_in(warp, READY)) return;
+    release(warp, arrived);
+    warp->is_scattered |= *members != arrived;
+    *members = 0;
 }
 
 static void release_convergence_barriers(Warp *warp, EmuMask lanes) {
     for (uint32_t barrier = 0; barrier < CONVERGENCE_BARRIERS; barrier++)
-        if (warp->convergence[barrier] & lanes) release_convergence_barrier(warp, barrier);
+        if (lanes == EMU_ALL_LANES || warp->convergence[barrier] & lanes) release_convergence_barrier(warp, barrier);
 }
 
 static void release_warp_syncs(Warp *warp) {
@@ -162,17 +162,16 @@ static void run_membership(Warp *warp, const WordInst *inst, EmuMask mask) {
         *members &= ~mask; // those that wait for these lanes go on only once another BSYNC needs them
         return;
     }
-    if (warp->opened_by[barrier] != inst && *members & warp->base.live & ~mask & ~warp->left_behind)
+    if (warp->opened_by[barrier] != inst && *members & warp->base.live & ~mask && !warp->is_scattered)
         emu_sass_refuse(warp, mask, "a BSSY takes a barrier that other lanes still use");
     warp->opened_by[barrier] = inst;
     *members |= mask;
 }
 
 static void run_convergence(Warp *warp, const WordInst *inst, EmuMask mask) {
-    if (mask & ~warp->convergence[word_field(inst, 16, 4)])
-        emu_sass_refuse(warp, mask, "lanes reached a BSYNC without its BSSY");
-    push(warp, (Group){mask, index_of(warp, inst), AT_BSYNC});
     EmuMask members = warp->convergence[word_field(inst, 16, 4)];
+    if (mask & ~members && !warp->is_scattered) emu_sass_refuse(warp, mask, "lanes reached a BSYNC without its BSSY");
+    push(warp, (Group){mask, index_of(warp, inst), AT_BSYNC});
     release_convergence_barrier(warp, word_field(inst, 16, 4));
     release_convergence_barriers(warp, members);
 }
@@ -196,8 +195,7 @@ static void run_end_collective(Warp *warp, const WordInst *inst, EmuMask mask) {
 }
 
 static void run_yield(Warp *warp, const WordInst *inst, EmuMask mask) {
-    warp->offered_to_yield = warp->base.polled = true;
-    warp->left_behind |= mask;
+    warp->offered_to_yield = warp->base.polled = warp->is_scattered = true;
     go_on(warp, inst, mask);
 }
 
@@ -288,7 +286,7 @@ void emu_sass_begin_warp(EmuWarp *base) {
     warp->predicates[SASS_PT] = warp->uniform_predicates[SASS_PT] = EMU_ALL_LANES;
     warp->groups[0] = (Group){base->live};
     warp->group_count = 1;
-    warp->left_behind = 0;
+    warp->is_scattered = false;
 }
 
 // Takes out the newest group that is ready. If none is, those that have given way are ready again.

@@ -40,7 +40,7 @@ typedef struct {
     EmuMask convergence[CONVERGENCE_BARRIERS];
     const WordInst *opened_by[CONVERGENCE_BARRIERS];
     EmuMask members[EMU_LANES]; // of the WARPSYNC that each lane waits at
-    EmuMask left_behind;        // the lanes that a BSYNC may have gone on without
+    bool is_scattered;          // lanes may have fallen behind a BSYNC, so regions no longer nest
     EmuMask exclusive;          // the lanes whose WARPSYNC lets no others go with their members
     uint32_t resume[EMU_LANES]; // after a collective section
     EmuMask predicates[SASS_PT + 1], uniform_predicates[SASS_PT + 1];

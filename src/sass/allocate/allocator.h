@@ -48,8 +48,9 @@ typedef struct {
     uint64_t store_weight; // of all its stores so far
     SassValue heir;        // the phi of a loop that it ends in
     uint32_t heir_position;
-    SassValue slot_owner; // whose slot it uses: that phi's, or for a phi its source's
-    bool is_in_memory;    // from its definition on: a phi that got no register
+    SassValue slot_owner;  // whose slot it uses: that phi's, or for a phi its source's
+    uint32_t shared_until; // the last use of any value that uses its slot
+    bool is_in_memory;     // from its definition on: a phi that got no register
 } SassSpill;
 
 typedef struct {
@@ -138,6 +139,7 @@ uint32_t sass_distance(SassAllocator *allocator, SassValue value);
 unsigned sass_find_victim(SassAllocator *allocator);
 // Adds a store of the value from that register, unless it needs none.
 void sass_store(SassAllocator *allocator, SassValue value, unsigned reg);
+void sass_share_slot(SassAllocator *allocator, SassValue value, SassValue other);
 void sass_keep_in_memory(SassAllocator *allocator, SassValue value);
 void sass_finish_spills(SassAllocator *allocator);
 

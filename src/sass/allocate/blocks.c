@@ -84,7 +84,7 @@ static bool inherit_slot(SassAllocator *allocator, const SassInst *phi, uint32_t
     if (sass_is_loop_header(allocator->block) && allocator->block->pressure < allocator->function->register_limit)
         return false;
     sass_keep_in_memory(allocator, phi->operands->value);
-    allocator->spills[phi->operands->value].slot_owner = sass_slot_of(allocator, source->value);
+    sass_share_slot(allocator, phi->operands->value, source->value);
     return true;
 }
 

@@ -108,7 +108,19 @@ unsigned sass_find_victim(SassAllocator *allocator) {
     return victim;
 }
 
-// Whether a value can be stored in the slot of the phi that it goes to, whose old value is no longer needed.
+static uint32_t last_use(const SassAllocator *allocator, const SassSpill *spill) {
+    return spill->first_use == spill->use_end ? 0 : allocator->use_positions[spill->use_end - 1];
+}
+
+void sass_share_slot(SassAllocator *allocator, SassValue value, SassValue other) {
+    SassSpill *spill = spill_of(allocator, value);
+    spill->slot_owner = sass_slot_of(allocator, other);
+    SassSpill *owner = &allocator->spills[spill->slot_owner];
+    owner->shared_until = MAX(owner->shared_until, last_use(allocator, spill));
+}
+
+// Whether a value can be stored in the slot of the phi that it goes to: neither the phi's old value is needed any more,
+// nor any other that has the slot.
 static bool can_inherit_slot(SassAllocator *allocator, SassValue value, const SassSpill *spill) {
     const SassFunction *function = allocator->function;
     const SassSpill *heir = &allocator->spills[spill->heir];
@@ -116,14 +128,15 @@ static bool can_inherit_slot(SassAllocator *allocator, SassValue value, const Sa
     const SassLoop *loop = function->blocks.items[function->values.items[spill->heir].block]->loop;
     return allocator->block->loop == loop &&
            function->blocks.items[function->values.items[value].block]->loop == loop &&
-           (heir->first_use == heir->use_end || allocator->use_positions[heir->use_end - 1] < allocator->position);
+           last_use(allocator, heir) < allocator->position &&
+           allocator->spills[sass_slot_of(allocator, spill->heir)].shared_until < allocator->position;
 }
 
 void sass_store(SassAllocator *allocator, SassValue value, unsigned reg) {
     SassSpill *spill = spill_of(allocator, value);
     if (spill->is_in_memory || sass_is_repeatable(allocator, value)) return;
     if (spill->stored_in && sass_dominates(spill->stored_in, allocator->block)) return;
-    if (can_inherit_slot(allocator, value, spill)) spill->slot_owner = sass_slot_of(allocator, spill->heir);
+    if (can_inherit_slot(allocator, value, spill)) sass_share_slot(allocator, value, spill->heir);
     spill->stored_in = allocator->block;
     spill->store_weight += allocator->block->weight;
     SassInst *store =

@@ -62,6 +62,30 @@ static void close_swap_loop(IrBuilder *builder, const SwapLoop *loop, IrValue wa
     sass_continue_at(builder, done);
 }
 
+// As a loop around the swap that tries only one lane for each bank, where the plain one has all lanes take turns on
+// every trip. It says only whether it stored. Nobody can be waiting for a result that is not used, so nothing is
+// ordered.
+void sass_update_shared(IrBuilder *builder, IrInst inst, const IrValue *operands) {
+    IrType type = ir_integer_type(ir_type_size(inst.type));
+    IrBlockId header = ir_new_block(builder), done = ir_new_block(builder);
+    sass_continue_at(builder, header);
+    IrBlockId outer_header = builder->draft->open_header;
+    builder->draft->open_header = header;
+    IrValue seen = ir_load(builder, type, IR_SPACE_SHARED, operands[0], ir_type_size(type), 0);
+    IrValue wanted = updated_value(builder, inst, ptx_coerce(builder, seen, inst.type, false), operands);
+    SassMachine swap = {SASS_ATOMS_CAS,
+                        SASS_AT(87, 3) | SASS_AT(73, type == IR_I64 ? 2 : 0),
+                        "D@bb",
+                        type,
+                        IR_READS_MEMORY | IR_WRITES_MEMORY,
+                        IR_SPACE_SHARED};
+    IrValue stored = SASS_MACHINE(builder, swap, operands[0], seen, ptx_coerce(builder, wanted, type, false));
+    ir_branch(builder, sass_compare_with(builder, IR_EQUAL, ir_resize(builder, IR_I32, stored, false), 1), done, header,
+              0);
+    builder->draft->open_header = outer_header;
+    sass_continue_at(builder, done);
+}
+
 static IrValue expand_shared(IrBuilder *builder, IrInst inst, const IrValue *operands) {
     SwapLoop loop = open_swap_loop(builder, inst, operands[0]);
     IrValue old = ptx_coerce(builder, loop.seen, inst.type, false);

@@ -234,6 +234,11 @@ static bool copy_instruction(IrCopier *copier, IrValue value) {
     ir_copy_locate(copier, inst);
     if (inst->op == IR_ASSEMBLY) return copy_assembly(copier, value);
     const IrValue *operands = ir_copy_operands(copier, inst);
+    if (inst->op == IR_ATOMIC && inst->space == IR_SPACE_SHARED && inst->order <= IR_ORDER_RELAXED &&
+        !copier->source->use_counts.items[value]) {
+        sass_update_shared(copier->builder, *inst, operands);
+        return true;
+    }
     ir_copy_define(copier, value,
                    inst->op == IR_ATOMIC       ? sass_expand_atomic(copier->builder, *inst, operands)
                    : is_integer_division(inst) ? sass_expand_division(expander, inst->op, operands[0], operands[1])

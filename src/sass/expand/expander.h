@@ -45,6 +45,7 @@ void sass_build_long_division(IrBuilder *builder);
 IrValue sass_expand_real(SassExpander *expander, IrInst inst, const IrValue *operands);
 void sass_build_real_routine(IrBuilder *builder, IrInst operation);
 bool sass_lacks_atomic(const IrInst *inst);
+void sass_update_shared(IrBuilder *builder, IrInst inst, const IrValue *operands); // if relaxed and not read
 IrValue sass_expand_atomic(IrBuilder *builder, IrInst inst, const IrValue *operands);
 
 // Shuffles, votes and the like in rival arms of a branch: meet.c.

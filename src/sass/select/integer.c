@@ -98,6 +98,13 @@ static SassOperand predicate_logic(SassSelector *selector, IrOp op, SassOperand 
                      .z = sass_truth(true));
 }
 
+static SassOperand extend_bytes(SassSelector *selector, SassOperand word, unsigned first, IrType type, bool is_signed) {
+    enum { ZERO = 4, SIGN_OF = 8 };
+    unsigned last = first + (type == IR_I16), fill = is_signed ? SIGN_OF | last : ZERO;
+    unsigned choice = first | (type == IR_I16 ? last : fill) << 4 | fill << 8 | fill << 12;
+    return SASS_VALUE(selector, SASS_PRMT, .a = word, .b = sass_immediate(choice), .c = sass_zero());
+}
+
 // Loads give small integers extended with zeros, and can as well extend the sign.
 static SassOperand extend_small(SassSelector *selector, IrValue value, bool is_signed) {
     const IrInst *inst = sass_source(selector, value);
@@ -107,6 +114,13 @@ static SassOperand extend_small(SassSelector *selector, IrValue value, bool is_s
         return sass_choose(selector, word, sass_immediate(is_signed ? UINT32_MAX : 1), sass_zero());
     bool is_loaded = (inst->op == IR_RESULT ? sass_source(selector, inst->operands[0]) : inst)->op == IR_LOAD;
     if (!is_signed && is_loaded) return word;
+    const IrInst *shifted = inst->op == IR_TRUNCATE ? sass_source(selector, inst->operands[0]) : inst;
+    if (shifted->type == IR_I32 && (shifted->op == IR_LSHR || shifted->op == IR_ASHR)) {
+        SassOperand count = sass_word(selector, shifted->operands[1]);
+        if (count.kind == SASS_IMMEDIATE && count.value % 8 == 0 && count.value + ir_type_bits(inst->type) <= 32)
+            return extend_bytes(selector, sass_word(selector, shifted->operands[0]), count.value / 8, inst->type,
+                                is_signed);
+    }
     if (!is_signed)
         return sass_logic(selector, SASS_A & SASS_B, word, sass_immediate(bits_mask(ir_type_bits(inst->type))));
     SassInst *load = sass_has_value(&word) ? selector->function->values.items[word.value].definition : NULL;
@@ -115,8 +129,7 @@ static SassOperand extend_small(SassSelector *selector, IrValue value, bool is_s
         load->bits |= SASS_AT(73, SASS_SIZE_S8);
         return word;
     }
-    return SASS_VALUE(selector, SASS_PRMT, .a = word, .b = sass_immediate(inst->type == IR_I8 ? 0x8880 : 0x9910),
-                      .c = sass_zero());
+    return extend_bytes(selector, word, 0, inst->type, true);
 }
 
 static SassWords extend(SassSelector *selector, const IrInst *inst) {

@@ -201,6 +201,13 @@ static SassOp atomic_op(const IrInst *inst, bool is_used) {
     return is_used || inst->mode == IR_ATOMIC_EXCHANGE ? SASS_ATOMG : SASS_REDG;
 }
 
+// A histogram's: the chip counts the lanes that go to each address, where an addition would have them take turns.
+static bool is_shared_increment(const SassSelector *selector, const IrInst *inst) {
+    SassOperand step = sass_word(selector, inst->operands[1]);
+    return inst->space == IR_SPACE_SHARED && inst->mode == IR_ATOMIC_ADD && inst->type == IR_I32 &&
+           step.kind == SASS_IMMEDIATE && step.value == 1 && selector->is_divergent[inst->operands[0]];
+}
+
 static void select_atomic(SassSelector *selector, IrValue value) {
     static const uint8_t operations[] = {
         [IR_ATOMIC_ADD] = 0,  [IR_ATOMIC_SMIN] = 1,      [IR_ATOMIC_UMIN] = 1,      [IR_ATOMIC_SMAX] = 2,
@@ -208,7 +215,14 @@ static void select_atomic(SassSelector *selector, IrValue value) {
         [IR_ATOMIC_OR] = 6,   [IR_ATOMIC_XOR] = 7,       [IR_ATOMIC_EXCHANGE] = 8,  [IR_ATOMIC_COMPARE_EXCHANGE] = 0};
     const IrInst *inst = ir_inst(selector->source, value);
     bool is_used = selector->source->use_counts.items[value] || inst->order > IR_ORDER_RELAXED;
-    SassForm form = {atomic_op(inst, is_used), .b = sass_whole(selector, inst->operands[1])};
+    if (!is_used && is_shared_increment(selector, inst)) {
+        emit_access(selector, inst, &(SassForm){SASS_ATOMS_COUNT, .d = sass_zero()});
+        return;
+    }
+    SassAggregate group = {.operand = sass_words(selector, inst->operands[1])};
+    if (sass_can_aggregate(selector, inst, is_used)) group = sass_aggregate(selector, inst);
+    SassForm form = {atomic_op(inst, is_used), .b = group.operand.low, .guard = group.guard};
+    if (group.operand.high.kind) form.b = sass_pair(selector, group.operand.low, group.operand.high);
     unsigned width = form.b.width, is_signed = inst->mode == IR_ATOMIC_SMIN || inst->mode == IR_ATOMIC_SMAX;
     if (form.op == SASS_ATOMG_FLOAT || form.op == SASS_REDG_FLOAT)
         form.bits = SASS_AT(73, width == 2 ? 15 : 9);
@@ -224,6 +238,8 @@ static void select_atomic(SassSelector *selector, IrValue value) {
         form.d = is_used ? sass_new_values(selector->function, SASS_REGISTER, width) : sass_zero();
     emit_access(selector, inst, &form);
     if (is_used) sass_define(selector, value, form.d);
+    if (is_used && group.guard.kind)
+        selector->words[value] = sass_share_result(selector, inst, group, sass_words(selector, value));
 }
 
 // Where a space other than shared starts in generic memory.

@@ -135,6 +135,19 @@ typedef struct {
 
 SassAddress sass_address(SassSelector *selector, IrValue address, IrSpace space);
 
+// aggregate.c: the lanes of a warp that do an atomic as one.
+typedef struct {
+    SassOperand lanes, leader;
+    SassOperand is_member; // absent if all running lanes are
+    SassOperand guard;     // the lanes that update memory
+    SassWords operand;     // and what with
+} SassAggregate;
+
+bool sass_can_aggregate(const SassSelector *selector, const IrInst *atomic, bool is_used);
+SassAggregate sass_aggregate(SassSelector *selector, const IrInst *atomic);
+// Each lane's result, from what the guarded ones have read.
+SassWords sass_share_result(SassSelector *selector, const IrInst *atomic, SassAggregate group, SassWords read);
+
 // Comes before each instruction that needs the lanes in `mask` together. It is dropped where they are known to be.
 void sass_sync_warp(SassSelector *selector, SassOperand mask);
 // BAR with any operands; `thread_count` and `test` may be absent. `bits` give the kind: 0 is .SYNC.
