@@ -338,13 +338,14 @@ static void release(Scheduler *scheduler, uint32_t index) {
         heap_push(scheduler->arena, &scheduler->waiting, node->earliest, index);
 }
 
-// Where values are being spilled, an instruction that frees registers goes as soon as it can, from however far.
+// Where values are being spilled, an instruction that needs no further register goes as soon as it can, from however
+// far: its sources are at hand now, and would have to be spilled until its turn.
 static void hasten(Scheduler *scheduler, uint32_t index) {
     Node *node = &scheduler->nodes.items[index];
     if (node->blockers || node->is_done || node->deadline == URGENT) return;
     int32_t growth[FILES] = {0};
     find_growth(scheduler, node, growth);
-    if (growth[0] >= 0 || growth[1] > 0) return;
+    if (growth[0] > 0 || growth[1] > 0) return;
     node->deadline = URGENT;
     release(scheduler, index);
 }
