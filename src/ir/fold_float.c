@@ -1,4 +1,5 @@
-// Folding of floating-point operations. Every rule is exact, for zeros and infinities too.
+// Folding of floating-point operations. Every rule is exact, for zeros and infinities too, except that where the
+// options ask for approximations, 1 / sqrt is rsqrt, as in nvcc.
 #include "ir/fold.h"
 #include <math.h>
 
@@ -26,9 +27,11 @@ static IrValue fold_divide(IrBuilder *builder, const IrInst *inst) {
             .op = IR_FMUL, .type = inst->type, .mode = inst->mode, .flags = inst->flags & (IR_FLUSH | IR_CONTRACT)};
         return IR_EMIT(builder, product, inst->operands[0], ir_float_constant(builder, (IrType)inst->type, 1 / number));
     }
-    if (float_constant(builder, inst->operands[0], &number) && number == 1 && !(inst->flags & IR_APPROXIMATE))
-        return emit_as(builder, *inst, IR_FRECIPROCAL, &inst->operands[1], 1);
-    return 0;
+    if (!float_constant(builder, inst->operands[0], &number) || number != 1) return 0;
+    if (!(inst->flags & IR_APPROXIMATE)) return emit_as(builder, *inst, IR_FRECIPROCAL, &inst->operands[1], 1);
+    IrInst root = fold_definition(builder, inst->operands[1]);
+    bool is_rough = root.flags & IR_APPROXIMATE && !builder->module->context->options->precise_square_root;
+    return root.op == IR_FSQRT && is_rough ? emit_as(builder, root, IR_FRSQRT, root.operands, 1) : 0;
 }
 
 // A float widened to double, or a constant that is one exactly, as that float.

@@ -24,3 +24,9 @@ extern "C" __global__ void butterfly(float *out, float a, float b, float c, floa
     out[0] = a * b + c * d;
     out[5] = a * b - c * d;
 }
+
+// RUN: briskcc --use_fast_math -ptx %s -o - | FileCheck %s --check-prefix=FAST
+// FAST-LABEL: inverse_root
+// FAST-NOT: div
+// FAST: rsqrt.approx.ftz.f32
+extern "C" __global__ void inverse_root(float *x) { *x = 1 / sqrtf(*x); }
