@@ -210,6 +210,7 @@ static void run_barrier(Warp *warp, const WordInst *inst, EmuMask mask) {
                      : form == COUNT_IN_REGISTER ? value
                                                  : word_field(inst, 42, 12);
     if (index >= warp->kernel->barrier_count) emu_sass_refuse(warp, mask, "the kernel does not declare this barrier");
+    warp->offered_to_yield = false; // that was in a loop before the barrier
     warp->needs_all_votes = word_bit(inst, 74);
     emu_arrive(&warp->base, index, count, __builtin_popcount(emu_sass_test(warp, &inst->x) & mask),
                word_field(inst, 77, 2) != ARRIVE);
