@@ -1,5 +1,6 @@
 // Lanes that part must meet again, whatever the shape of the control flow, and none may wait for ever.
-// DEFINE: %{kernels} = nested gotos early_exit dense_switch sparse_switch halves spin_lock deep stragglers waiting_leavers
+// DEFINE: %{kernels} = nested gotos early_exit dense_switch sparse_switch halves spin_lock deep stragglers waiting_leavers \
+// DEFINE:   uneven_rows skipped next_trip
 // RUN: %python %S/Inputs/agree.py %s %{kernels}
 // RUN: %if gpu %{ %python %S/Inputs/agree.py --gpu %s %{kernels} %}
 
@@ -136,4 +137,27 @@ extern "C" __global__ void waiting_leavers(unsigned *out) {
     else
         x -= __shfl_xor_sync(~0u, t * 3, 1);
     out[t] = finish(x);
+}
+
+// Each half of a warp has a row of its own length, so one is at the last shuffle while the other is still in the loop.
+extern "C" __global__ void uneven_rows(unsigned *out) {
+    unsigned t = threadIdx.x, x = t, i = 0;
+    do x = x * 3 + __shfl_sync(~0u, x, 15, 16);
+    while (++i < t / 16 + out[255]);
+    out[t] = __shfl_sync(~0u, x, 3, 16);
+}
+
+extern "C" __global__ void skipped(unsigned *out) {
+    unsigned t = threadIdx.x, x = t;
+    if (t & 16) x += __shfl_xor_sync(~0u, x, 1);
+    out[t] = __shfl_xor_sync(~0u, x * 5, 2);
+}
+
+extern "C" __global__ void next_trip(unsigned *out) {
+    unsigned t = threadIdx.x, x = t;
+    for (unsigned i = 0; i < 3 + out[255]; i++) {
+        x += __shfl_xor_sync(~0u, x, 1);
+        if (t & 16) x ^= __shfl_xor_sync(~0u, x * 5, 2);
+    }
+    out[t] = x;
 }

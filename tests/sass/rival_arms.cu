@@ -11,6 +11,7 @@ extern "C" __global__ void one_after_another(unsigned *out, unsigned count, bool
     if (t >= count) return;
     out[t] = flag ? __shfl_up_sync(~0u, t, 1) : __shfl_down_sync(~0u, t, 1);
     if (t < 32) out[t] += __shfl_xor_sync(~0u, out[t], 1);
+    __syncthreads();
     if (t < 64) out[t] += __shfl_xor_sync(~0u, out[t], 2);
 }
 #else

@@ -69,12 +69,25 @@ static void release_convergence_barriers(Warp *warp, EmuMask lanes) {
         if (lanes == EMU_ALL_LANES || warp->convergence[barrier] & lanes) release_convergence_barrier(warp, barrier);
 }
 
+// The lanes that one at a WARPSYNC can meet: only the collective form reaches those at another instruction.
+static EmuMask lanes_within_reach(const Warp *warp, uint32_t lane) {
+    const Group *own = warp->groups;
+    while (!(own->mask >> lane & 1)) own++;
+    bool is_collective = word_bit(&warp->kernel->code[own->at], 86);
+    EmuMask lanes = 0;
+    for (const Group *group = warp->groups; group < warp->groups + warp->group_count; group++)
+        if (group->at == own->at || (is_collective && word_bit(&warp->kernel->code[group->at], 86)))
+            lanes |= group->mask;
+    return lanes;
+}
+
 static void release_warp_syncs(Warp *warp) {
     EmuMask waiting = lanes_in(warp, AT_WARPSYNC), shared = 0;
     while (waiting) {
         uint32_t first = __builtin_ctz(waiting);
         EmuMask members = warp->members[first], alike = 0;
         emu_for_each_lane(lane, waiting) alike |= (EmuMask)(warp->members[lane] == members) << lane;
+        alike &= lanes_within_reach(warp, first);
         waiting &= ~alike;
         if (members & warp->base.live & ~alike) continue;
         if (warp->exclusive & alike)

@@ -1,4 +1,4 @@
-// Lanes that take different arms of a branch may still shuffle or vote with each other, but the chip only joins lanes
+// Lanes that take different paths may still shuffle or vote with each other, but the chip only joins lanes
 // that are at one instruction. In a function where that can happen, each such operation first tests whether all the
 // lanes that it names are present. If not, it calls a routine that all operations of its kind share, and they meet
 // there. Runs on expanded code. Linear: only operations that are neighbours in block order are compared.
@@ -46,39 +46,97 @@ static bool may_call_collective(const IrModule *module, const IrInst *inst) {
 
 typedef struct {
     const IrFunction *function;
-    IrBlockId *reached_from; // the latest block with an operation that leads here
+    Arena *arena;
     const bool *diverges;    // found on first need
+    IrBlockId *reached_from; // the latest block with an operation that leads here
+    IrBlockId *first_in;     // by loop: its first block with an operation
+    IrBlockId previous;      // the latest block with an operation
+    IrBlockId barrier;       // and with a barrier of the whole block
+    bool wants_all;          // that operation waits for every lane, and no barrier has come since
 } Search;
 
-static bool is_below_split(Search *search, IrBlockId block, IrBlockId other, Arena *arena) {
+static bool splits(Search *search, IrBlockId block) {
+    if (!search->diverges) search->diverges = ir_find_divergence(search->function, search->arena);
+    return search->diverges[ir_block(search->function, block)->end - 1];
+}
+
+static bool is_below_split(Search *search, IrBlockId block, IrBlockId other) {
     const IrFunction *function = search->function;
-    if (!search->diverges) search->diverges = ir_find_divergence(function, arena);
     for (; !ir_dominates(function, block, other); block = ir_block(function, block)->dominator) {
         IrList predecessors = ir_predecessors(function, block);
-        if (predecessors.count == 1 && search->diverges[ir_block(function, predecessors.items[0])->end - 1])
-            return true;
+        if (predecessors.count == 1 && splits(search, predecessors.items[0])) return true;
     }
     return false;
 }
 
-// Whether a divergent branch has operations, or calls of them, in two arms.
-static bool has_rival_arms(const IrModule *module, const IrFunction *function, bool *involves_call) {
+static bool is_left_apart(Search *search, const IrLoop *loop) {
+    for (IrBlockId block = loop->header; block < loop->end; block++) {
+        IrList successors = ir_successors(search->function, block);
+        for (uint32_t i = 0; i < successors.count; i++)
+            if (successors.items[i] >= loop->end && splits(search, block)) return true;
+    }
+    return false;
+}
+
+// Whether lanes may be at an operation in this block while others are at the previous one: in the other arm of a
+// branch, or because they have passed it by or left its loop sooner.
+static bool rivals_previous(Search *search, IrBlockId block) {
+    const IrFunction *function = search->function;
+    IrBlockId previous = search->previous;
+    if (search->reached_from[block] != previous)
+        return is_below_split(search, block, previous) || is_below_split(search, previous, block);
+    if (!search->wants_all || previous == block) return false;
+    for (IrLoopId id = ir_block(function, previous)->loop; id && !ir_loop_contains(ir_loop(function, id), block);
+         id = ir_loop(function, id)->parent)
+        if (is_left_apart(search, ir_loop(function, id))) return true;
+    return is_below_split(search, previous, block);
+}
+
+// At the end of a loop: whether lanes that pass its last operation by may be at its first on their next trip.
+static bool rivals_next_trip(Search *search, IrLoopId loop) {
+    IrBlockId first = search->first_in[loop];
+    return first && search->wants_all && search->barrier < ir_loop(search->function, loop)->header &&
+           is_below_split(search, search->previous, first);
+}
+
+static bool names_all_lanes(const IrFunction *function, const IrInst *inst) {
+    IrList operands = ir_operands(function, inst);
+    if (inst->op == IR_CALL || inst->op == IR_CALL_POINTER || !operands.count) return false;
+    const IrInst *mask = ir_inst(function, operands.items[inst->op == IR_ASSEMBLY ? 0 : operands.count - 1]);
+    return mask->op == IR_CONSTANT && (uint32_t)ir_constant_bits(mask) == UINT32_MAX;
+}
+
+static void note_operation(Search *search, IrBlockId block, const IrInst *inst) {
+    const IrFunction *function = search->function;
+    search->reached_from[block] = search->previous = block;
+    search->wants_all = names_all_lanes(function, inst);
+    for (IrLoopId id = ir_block(function, block)->loop; id && !search->first_in[id]; id = ir_loop(function, id)->parent)
+        search->first_in[id] = block;
+}
+
+// Whether lanes may be at two operations, or calls of them, at once.
+static bool has_rival_operations(const IrModule *module, const IrFunction *function, bool *involves_call) {
     Arena *scratch = &module->context->scratch;
     ArenaMark mark = arena_mark(scratch);
-    Search search = {function, arena_new_array(scratch, IrBlockId, function->blocks.count)};
-    IrBlockId previous = 0;
+    Search search = {function, scratch, .reached_from = arena_new_array(scratch, IrBlockId, function->blocks.count),
+                     .first_in = arena_new_array(scratch, IrBlockId, function->loops.count + 1)};
     bool has_rivals = false, has_calls = false;
     ir_for_each_block (block, function) {
-        bool has_operation = false;
         ir_for_each_inst (value, function, block) {
-            bool is_call = may_call_collective(module, ir_inst(function, value));
-            has_operation |= is_call || is_collective(module, ir_inst(function, value));
+            const IrInst *inst = ir_inst(function, value);
+            bool is_call = may_call_collective(module, inst);
             has_calls |= is_call;
+            if (is_call || is_collective(module, inst)) {
+                has_rivals = has_rivals || rivals_previous(&search, block);
+                note_operation(&search, block, inst);
+            } else if (inst->op == IR_BARRIER) {
+                search.barrier = block;
+                search.wants_all = false;
+            }
         }
-        if (has_operation && !has_rivals && search.reached_from[block] != previous)
-            has_rivals =
-                is_below_split(&search, block, previous, scratch) || is_below_split(&search, previous, block, scratch);
-        if (has_operation) search.reached_from[block] = previous = block;
+        IrLoopId loop = ir_block(function, block)->loop;
+        if (loop && block + 1 == ir_loop(function, loop)->end)
+            has_rivals = has_rivals || rivals_next_trip(&search, loop);
         IrList successors = ir_successors(function, block);
         for (const IrBlockId *next = successors.items; next < successors.items + successors.count; next++)
             search.reached_from[*next] = MAX(search.reached_from[*next], search.reached_from[block]);
@@ -228,7 +286,7 @@ void sass_let_lanes_meet(IrModule *module) {
     bool *has_rivals = arena_new_array(&module->context->arena, bool, count), involves_call = false;
     for (IrFunctionId id = 1; id < count; id++) {
         const IrFunction *function = module->functions.items[id];
-        has_rivals[id] = !function->is_dropped && has_rival_arms(module, function, &involves_call);
+        has_rivals[id] = !function->is_dropped && has_rival_operations(module, function, &involves_call);
     }
     Pass pass = {0};
     for (IrFunctionId id = 1; id < count; id++) {
