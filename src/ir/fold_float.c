@@ -1,5 +1,5 @@
 // Folding of floating-point operations. Every rule is exact, for zeros and infinities too, except that where the
-// options ask for approximations, 1 / sqrt is rsqrt, as in nvcc.
+// options ask for approximations, a reciprocal takes the shortest way, as in nvcc.
 #include "ir/fold.h"
 #include <math.h>
 
@@ -28,10 +28,20 @@ static IrValue fold_divide(IrBuilder *builder, const IrInst *inst) {
         return IR_EMIT(builder, product, inst->operands[0], ir_float_constant(builder, (IrType)inst->type, 1 / number));
     }
     if (!float_constant(builder, inst->operands[0], &number) || number != 1) return 0;
-    if (!(inst->flags & IR_APPROXIMATE)) return emit_as(builder, *inst, IR_FRECIPROCAL, &inst->operands[1], 1);
-    IrInst root = fold_definition(builder, inst->operands[1]);
-    bool is_rough = root.flags & IR_APPROXIMATE && !builder->module->context->options->precise_square_root;
-    return root.op == IR_FSQRT && is_rough ? emit_as(builder, root, IR_FRSQRT, root.operands, 1) : 0;
+    if (inst->flags & IR_APPROXIMATE && builder->module->context->options->precise_division) return 0; // as written
+    IrInst reciprocal = *inst;
+    reciprocal.flags &= (uint16_t)~IR_FULL_RANGE;
+    return emit_as(builder, reciprocal, IR_FRECIPROCAL, &inst->operands[1], 1);
+}
+
+static IrValue fold_reciprocal(IrBuilder *builder, const IrInst *inst, IrInst divisor) {
+    const Options *options = builder->module->context->options;
+    if (!(inst->flags & IR_APPROXIMATE) || inst->type != IR_F32 || options->precise_division) return 0;
+    if (divisor.op == IR_FSQRT && divisor.flags & IR_APPROXIMATE)
+        return emit_as(builder, divisor, IR_FRSQRT, divisor.operands, 1);
+    return divisor.op == IR_FEXP2 && options->fast_math
+               ? IR_EMIT(builder, divisor, ir_unary(builder, IR_FNEGATE, divisor.operands[0]))
+               : 0;
 }
 
 // A float widened to double, or a constant that is one exactly, as that float.
@@ -81,6 +91,7 @@ IrValue fold_float(IrBuilder *builder, IrInst *inst) {
         inst->flags &= (uint16_t)~IR_CONTRACT;
         return emit_as(builder, *inst, IR_FADD, (IrValue[]){a, inst->operands[2]}, 2);
     case IR_FDIV: return fold_divide(builder, inst);
+    case IR_FRECIPROCAL: return fold_reciprocal(builder, inst, left);
     case IR_FNEGATE: return left.op == IR_FNEGATE && is_plain(inst) && is_plain(&left) ? left.operands[0] : 0;
     case IR_FABS:
         return (left.op == IR_FNEGATE || left.op == IR_FABS) && is_plain(&left)

@@ -30,3 +30,9 @@ extern "C" __global__ void butterfly(float *out, float a, float b, float c, floa
 // FAST-NOT: div
 // FAST: rsqrt.approx.ftz.f32
 extern "C" __global__ void inverse_root(float *x) { *x = 1 / sqrtf(*x); }
+
+// FAST-LABEL: inverse_power
+// FAST: ex2.approx.ftz.f32
+// FAST-NOT: {{div|rcp}}
+// FAST: ret
+extern "C" __global__ void inverse_power(float *x) { *x = 1 / powf(x[0], x[1]); }
