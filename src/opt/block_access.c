@@ -57,7 +57,7 @@ static void move_in_loop(const Transfer *self, IrValue start, IrValue end, unsig
     move_run(self, position, bits_log2(step), step);
     IrValue next = ir_binary_constant(builder, IR_ADD, position, step);
     memcpy(draft_operands(builder, position), (IrValue[]){start, next}, 2 * sizeof(IrValue));
-    IrBlockId ways = draft_fork_branch(builder, ir_compare(builder, IR_NOT_EQUAL, next, end), IR_LIKELY);
+    IrBlockId ways = draft_fork_branch(builder, ir_compare(builder, IR_NOT_EQUAL, next, end), 0);
     builder->block = ways;
     ir_jump(builder, header);
     builder->block = ways + 1;

@@ -130,7 +130,7 @@ static void end_main_trip(IrCopier *copier, Unroller *self) {
     IrList successors = ir_successors(source, counter->block);
     IrValue tested =
         ir_copy_value(copier, counter->tests_next ? ir_inst(source, counter->phi)->operands[1] : counter->phi);
-    IrBlockId ways = draft_fork_branch(builder, guard(copier, self, tested), IR_LIKELY);
+    IrBlockId ways = draft_fork_branch(builder, guard(copier, self, tested), 0);
     draft_resume(builder, ways);
     ir_copy_edge(copier, counter->block, successors.items[counter->stay]);
     draft_resume(builder, ways + 1);
@@ -178,7 +178,7 @@ static void copy_guarded_main_loop(IrCopier *copier, IrLoopId id, uint32_t facto
     IndexArray initial = ir_copy_header_values(copier, loop, false);
     IrValue enters = prepare_guard(copier, self, factor);
     int outcome = draft_outcome(builder, enters);
-    IrBlockId ways = outcome < 0 ? draft_fork_branch(builder, enters, IR_LIKELY) : 0;
+    IrBlockId ways = outcome < 0 ? draft_fork_branch(builder, enters, 0) : 0;
     if (ways) draft_resume(builder, ways);
     if (outcome) {
         self->leftovers = 0;
