@@ -275,6 +275,16 @@ static int32_t budget_for(const Scheduler *scheduler, uint32_t index) {
     return budget - (unit == SASS_UNIT_FAR ? 0 : ADDRESS_RESERVE);
 }
 
+// Loads from afar that are needed sooner have the first claim to registers, even while their addresses are not ready.
+static int32_t owed_to_earlier_loads(const Scheduler *scheduler, uint32_t index) {
+    const Node *nodes = scheduler->nodes.items;
+    int32_t owed = 0;
+    if (sass_ops[nodes[index].inst->op].unit != SASS_UNIT_FAR) return 0;
+    for (uint32_t i = scheduler->frontier; i < index; i++)
+        if (!nodes[i].is_done && sass_ops[nodes[i].inst->op].unit == SASS_UNIT_FAR) owed += nodes[i].inst->result_count;
+    return owed;
+}
+
 static bool fits(const Scheduler *scheduler, uint32_t index) {
     if (index == scheduler->frontier) return true;
     const Node *node = &scheduler->nodes.items[index];
@@ -286,7 +296,7 @@ static bool fits(const Scheduler *scheduler, uint32_t index) {
         if (node->deadline > scheduler->nodes.items[scheduler->frontier].deadline + HORIZON) return false;
         if (!file && is_spilling(scheduler) && index <= scheduler->frontier + 2 * SPILL_SLACK) continue;
         int32_t room = (file ? scheduler->budget[file] : budget_for(scheduler, index)) - growth[file];
-        if (scheduler->live[file] > room) return false;
+        if (scheduler->live[file] + (file ? 0 : owed_to_earlier_loads(scheduler, index)) > room) return false;
         for (uint32_t i = scheduler->frontier; i < index; i++)
             if (scheduler->profiles[file].items[i] > room) return false;
     }
