@@ -19,6 +19,11 @@ string(APPEND CMAKE_SHARED_LINKER_FLAGS " -Wl,-z,nodelete") # unloading would le
 include_directories(src include ${CMAKE_BINARY_DIR}/generated)
 if(BRISK_SANITIZE)
   add_compile_options(-fsanitize=${BRISK_SANITIZE} -fno-omit-frame-pointer -g1)
+  # An empty array's end is NULL + 0. gcc defines that, as the next C standard does; this has clang define it too.
+  add_compile_options($<$<C_COMPILER_ID:Clang>:-fno-delete-null-pointer-checks>)
+  if(BRISK_SANITIZE MATCHES fuzzer) # tracing comparisons takes half of the time, and a dictionary serves better
+    add_compile_options(-fno-sanitize-coverage=trace-cmp)
+  endif()
   add_link_options(-fsanitize=${BRISK_SANITIZE})
 endif()
 

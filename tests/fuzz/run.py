@@ -30,6 +30,7 @@ def build_targets(targets: list[str], build: Path, jobs: int) -> None:
     subprocess.run(["cmake", "-S", ROOT, "-B", build, *configure], check=True, stdout=subprocess.DEVNULL)
     subprocess.run(["cmake", "--build", build, "--target", "brisk_core", "-j", str(jobs)], check=True)
     flags = ["-g1", "-O1", "-D_GNU_SOURCE", "-fsanitize=address,undefined,fuzzer", f"-I{ROOT}/src", f"-I{ROOT}/include"]
+    flags += ["-fno-delete-null-pointer-checks"]  # as CMakeLists.txt explains
     for target in targets:
         source = ROOT / f"tests/fuzz/{target}.c"
         subprocess.run(["clang", *flags, source, build / "libbrisk_core.a", "-lm", "-o", build / target], check=True)
@@ -79,7 +80,7 @@ def fuzz(target: str, build: Path, briskcc: Path, seconds: int) -> bool:
         (corpus / hashlib.sha1(seed).hexdigest()).write_bytes(seed)
     words.write_text("\n".join(re.findall(r'X\(\w+, ("[^"]+")', (ROOT / "src/pp/token.h").read_text())) + "\n")
     flags = [f"-max_total_time={seconds}", "-timeout=60", "-rss_limit_mb=4096", f"-artifact_prefix={build}/{target}-"]
-    flags += ["-print_final_stats=1"]
+    flags += ["-print_final_stats=1", "-entropic=0"]  # with this much code, that schedule takes a quarter of the time
     flags += [] if target == "bitcode" else [f"-max_len={LONGEST_TEXT}", f"-dict={words}"]
     environment = {**os.environ, "UBSAN_OPTIONS": "halt_on_error=1:print_stacktrace=1", "LIBDEVICE": str(libdevice)}
     with log.open("w") as output:
