@@ -32,6 +32,8 @@ Outcomes = dict[str, Any]
 def sample_result(client: str, operation: Callable[[], Any]) -> Any:
     sample = operation().reshape(-1)
     sample = sample[:: max(1, len(sample) // 4099)]
+    if str(sample.dtype) == "torch.bfloat16":  # which NumPy lacks
+        sample = sample.float()
     return sample.get() if client == "cupy" else sample.cpu().numpy() if client == "torch" else sample
 
 

@@ -1,0 +1,47 @@
+#!/usr/bin/env python3
+"""Plots compile time against kernel time, from the figures that `bench/cases.py --json` saved on a machine with a GPU.
+
+bench/plot.py figures.json docs/performance.svg
+"""
+
+import json
+import statistics
+import sys
+from pathlib import Path
+
+import matplotlib.pyplot as plt
+
+# Each mode's column in the table of compile times, and in that of kernel times.
+MODES = {
+    "Brisk": ("Brisk", "Brisk"),
+    "NVRTC": ("NVRTC", "nvcc"),
+    "NVRTC -Ofc=min": ("-Ofc=min", "-Ofc=min"),
+    "NVRTC -Ofc=max": ("-Ofc=max", "-Ofc=max"),
+}
+Table = dict[str, dict[str, dict[str, float] | None]]
+
+
+def relative_time(table: Table, column: str, reference: str) -> float:
+    pairs = [(row.get(column), row.get(reference)) for row in table.values()]
+    return statistics.geometric_mean(a["milliseconds"] / b["milliseconds"] for a, b in pairs if a and b)
+
+
+def main() -> None:
+    source, output = sys.argv[1:]
+    tables = json.loads(Path(source).read_text())
+    plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "brisk"})
+    figure, panels = plt.subplots(1, 2, figsize=(9, 3.6), sharey=True, layout="constrained")
+    for panel, name in zip(panels, ("everyday", "huge"), strict=True):
+        for (label, (compiler, kernel)), marker in zip(MODES.items(), "os^v", strict=True):
+            compile_time = relative_time(tables[f"{name}: to cubin in process"], compiler, "NVRTC")
+            kernel_time = relative_time(tables[f"{name}: kernel time"], kernel, "nvcc")
+            panel.loglog(compile_time, kernel_time, marker, markersize=9, label=label)
+        panel.set(title=f"{name} kernels", xlabel="compile time to cubin, NVRTC = 1", xlim=(0.0005, 2), ylim=(0.4, 30))
+        panel.grid(alpha=0.3)
+    panels[0].set_ylabel("kernel time, NVRTC = 1")
+    panels[0].legend(loc="upper left")
+    figure.savefig(output, metadata={"Date": None})
+
+
+if __name__ == "__main__":
+    main()
