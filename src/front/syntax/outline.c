@@ -4,7 +4,7 @@
 
 typedef struct {
     Front *front;
-    const Token *at;
+    const Token *start, *at;
     Name first;                       // of the latest name, which may be qualified
     bool is_qualified, has_arguments; // that name
     bool has_type;                    // something came before it
@@ -13,6 +13,11 @@ typedef struct {
 } Reader;
 
 static const Outline nothing = {0};
+
+// The declaration may be the first of the source.
+static TokenKind kind_before(const Reader *reader, const Token *token) {
+    return token == reader->start ? TOKEN_SEMICOLON : token[-1].kind;
+}
 
 static bool is_open(TokenKind kind) {
     return kind == TOKEN_LEFT_PAREN || kind == TOKEN_LEFT_BRACKET || kind == TOKEN_LEFT_BRACE;
@@ -99,8 +104,9 @@ static Outline outline_operator(Reader *reader) {
     reader->has_arguments = false;
     if (reader->at[-1].kind == TOKEN_END || reader->at->kind != TOKEN_LEFT_PAREN) return nothing;
     if (reader->is_qualified) return outline_function(reader, reader->first);
-    return token[-1].kind == TOKEN_COLON_COLON ? nothing
-                                               : outline_function(reader, operator_name(reader->front, kind, false));
+    return kind_before(reader, token) == TOKEN_COLON_COLON
+               ? nothing
+               : outline_function(reader, operator_name(reader->front, kind, false));
 }
 
 // At a class's name. Returns false if the class only names the type of what is declared.
@@ -145,7 +151,7 @@ static Outline outline_using(Reader *reader) {
 
 // At the `=`, `{` or `;` after the name of a variable or typedef.
 static Outline outline_object(Reader *reader) {
-    TokenKind last = reader->at[-1].kind;
+    TokenKind last = kind_before(reader, reader->at);
     bool is_named = last == TOKEN_IDENTIFIER || (reader->has_arguments && last != TOKEN_RIGHT_PAREN);
     bool is_needless =
         reader->is_typedef || reader->is_optional || (reader->is_extern && reader->at->kind == TOKEN_SEMICOLON);
@@ -165,7 +171,7 @@ static Outline outline_parentheses(Reader *reader) {
 
 static void read_identifier(Reader *reader) {
     const Token *token = reader->at++;
-    TokenKind before = token[-1].kind;
+    TokenKind before = kind_before(reader, token);
     reader->has_arguments = false;
     if (before == TOKEN_COLON_COLON || before == TOKEN_TEMPLATE || before == TOKEN_TILDE) {
         reader->is_qualified = true;
@@ -239,7 +245,7 @@ static void read_specifier(Reader *reader) {
 }
 
 Outline outline_declaration(Front *front, const Token *start) {
-    Reader reader = {front, start};
+    Reader reader = {front, start, start};
     if (!read_template_headers(&reader)) return nothing;
     if (reader.at->kind == TOKEN_USING) return outline_using(&reader);
     for (Outline outline; reader.at;) {
