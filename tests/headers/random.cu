@@ -1,4 +1,5 @@
 // The generators of curand_kernel.h. The expected numbers come from nvcc's build.
+// REQUIRES: curand
 // RUN: brisk-run -I%cuda/include -I%cuda/include/cccl %s | %same %S/Inputs/random.expected
 #include <cuComplex.h>
 #include <curand_kernel.h>
