@@ -13,7 +13,7 @@ static bool check_count(Front *front, const Decl *variable, Type *type, uint64_t
 static Type *apply_std_template(Front *front, SourceLocation location, const char *name,
                                 const TemplateArgument *arguments, uint32_t count) {
     Decl *generic = lookup_in_std(front, name);
-    if (!generic || generic->kind != DECL_TEMPLATE) return front->types[TYPE_ERROR];
+    if (!generic || generic->kind != DECL_TEMPLATE || !decl_as_type(generic)) return front->types[TYPE_ERROR];
     return template_apply(front, decl_as_type(generic), arguments_intern(front, arguments, count), location);
 }
 

@@ -255,7 +255,7 @@ Type *initializer_list_element(Front *front, Type *type) {
 
 Type *initializer_list_of(Front *front, SourceLocation location, Type *element) {
     Decl *generic = lookup_in_std(front, "initializer_list");
-    if (!generic || generic->kind != DECL_TEMPLATE) {
+    if (!generic || generic->kind != DECL_TEMPLATE || !decl_as_type(generic)) {
         front_error(front, location, "this list needs std::initializer_list: include <initializer_list>");
         return front->types[TYPE_ERROR];
     }

@@ -73,8 +73,8 @@ Expr *expr_of_run_time_type(Front *front, SourceLocation location, Type *declare
 }
 
 static Expr *type_identity(Front *front, SourceLocation location) {
-    Decl *info = lookup_in_std(front, "type_info");
-    Type *type = info ? type_lvalue_reference(front, type_qualified(front, info->type, QUALIFIER_CONST)) : NULL;
+    Type *info = decl_as_type(lookup_in_std(front, "type_info"));
+    Type *type = info ? type_lvalue_reference(front, type_qualified(front, info, QUALIFIER_CONST)) : NULL;
     return expr_of_run_time_type(front, location, type, "typeid");
 }
 

@@ -89,3 +89,13 @@ template <class A, class B> struct P {};
 template <class... T> struct L {};
 template <class... A> struct Zip { template <class... B> using with = L<P<A, B>...>; };
 Zip<int>::with<int, int> z; // error: the packs in an expansion have different lengths
+
+namespace std {
+template <class> struct tuple_size { static const int value = 1; };
+template <unsigned long, class> int tuple_element;
+}
+struct Single { int only; };
+__global__ void k() { auto [x] = Single{}; } // error: std::tuple_element gives no type for part 0
+
+namespace std { template <class> int initializer_list; }
+__global__ void k() { auto list = {1, 2}; } // error: this list needs std::initializer_list
