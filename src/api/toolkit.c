@@ -34,7 +34,8 @@ const char *toolkit_own_folder(Arena *arena) {
     return folder_of(arena, object && object->l_name[0] ? object->l_name : "/proc/self/exe");
 }
 
-const char *toolkit_find_program(Arena *arena, const char *name) {
+// The path of a program on PATH, or null.
+static const char *toolkit_find_program(Arena *arena, const char *name) {
     for (const char *at = getenv("PATH"); at && *at; at += *at == ':') {
         int length = (int)strcspn(at, ":");
         const char *path = arena_format(arena, "%.*s/%s", length, at, name);

@@ -18,5 +18,3 @@ void toolkit_configure(const Toolkit *toolkit, Options *options);
 
 // The folder of the program or library that this code is in.
 const char *toolkit_own_folder(Arena *arena);
-// The path of a program on PATH, or null.
-const char *toolkit_find_program(Arena *arena, const char *name);

@@ -18,8 +18,3 @@ uint64_t *map_slot(Arena *arena, Map *map, uint64_t key) {
     entry->key = key;
     return &entry->value;
 }
-
-void map_clear(Map *map) {
-    if (map->count) memset(map->entries, 0, map->capacity * sizeof(MapEntry));
-    map->count = 0;
-}

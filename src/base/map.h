@@ -22,7 +22,6 @@ static inline uint64_t map_get(const Map *map, uint64_t key) { return map->count
 
 // Where the value of `key` is kept, valid until the next insertion. A new key's value is 0.
 uint64_t *map_slot(Arena *arena, Map *map, uint64_t key);
-void map_clear(Map *map);
 
 static inline void map_put(Arena *arena, Map *map, uint64_t key, uint64_t value) { *map_slot(arena, map, key) = value; }
 static inline void *map_get_pointer(const Map *map, uint64_t key) { return (void *)(uintptr_t)map_get(map, key); }

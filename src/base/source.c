@@ -90,7 +90,8 @@ const SourceExpansion *source_expansion(const Context *context, SourceLocation l
     return &all[count_at_most(all, sizeof *all, context->sources.expansions.count, location) - 1];
 }
 
-SourceLocation source_use_location(const Context *context, SourceLocation location) {
+// Where the outermost macro was used, which is in a file.
+static SourceLocation source_use_location(const Context *context, SourceLocation location) {
     while (source_is_expansion(location)) location = source_expansion(context, location)->use;
     return location;
 }

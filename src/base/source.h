@@ -62,8 +62,7 @@ SourceLocation source_add_expansion(Context *context, Name macro, SourceLocation
 
 static inline bool source_is_expansion(SourceLocation location) { return location >= SOURCE_FIRST_EXPANSION; }
 const SourceExpansion *source_expansion(const Context *context, SourceLocation location);
-// Where the outermost macro was used, and where the token was written. Both lie in a file.
-SourceLocation source_use_location(const Context *context, SourceLocation location);
+// Where the token was written, which is in a file.
 SourceLocation source_spelling_location(const Context *context, SourceLocation location);
 
 // These three look at the location's place of use. Nowhere has no file.

@@ -86,8 +86,6 @@ Type *type_complex(Front *front, SourceLocation location, Type *element);
 Type *type_complex_element(Front *front, const Type *type); // null for any other type
 Expr *expr_complex_part(Front *front, SourceLocation location, bool is_imaginary, Expr *operand);
 
-// Whether device code may call it: by its execution space, or because it is implicit, or constexpr under the option.
-bool function_runs_on_device(Front *front, const Decl *function);
 bool expr_is_special_builtin(const char *name); // a __builtin_ function that has no declaration
 // What a deleting destructor does after the complete-object one: it calls operator delete on `this`.
 Expr *expr_free_object(Front *front, SourceLocation location, Decl *record);

@@ -352,7 +352,6 @@ typedef struct {
 
 bool class_is_derived_from(Front *front, Decl *derived, Decl *base); // false for the class itself
 bool class_find_base(Front *front, Decl *derived, Decl *base, BasePath *path);
-Decl *class_final_overrider(Front *front, Decl *record, Decl *function);
 
 // Access from the current context. The check_ functions also report.
 bool member_is_accessible(Front *front, Decl *member, Decl *naming_class);

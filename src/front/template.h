@@ -54,7 +54,6 @@ struct PackSearch {
     void (*visit)(PackSearch *search, ParameterPosition position); // optional: called for each template parameter pack
 };
 
-void pack_search_parameter(PackSearch *search, ParameterPosition position);
 void pack_search_decl(Front *front, PackSearch *search, Decl *pack); // a function or template parameter pack
 void pack_search_type(Front *front, PackSearch *search, Type *type);
 void pack_search_arguments(Front *front, PackSearch *search, const TemplateArguments *arguments);

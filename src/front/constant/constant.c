@@ -267,10 +267,6 @@ const Constant *constant_of_device_variable(Front *front, Decl *variable, const 
     return evaluate_variable(front, variable, what, true);
 }
 
-bool constant_is_usable(Front *front, Decl *variable) {
-    return may_be_usable(variable) && constant_of_variable(front, variable, NULL);
-}
-
 void evaluator_require_value(Evaluator *evaluator, Constant *object, SourceLocation location) {
     Decl *decl = object->decl;
     if (!decl) {

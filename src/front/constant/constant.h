@@ -27,8 +27,6 @@ const Constant *constant_of_variable(Front *front, Decl *variable, const char *w
 // The same for a variable that is not constexpr and goes in the device's image, where address arithmetic that the
 // language does not call constant, and constructors that do nothing, are allowed too.
 const Constant *constant_of_device_variable(Front *front, Decl *variable, const char *what);
-// Whether constant expressions may read it: it is constexpr, a const integer or a reference, and has a constant value.
-bool constant_is_usable(Front *front, Decl *variable);
 
 // The 8 bytes at `offset` hold the address of one of three things, plus `addend`.
 typedef struct {

@@ -153,7 +153,6 @@ ClassPlainness class_plainness(Front *front, Decl *record);
 // Checks that an object of the type can be destroyed. `*destructor` is null if that is trivial.
 bool find_destructor(Front *front, SourceLocation location, Type *type, Decl **destructor);
 Expr *destroy_object(Front *front, Expr *object); // null if that does nothing
-Expr *extend_temporaries(Front *front, Expr *expr, bool is_reference);
 static inline bool type_has_placeholder(const Type *type) {
     return (type->holds & HOLDS_AUTO) || type->kind == TYPE_TEMPLATE;
 }

@@ -9,7 +9,8 @@ static bool is_in_any_std(Front *front, const Decl *decl) {
     return space->kind == DECL_NAMESPACE && space->name == front->names.std;
 }
 
-bool function_runs_on_device(Front *front, const Decl *function) {
+// Whether device code may call it: by its execution space, or because it is implicit, or constexpr under the option.
+static bool function_runs_on_device(Front *front, const Decl *function) {
     if ((function->function.space & SPACE_DEVICE) || function->is_builtin) return true;
     if (function->function.space & SPACE_GLOBAL) return false;
     if (function->is_implicit || (function->function.is_defaulted && !function->function.has_written_space))

@@ -249,7 +249,7 @@ static void settle_virtual(Front *front, Decl *record, Decl *function) {
     record->record.is_polymorphic = true;
 }
 
-Decl *class_final_overrider(Front *front, Decl *record, Decl *function) {
+static Decl *class_final_overrider(Front *front, Decl *record, Decl *function) {
     Decl *best = own_overrider(front, record, function);
     if (best) return best;
     for (uint32_t i = 0; i < record->record.base_count; i++) {

@@ -25,7 +25,8 @@ bool types_are_similar(Type *a, Type *b) {
     return true;
 }
 
-bool qualification_converts(Type *from, Type *to) {
+// Whether `from *` converts to `to *` by adding qualifiers.
+static bool qualification_converts(Type *from, Type *to) {
     if (from->kind == TYPE_ARRAY && to->kind == TYPE_ARRAY && to->length == UNKNOWN_LENGTH &&
         from->length != UNKNOWN_LENGTH)
         return from->base->unqualified == to->base->unqualified && qualifiers_include(to->qualifiers, from->qualifiers);

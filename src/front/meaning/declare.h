@@ -156,7 +156,6 @@ void enum_finish(Front *front, Decl *enumeration);
 Decl *instance_new(Front *front, Substitution *substitution, Decl *pattern, Decl *parent);
 Decl *instantiate_function(Front *front, Substitution *substitution, Decl *pattern, Decl *parent);
 Decl *instantiate_variable(Front *front, Substitution *substitution, Decl *pattern, Decl *parent);
-Decl *instantiate_declaration(Front *front, Substitution *substitution, Decl *pattern, Decl *parent);
 void instantiate_class(Front *front, Decl *record, SourceLocation location);
 Decl *instantiate_member(Front *front, Decl *record, uint32_t index);
 // Instantiates the members of that name, and enters them. Returns those that are ready.
@@ -169,7 +168,6 @@ Decl *select_pattern(Front *front, Decl *generic, TemplateArguments *arguments, 
 Decl *variable_specialized(Front *front, Decl *generic, Decl *variable);
 Decl *template_pattern(Decl *generic); // its entity as written
 Decl *substitution_find_local(const Substitution *substitution, const Decl *pattern);
-void instantiate_enumerators(Front *front, Decl *enumeration);
 void instantiate_attributes(Front *front, Substitution *substitution, Decl *instance, const Decl *pattern);
 Substitution *substitution_copy(Front *front, const Substitution *substitution);
 // Pushes on the pointer stack what a type, which may be an expansion, becomes.

@@ -38,7 +38,6 @@ typedef enum { REFERENCE_UNRELATED, REFERENCE_RELATED, REFERENCE_COMPATIBLE } Re
 ReferenceRelation reference_relation(Front *front, Type *referred, Type *source);
 bool type_is_derived_from(Front *front, Type *derived, Type *base); // false unless both are classes, and differ
 bool types_are_similar(Type *a, Type *b);
-bool qualification_converts(Type *from, Type *to); // whether `from *` converts to `to *` by adding qualifiers
 bool function_drops_noexcept(Front *front, Type *from, Type *to);
 
 typedef enum {
@@ -95,10 +94,8 @@ Candidate *overloads_push(Overloads *set, Decl *found); // viable, with its conv
 Candidate *overloads_add(Overloads *set, Decl *found);
 void overloads_add_all(Overloads *set, DeclList found); // skips repeats, and templates that could not win
 Candidate *overloads_choose(Overloads *set);            // null if none is viable, or none is best
-void overloads_note_candidates(Overloads *set);         // after the caller's error
 // Reports "no matching <what> 'name'" or its ambiguity, with the candidates.
 Expr *overloads_report(Overloads *set, const char *what, Name name);
-const char *describe_arguments(Front *front, ExprList arguments);
 
 // Begins `set`, and chooses a constructor. The INITIALIZE_ flags say how.
 Candidate *choose_constructor(Overloads *set, Type *type, unsigned flags);

@@ -9,7 +9,7 @@ static const char *describe_argument(Front *front, const Expr *argument) {
     return front_type_name(front, argument->type);
 }
 
-const char *describe_arguments(Front *front, ExprList arguments) {
+static const char *describe_arguments(Front *front, ExprList arguments) {
     Text text = {.arena = &front->context->arena};
     text_add_char(&text, '(');
     for (uint32_t i = 0; i < arguments.count; i++) {
@@ -72,7 +72,8 @@ static void note_candidate(const Overloads *set, const Candidate *candidate) {
     }
 }
 
-void overloads_note_candidates(Overloads *set) {
+// After the caller's error.
+static void overloads_note_candidates(Overloads *set) {
     if (set->front->trap) return;
     uint32_t count = 0;
     array_for_each (candidate, &set->candidates) {

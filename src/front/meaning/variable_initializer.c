@@ -10,7 +10,7 @@ static bool designates_operand(const Expr *expr) {
 }
 
 // Copies the path to each temporary that it marks, since trees are shared.
-Expr *extend_temporaries(Front *front, Expr *expr, bool is_reference) {
+static Expr *extend_temporaries(Front *front, Expr *expr, bool is_reference) {
     context_check_stack(front->context, expr->location);
     Expr *copy;
     switch (expr->kind) {

@@ -117,7 +117,8 @@ static ExprList parse_list(Parser *parser, TokenKind open) {
     return list;
 }
 
-ExprList parse_arguments(Parser *parser) { return parse_list(parser, TOKEN_LEFT_PAREN); }
+// At `(`.
+static ExprList parse_arguments(Parser *parser) { return parse_list(parser, TOKEN_LEFT_PAREN); }
 
 Expr *parse_braces(Parser *parser) {
     SourceLocation location = parser_location(parser);

@@ -318,9 +318,7 @@ Expr *parse_enclosed_expression(Parser *parser, Expr *(*parse)(Parser *parser));
 Expr *parse_initializer_clause(Parser *parser);
 Expr *parse_braces(Parser *parser);
 Expr *parse_parentheses(Parser *parser);
-ExprList parse_arguments(Parser *parser); // at `(`
 Expr *parse_primary(Parser *parser);
-Expr *parse_lambda(Parser *parser);
 Expr *parse_requires_clause(Parser *parser); // NULL if there is none
 Operator binary_operator(TokenKind kind);
 void parse_statements(Parser *parser); // `{ ... }` into the open block, in a scope of its own

@@ -290,7 +290,7 @@ static void parse_lambda_body(Parser *parser, Decl *call) {
     finish_definition(front, call, front->error_count == errors);
 }
 
-Expr *parse_lambda(Parser *parser) {
+static Expr *parse_lambda(Parser *parser) {
     Front *front = parser->front;
     Scope *scope = front->scope;
     uint16_t depth = front->template_depth;

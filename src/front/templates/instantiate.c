@@ -246,7 +246,7 @@ static Decl *instantiate_tag(Front *front, Substitution *substitution, Decl *pat
 }
 
 // Comes after the enumeration is recorded, since one enumerator may name another.
-void instantiate_enumerators(Front *front, Decl *enumeration) {
+static void instantiate_enumerators(Front *front, Decl *enumeration) {
     DeclList patterns = enumeration->pattern->enumeration.enumerators;
     enumeration->state = STATE_IN_PROGRESS;
     front->constant++;
@@ -259,7 +259,7 @@ void instantiate_enumerators(Front *front, Decl *enumeration) {
     enum_finish(front, enumeration);
 }
 
-Decl *instantiate_declaration(Front *front, Substitution *substitution, Decl *pattern, Decl *parent) {
+static Decl *instantiate_declaration(Front *front, Substitution *substitution, Decl *pattern, Decl *parent) {
     switch (pattern->kind) {
     case DECL_FUNCTION: {
         Substitution located = *substitution;

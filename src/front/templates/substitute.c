@@ -84,7 +84,7 @@ static void note_length(PackSearch *search, uint32_t length) {
     search->length = length;
 }
 
-void pack_search_parameter(PackSearch *search, ParameterPosition position) {
+static void pack_search_parameter(PackSearch *search, ParameterPosition position) {
     if (search->visit) search->visit(search, position);
     const TemplateArgument *argument = search->substitution ? whole_argument(search->substitution, position) : NULL;
     if (!argument || argument->kind != ARGUMENT_PACK) {

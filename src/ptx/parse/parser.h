@@ -123,8 +123,6 @@ PtxOperand ptx_pop_operands(PtxParser *parser, PtxOperandKind kind, uint32_t bas
 void ptx_parse_instruction(PtxParser *parser);
 
 // variable.c
-// The state space that the current token names, if any; `.reg` is not one.
-PtxModifier ptx_space_of_token(const PtxParser *parser);
 void ptx_parse_variables(PtxParser *parser, PtxLinkage linkage);
 void ptx_parse_registers(PtxParser *parser);
 PtxVariable *ptx_parse_parameter(PtxParser *parser);

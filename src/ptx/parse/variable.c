@@ -13,7 +13,8 @@ typedef struct {
 
 typedef Array(uint64_t) Extents;
 
-PtxModifier ptx_space_of_token(const PtxParser *parser) {
+// The state space that the current token names, if any; `.reg` is not one.
+static PtxModifier ptx_space_of_token(const PtxParser *parser) {
     PtxText text = parser->token.text;
     if (parser->token.kind != PTX_TOKEN_DIRECTIVE) return PTX_MOD_NONE;
     if (ptx_text_is(text, ".param")) return PTX_MOD_PARAM;

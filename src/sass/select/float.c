@@ -23,7 +23,8 @@ static SassOperand modify(SassSelector *selector, SassOperand operand, bool abso
     return operand;
 }
 
-SassOperand sass_float(SassSelector *selector, IrValue value) {
+// The whole of a float as one operand, with any negation or absolute value as a modifier.
+static SassOperand sass_float(SassSelector *selector, IrValue value) {
     bool absolute = false, negate = false;
     for (unsigned step = 0; step < 2 && !absolute; step++) {
         const IrInst *inst = ir_inst(selector->source, value);

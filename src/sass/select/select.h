@@ -63,8 +63,6 @@ static inline SassWords sass_words(const SassSelector *selector, IrValue value) 
 static inline SassOperand sass_word(const SassSelector *selector, IrValue value) { return selector->words[value].low; }
 // The whole of a value as one operand: a pair if it has 64 bits.
 SassOperand sass_whole(SassSelector *selector, IrValue value);
-// The same for a float, with any negation or absolute value as a modifier.
-SassOperand sass_float(SassSelector *selector, IrValue value);
 // From one operand of width 1 or 2.
 void sass_define(SassSelector *selector, IrValue value, SassOperand operand);
 // Makes room for a tuple's elements. The caller fills them in before it defines another tuple.

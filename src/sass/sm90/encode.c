@@ -58,7 +58,8 @@ static Bits encode_control(const SassInst *inst) {
               stall | !yields << 4 | inst->write_scoreboard << 5 | inst->read_scoreboard << 8 | inst->wait_mask << 11);
 }
 
-SassWord sass_encode_inst(const SassInst *inst) {
+// All of an instruction but the distance to its target.
+static SassWord sass_encode_inst(const SassInst *inst) {
     static const uint8_t predicate_fields[SASS_SLOT_COUNT] = {
         [SASS_SLOT_P] = 81, [SASS_SLOT_Q] = 84, [SASS_SLOT_X] = 87,
         [SASS_SLOT_Y] = 77, [SASS_SLOT_Z] = 68, [SASS_SLOT_GUARD] = 12};

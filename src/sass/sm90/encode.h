@@ -2,8 +2,6 @@
 #pragma once
 #include "sass/machine.h"
 
-// All of an instruction but the distance to its target.
-SassWord sass_encode_inst(const SassInst *inst);
 // For BRA, BRX and the relative calls: `bytes` count from the next instruction.
 void sass_encode_distance(SassWord *word, int64_t bytes);
 // An instruction that stands outside any function.

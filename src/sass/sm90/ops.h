@@ -241,8 +241,6 @@ static inline bool sass_unit_is_tensor(unsigned unit) {
 #define SASS_ROUNDING(rounding) SASS_AT(78, rounding)
 #define SASS_CONDITION(condition) SASS_AT(76, condition)
 #define SASS_COMPARE_HIGH SASS_BIT(72) // ISETP.EX: Z holds the outcome for the low words
-#define SASS_JOIN_OR SASS_AT(74, 1)    // how a comparison's outcome is joined with X; the default is `and`
-#define SASS_JOIN_XOR SASS_AT(74, 2)
 #define SASS_LEA_SHIFT(amount) SASS_AT(75, amount)
 #define SASS_EVICT_LAST_USE SASS_AT(84, 3)
 #define SASS_EVICT_NORMAL SASS_AT(84, 1) // for every access of local, global or generic memory
