@@ -86,6 +86,7 @@ Decl *decl_enclosing(Decl *decl, DeclKind kind) {
 }
 
 Type *decl_as_type(Decl *decl) {
+    if (!decl) return NULL;
     switch (decl->kind) {
     case DECL_TYPEDEF:
     case DECL_CLASS:

@@ -98,3 +98,6 @@ __global__ void k(std::initializer_list<int>) {} // error: a __global__ function
 template <class... A, class... B> __global__ void k(A..., B...) {} // error: 'k' is __global__, so it can have only one template parameter pack
 
 __managed__ int &m; // error: the reference 'm' needs an initializer
+
+struct S { virtual ~S(); };
+__global__ void k(S *s) { typeid(*s); } // error: typeid is not supported in device code
