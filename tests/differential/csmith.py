@@ -93,7 +93,8 @@ def on_device(source: Path, seeds: list[int], flags: str, options: argparse.Name
     result = (run_on_gpu if options.gpu else run)([*command, *kernels, source], 30 + len(seeds))
     if not result.returncode:
         return checksums(result.stdout)
-    return result.stderr.strip().partition("\n")[0] or f"status {result.returncode}"
+    messages = (line for line in result.stderr.splitlines() if line.strip() and "included from" not in line)
+    return next(messages, f"status {result.returncode}")
 
 
 def expectations(programs: dict[int, str], folder: Path, options: argparse.Namespace) -> dict[int, str]:
