@@ -9,6 +9,7 @@
 
 typedef enum { SCOPE_NAMESPACE, SCOPE_CLASS, SCOPE_ENUM, SCOPE_TEMPLATE, SCOPE_PARAMETERS, SCOPE_BLOCK } ScopeKind;
 
+typedef struct BlockIndex BlockIndex;
 typedef struct ScopeEntry ScopeEntry;
 typedef struct UsingDirective UsingDirective;
 
@@ -16,12 +17,14 @@ struct Scope {
     uint8_t kind; // ScopeKind
     bool has_builtins;
     bool is_controlled; // the body of a statement whose head has the parent scope: the two cannot share a name
+    uint8_t depth;      // how many blocks lie directly around a block, up to the number that makes it deep
     uint32_t count, capacity;
     uint32_t visit;  // marks it during a search
     uint64_t filter; // a bit for each name's hash: most scopes are passed without a probe
     ScopeEntry *entries;
     Scope *parent;
-    Scope *beyond;              // if the parent is an empty block, where lookup goes on
+    Scope *beyond;              // the first scope that the index leaves out, if that is not the parent
+    BlockIndex *index;          // of a deep block
     Decl *owner;                // the namespace, class, enumeration or function
     UsingDirective *directives; // unnamed namespaces too; an inline one's members are entered here as well
 };

@@ -1,5 +1,9 @@
 // Scopes, and lookup in blocks and namespaces. A scope is a small hash table from names to the declarations that they
 // stand for. A class or enumeration that a variable or function of the same name hides is kept under a second key.
+//
+// Lookup tries the scopes in turn, from the innermost. So that nesting costs nothing, a deep block has an index: a
+// persistent tree from each name in the deep blocks around it to the innermost one that declares it. A block starts
+// with its parent's tree and copies only the paths that it changes, so the index holds for deferred tokens as well.
 #include "builtin/builtin.h"
 #include "front/meaning/declare.h"
 
@@ -19,15 +23,49 @@ struct UsingDirective {
     UsingDirective *next;
 };
 
-static Scope *scope_searched_next(const Scope *scope) { return scope->beyond ? scope->beyond : scope->parent; }
+enum { DEEP_BLOCK = 8, INDEX_BITS = 2, INDEX_BRANCHES = 1 << INDEX_BITS };
+
+// A digital search tree: the bits of a name, from the lowest, are the way to its node.
+struct BlockIndex {
+    Name name;
+    Scope *holder;
+    const Scope *writer; // the block that made this node, and alone may change it
+    BlockIndex *branches[INDEX_BRANCHES];
+};
+
+static void index_add(Front *front, Scope *block, Name name) {
+    BlockIndex **link = &block->index;
+    for (Name way = name;; way >>= INDEX_BITS) {
+        if (!*link || (*link)->writer != block)
+            *link = arena_copy(front->trees, *link ? *link : &(BlockIndex){name}, sizeof(BlockIndex));
+        (*link)->writer = block;
+        if ((*link)->name == name) break;
+        link = &(*link)->branches[way % INDEX_BRANCHES];
+    }
+    (*link)->holder = block;
+}
+
+static Scope *index_find(const BlockIndex *node, Name name) {
+    for (Name way = name; node && node->name != name; way >>= INDEX_BITS) node = node->branches[way % INDEX_BRANCHES];
+    return node ? node->holder : NULL;
+}
 
 Scope *scope_new(Front *front, ScopeKind kind, Scope *parent, Decl *owner) {
     Scope *scope = arena_allocate(front->trees, sizeof(Scope));
-    bool is_idle =
-        parent && parent->kind == SCOPE_BLOCK && kind == SCOPE_BLOCK && !parent->count && !parent->directives;
-    *scope =
-        (Scope){.kind = kind, .parent = parent, .beyond = is_idle ? scope_searched_next(parent) : NULL, .owner = owner};
+    *scope = (Scope){.kind = kind, .parent = parent, .owner = owner};
+    if (kind != SCOPE_BLOCK || parent->kind != SCOPE_BLOCK) return scope;
+    scope->depth = MIN(parent->depth + 1, DEEP_BLOCK);
+    if (parent->depth < DEEP_BLOCK || parent->directives) return scope; // lookup must pass a directive
+    scope->index = parent->index;
+    scope->beyond = parent->beyond ? parent->beyond : parent->parent;
     return scope;
+}
+
+// The next scope around this one that may matter to the name.
+static Scope *scope_searched_next(const Scope *scope, Name name) {
+    if (!scope->beyond) return scope->parent;
+    Scope *holder = index_find(scope->index, name);
+    return !holder ? scope->beyond : holder == scope ? scope->parent : holder;
 }
 
 Scope *scope_push(Front *front, ScopeKind kind) {
@@ -117,6 +155,7 @@ void scope_add_as(Front *front, Scope *scope, Name name, Decl *decl) {
     if (!name) return;
     uint32_t position = front->in_builtin ? 0 : MIN(front->decl_count + 1, front->horizon);
     front->decl_count++;
+    if (scope->depth == DEEP_BLOCK) index_add(front, scope, name);
     for (;; scope = scope->parent) {
         add_to_scope(front, scope, name, decl, position);
         if (scope->kind != SCOPE_NAMESPACE || !scope->owner->is_inline) break;
@@ -281,7 +320,8 @@ static Lookup search_outwards(Front *front, Name name, LookupKind kind, bool ski
     uint32_t mark = tables->nominated.count;
     Lookup result = {0};
     Scope *scope = front->scope ? front->scope : decl_enclosing(front->context_decl, DECL_NAMESPACE)->members;
-    for (; scope && !result.found.count; scope = scope_searched_next(scope)) {
+    for (; scope && !result.found.count; scope = scope_searched_next(scope, name)) {
+        front->context->work++;
         if (scope->kind == SCOPE_CLASS) {
             if (skips_classes) continue;
             result = lookup_in_class(front, scope->owner, name, kind);
