@@ -84,7 +84,8 @@ static Process translate(const Unit *unit, Context *context, Bytes source, bool 
 static Bytes translate_pruned(const Unit *unit, Context *context) {
     Bytes whole = unit->host.source;
     Text pruned = {.arena = &context->arena};
-    if (host_prune(context, (Bytes){source_pad(context, whole.data, whole.size), whole.size}, &pruned)) {
+    Bytes padded = {source_pad(context, whole.data, whole.size), whole.size};
+    if (host_prune(context, padded, unit->command->toolkit.include, &pruned)) {
         build_keep(unit->build, context, unit->input->path, "pruned.ii", bytes_of(&pruned));
         Process process = translate(unit, context, bytes_of(&pruned), true);
         if (!process.has_failed) return process.output;

@@ -24,6 +24,10 @@ __device__ int (*pointer)(int) = twice;
 template <class T> __device__ T templated;
 template <class T> __device__ T host_only = 12;
 __managed__ int managed = 4, managed_array[2] = {5, 6};
+constexpr int limit = 3;
+__managed__ int compared = limit < 4, direct(7);
+__managed__ struct Pair { int first, second; } pair = {8, 9};
+template <class T> __managed__ T managed_template = 10;
 __shared__ int scratch;
 extern __shared__ float dynamic[];
 namespace space {
@@ -38,6 +42,7 @@ __global__ void show() {
     printf("device %d %d %d %g %d %d %d\n", scratch, second, internal, table[2], constructed.value, templated<int>,
            space::hidden);
     space::counter = managed + managed_array[1];
+    pair.second += compared + direct + managed_template<int>++;
 }
 
 template <class Symbol, class T> void set(Symbol &symbol, T value, size_t offset = 0) {
@@ -51,6 +56,7 @@ int main() {
     show<<<1, 1>>>();
     cudaDeviceSynchronize();                     // CHECK: device 2 2 3 4.5 5 6 7
     printf("managed %d\n", space::counter);      // CHECK-NEXT: managed 20
+    printf("%d %d\n", pair.second, managed_template<int>); // CHECK-NEXT: 27 11
     int values[2];
     cudaMemcpyFromSymbol(values, unused_on_device, sizeof(int));
     cudaMemcpyFromSymbol(values + 1, host_only<int>, sizeof(int));

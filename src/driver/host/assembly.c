@@ -1,7 +1,7 @@
 // Finds the data symbols by their `.type` and `.local` directives. A stub is known by its marker, a local static whose
-// mangled name holds the stub's own. Demangling is left to binutils' c++filt, since the C++ library's refuses long
-// names.
+// mangled name holds the stub's own.
 #include "driver/host/assembly.h"
+#include "driver/host/demangle.h"
 #include "driver/host/lambda.h"
 #include <ctype.h>
 #include <stdlib.h>
@@ -83,28 +83,6 @@ HostAssembly host_read_assembly(Context *context, Bytes text, HostNames names) {
     return assembly;
 }
 
-StringArray host_demangle(const Build *build, Context *context, StringArray names) {
-    Arena *arena = &context->arena;
-    Text lines = {.arena = arena};
-    array_for_each (name, &names) text_format(&lines, "%s\n", *name);
-    if (!strstr(text_string(&lines), "_Z")) return names;
-    Process process = {.input = bytes_of(&lines), .captures_output = true, .is_quiet = true};
-    process_add(arena, &process, "c++filt", "--no-recurse-limit");
-    workspace_run(build->workspace, context, &process);
-    StringArray demangled = {0};
-    for (const char *line = process.output.data, *end; (end = strchr(line, '\n')); line = end + 1)
-        array_push(arena, &demangled, arena_string(arena, line, (size_t)(end - line)));
-    if (demangled.count != names.count) diagnostic_fatal(context, 0, "c++filt did not give a line for each name");
-    return demangled;
-}
-
-const char *host_find_opening(const char *start, const char *close, char opening) {
-    char closing = *close;
-    for (int depth = 0; close > start; close--)
-        if (!(depth += (*close == closing) - (*close == opening))) break;
-    return close;
-}
-
 static bool is_instance(const HostAssembly *assembly, const HostSymbol *symbol) {
     const char *start = symbol->demangled, *last = start + strlen(start) - 1;
     if (symbol->marker) return *last == ')' && (last = host_find_opening(start, last, '(')) > start && last[-1] == '>';
@@ -118,16 +96,6 @@ static bool is_instance(const HostAssembly *assembly, const HostSymbol *symbol) 
     return false;
 }
 
-// `void ns::k<int>(int*)` becomes `ns::k<int>(int*)`. The name starts after the last space outside brackets.
-static const char *without_return_type(const char *start) {
-    const char *at = host_find_opening(start, start + strlen(start) - 1, '(');
-    for (; at > start && at[-1] != ' '; at--) {
-        if (at[-1] == '>') at = host_find_opening(start, at - 1, '<') + 1;
-        if (at[-1] == ')' && at[0] == ':') at = host_find_opening(start, at - 1, '(') + 1;
-    }
-    return at;
-}
-
 HostInstances host_find_instances(const Build *build, Context *context, HostAssembly *assembly) {
     StringArray names = {0};
     HostInstances instances = {0};
@@ -139,7 +107,7 @@ HostInstances host_find_instances(const Build *build, Context *context, HostAsse
         HostSymbol *symbol = &assembly->symbols.items[i];
         symbol->demangled = names.items[i];
         if (!is_instance(assembly, symbol)) continue;
-        const char *expression = symbol->marker ? without_return_type(symbol->demangled) : symbol->demangled;
+        const char *expression = symbol->marker ? host_without_return_type(symbol->demangled) : symbol->demangled;
         expression = host_renumber_lambdas(&context->arena, lambdas, expression);
         array_push(&context->arena, &instances, (HostInstance){symbol->name, expression});
     }

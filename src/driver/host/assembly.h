@@ -22,9 +22,5 @@ HostAssembly host_read_assembly(Context *context, Bytes text, HostNames names);
 // Gives every symbol its demangled name, and returns the instances of templates among them.
 HostInstances host_find_instances(const Build *build, Context *context, HostAssembly *assembly);
 
-// One result for each name. A name that is not mangled stays as it is.
-StringArray host_demangle(const Build *build, Context *context, StringArray names);
 // The length of the symbol at `text`.
 size_t host_symbol_length(const char *text);
-// In a demangled name, the bracket that `close` closes, or `start`.
-const char *host_find_opening(const char *start, const char *close, char opening);

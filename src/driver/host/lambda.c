@@ -3,7 +3,7 @@
 // holds the lambda's place in the source, since the number in a mangled name also counts lambdas that only the host
 // has.
 #include "driver/host/lambda.h"
-#include "driver/host/assembly.h"
+#include "driver/host/demangle.h"
 #include <stdlib.h>
 
 #define PLACE "__brisk_lambda_place"

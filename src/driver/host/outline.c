@@ -11,6 +11,15 @@ static uint32_t find_start(const HostSource *source, uint32_t token) {
     }
 }
 
+uint32_t host_skip_angles(const HostSource *source, uint32_t open, uint32_t end) {
+    for (uint32_t token = open + 1, depth = 1; token < end; token = host_skip(source, token)) {
+        int kind = host_kind(source, token), before = host_kind(source, token - 1), next = host_kind(source, token + 1);
+        depth += kind == '<' && (before == HOST_IDENTIFIER || before == HOST_TEMPLATE) && next != '<';
+        if (kind == '>' && !--depth) return token + 1;
+    }
+    return 0;
+}
+
 // In `requires (x) {`, the keyword opens an expression only if it stands where an operand must.
 static bool opens_requirements(const HostSource *source, uint32_t brace) {
     uint32_t keyword = host_kind(source, brace - 1) == ')' ? host_partner(source, brace - 1) - 1 : brace - 1;
@@ -111,9 +120,23 @@ static void find_name(const HostSource *source, HostDeclarator *declarator, uint
         if (kind == HOST_IDENTIFIER && type_seen && before != HOST_SCOPE && before != HOST_TEMPLATE &&
             host_kind(source, token + 1) != HOST_SCOPE)
             declarator->name = token;
-        type_seen |= kind == HOST_IDENTIFIER || kind == HOST_FUNDAMENTAL || kind == HOST_AUTO || kind == HOST_DECLTYPE;
+        type_seen |= kind == HOST_IDENTIFIER || kind == HOST_FUNDAMENTAL || kind == HOST_AUTO ||
+                     kind == HOST_DECLTYPE || kind == '{';
     }
     declarator->name_place = end;
+}
+
+// In an initializer `<` may be a comparison. It is one if nothing closes it before the next initializer.
+static bool is_comparison(const HostSource *source, uint32_t angle, uint32_t end) {
+    uint32_t limit = angle;
+    while (limit < end && host_kind(source, limit) != '=') limit = host_skip(source, limit);
+    return !host_skip_angles(source, angle, limit);
+}
+
+// And not the body of a class, which a name follows.
+static bool is_initializer_list(const HostSource *source, uint32_t brace, uint32_t end) {
+    uint32_t next = host_skip(source, brace);
+    return next >= end || host_kind(source, next) == ',';
 }
 
 HostDeclarator host_declarator(const HostSource *source, uint32_t first, uint32_t end, bool type_seen) {
@@ -121,13 +144,16 @@ HostDeclarator host_declarator(const HostSource *source, uint32_t first, uint32_
     uint32_t token = first;
     for (uint32_t angles = 0; token < end; token = host_skip(source, token)) {
         int kind = host_kind(source, token);
-        angles += kind == '<' && host_kind(source, token - 1) == HOST_IDENTIFIER;
+        angles += kind == '<' && host_kind(source, token - 1) == HOST_IDENTIFIER &&
+                  (angles || !declarator.initializer || !is_comparison(source, token, end));
         angles -= kind == '>' && angles;
         if (angles) continue;
         if (kind == ',') break;
-        if ((kind == '=' || kind == '{') && !declarator.initializer) declarator.initializer = token;
+        if (!declarator.initializer && (kind == '=' || (kind == '{' && is_initializer_list(source, token, end))))
+            declarator.initializer = token;
     }
     declarator.end = MIN(token, end);
     find_name(source, &declarator, first, declarator.initializer ? declarator.initializer : declarator.end, type_seen);
+    if (declarator.name && host_kind(source, declarator.name + 1) == '(') declarator.initializer = declarator.name + 1;
     return declarator;
 }

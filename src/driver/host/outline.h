@@ -16,6 +16,8 @@ typedef struct {
 // Outlines the declaration that holds the attribute `token`.
 HostOutline host_outline(const HostSource *source, uint32_t token);
 
+// The token after the `>` that closes `open`, or 0 if there is none before `end`.
+uint32_t host_skip_angles(const HostSource *source, uint32_t open, uint32_t end);
 // Whether the brace can open the body of a function or a class.
 bool host_is_body(const HostSource *source, uint32_t brace);
 // Whether the parenthesis is that of `(*name)` or `(Class::*name)`.
@@ -27,7 +29,7 @@ uint32_t host_operator_parameters(const HostSource *source, uint32_t keyword);
 typedef struct {
     uint32_t name;        // 0 if it has none
     uint32_t name_place;  // the token before which a name would go
-    uint32_t initializer; // its `=` or `{`
+    uint32_t initializer; // its `=`, `{` or `(`
     uint32_t end;         // the `,` after it, or the end of the list
     bool is_pack, is_reference;
 } HostDeclarator;

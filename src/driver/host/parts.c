@@ -1,5 +1,9 @@
 // Reads declarations by their brackets and keywords alone. A declaration that is not plainly understood, or that may
 // put something in the object file by being there, is no part, and so stays with whatever surrounds it.
+//
+// Even an unused class, alias or inline function can do that: by instantiating a static member whose initializer
+// registers something, as libraries for serialization do. The compiler's and the toolkit's headers do not, and C
+// cannot. Of all other headers, only whole templates are parts.
 #include "driver/host/parts.h"
 #include "driver/host/outline.h"
 
@@ -9,8 +13,10 @@ typedef struct {
     const HostSource *source;
     Arena *arena;
     HostParts found;
+    StringArray toolkit_folders;
     uint32_t next_directive;
-    bool is_system; // where the directives have been read to
+    bool is_system, is_known; // of the header where the directives have been read to
+    uint32_t c_end;           // of the latest `extern "C" {`
 } Reader;
 
 typedef struct {
@@ -27,25 +33,27 @@ typedef struct {
 static uint32_t bit(int keyword) { return 1U << (keyword - HOST_IDENTIFIER); }
 static int kind_at(const Reader *reader, uint32_t token) { return host_kind(reader->source, token); }
 
+static bool is_known_header(const Reader *reader, const HostDirective *marker) {
+    static const char *const compilers[] = {"/include/c++/", "-gnu/c++/", "/lib/gcc/", "/lib64/gcc/", "/lib/clang/"};
+    const char *path = reader->source->text + marker->path_start + 1;
+    for (size_t i = 0; i < COUNT_OF(compilers); i++)
+        if (memmem(path, marker->path_end - marker->path_start - 1, compilers[i], strlen(compilers[i]))) return true;
+    array_for_each (folder, &reader->toolkit_folders)
+        if (!strncmp(path, *folder, strlen(*folder))) return true;
+    return false;
+}
+
 // Tokens must be asked about in order.
 static bool is_in_system_header(Reader *reader, uint32_t token) {
     const HostSource *source = reader->source;
     for (; reader->next_directive < source->directives.count; reader->next_directive++) {
         const HostDirective *directive = &source->directives.items[reader->next_directive];
         if (directive->start > source->tokens.items[token].start) break;
-        if (directive->path_end) reader->is_system = directive->is_system;
+        if (!directive->path_end) continue;
+        reader->is_system = directive->is_system;
+        reader->is_known = is_known_header(reader, directive);
     }
     return reader->is_system;
-}
-
-// The token after the `>` that closes `open`, or 0.
-static uint32_t skip_angles(const Reader *reader, uint32_t open, uint32_t last) {
-    for (uint32_t token = open + 1, depth = 1; token < last; token = host_skip(reader->source, token)) {
-        int kind = kind_at(reader, token), before = kind_at(reader, token - 1), next = kind_at(reader, token + 1);
-        depth += kind == '<' && (before == HOST_IDENTIFIER || before == HOST_TEMPLATE) && next != '<';
-        if (kind == '>' && !--depth) return token + 1;
-    }
-    return 0;
 }
 
 static void find_end(const Reader *reader, Declaration *declaration) {
@@ -78,7 +86,7 @@ static bool find_name(const Reader *reader, Declaration *declaration) {
     uint32_t token = declaration->first;
     while (token && kind_at(reader, token) == HOST_TEMPLATE && kind_at(reader, token + 1) == '<') {
         declaration->is_template |= kind_at(reader, token + 2) != '>';
-        token = skip_angles(reader, token + 1, declaration->last);
+        token = host_skip_angles(reader->source, token + 1, declaration->last);
     }
     for (declaration->header_end = token; token && token <= declaration->last;) {
         int kind = kind_at(reader, token), before = kind_at(reader, token - 1);
@@ -96,7 +104,8 @@ static bool find_name(const Reader *reader, Declaration *declaration) {
         }
         if (kind > HOST_IDENTIFIER) declaration->seen |= bit(kind);
         if (kind == '<') declaration->arguments = token;
-        token = kind == '<' ? skip_angles(reader, token, declaration->last) : host_skip(reader->source, token);
+        token =
+            kind == '<' ? host_skip_angles(reader->source, token, declaration->last) : host_skip(reader->source, token);
     }
     return false;
 }
@@ -119,7 +128,7 @@ static bool has_several_declarators(const Reader *reader, const Declaration *dec
     for (uint32_t token = declaration->stop; token && token < declaration->last && !declaration->is_template;) {
         if (kind_at(reader, token) == ',') return true;
         bool opens = kind_at(reader, token) == '<' && kind_at(reader, token - 1) == HOST_IDENTIFIER;
-        token = opens ? skip_angles(reader, token, declaration->last) : host_skip(reader->source, token);
+        token = opens ? host_skip_angles(reader->source, token, declaration->last) : host_skip(reader->source, token);
         if (!token) return true;
     }
     return false;
@@ -190,7 +199,7 @@ static uint32_t need_type(Reader *reader, const Declaration *declaration, uint32
     while (kind_at(reader, token) == HOST_QUALIFIER || kind_at(reader, token) == HOST_SCOPE) token++;
     while (kind_at(reader, token) == HOST_IDENTIFIER && kind_at(reader, token + 1) == HOST_SCOPE) token += 2;
     if (kind_at(reader, token) == HOST_IDENTIFIER) head = token++;
-    if (head && kind_at(reader, token) == '<' && (after = skip_angles(reader, token, end))) {
+    if (head && kind_at(reader, token) == '<' && (after = host_skip_angles(reader->source, token, end))) {
         for (int next; token < after; token++) {
             next = kind_at(reader, token + 1);
             is_deduced |= kind_at(reader, token) == HOST_IDENTIFIER && next != '<' && next != HOST_SCOPE &&
@@ -200,7 +209,7 @@ static uint32_t need_type(Reader *reader, const Declaration *declaration, uint32
     while (token && token < end && kind_at(reader, token) != ',') {
         int kind = kind_at(reader, token);
         is_plain &= kind == '&' || kind == '*' || kind == HOST_QUALIFIER || kind == HOST_IDENTIFIER;
-        token = kind == '<' ? skip_angles(reader, token, end) : host_skip(reader->source, token);
+        token = kind == '<' ? host_skip_angles(reader->source, token, end) : host_skip(reader->source, token);
     }
     if (head && is_plain && (is_deduced || !must_deduce) && !is_in_header(reader, declaration, head))
         add_need(reader, host_name(reader->source, head), true);
@@ -243,7 +252,7 @@ static void add_needs(Reader *reader, const Declaration *declaration, bool is_cl
                    !is_free_operator);
     } else if (declaration->arguments) {
         need_types(reader, declaration, declaration->arguments,
-                   skip_angles(reader, declaration->arguments, declaration->last) - 1, false);
+                   host_skip_angles(reader->source, declaration->arguments, declaration->last) - 1, false);
     }
 }
 
@@ -275,6 +284,8 @@ static void read_declaration(Reader *reader, Declaration *declaration, unsigned 
         return;
     }
     if (!find_name(reader, declaration) || declaration->seen & (bit(HOST_VIRTUAL) | bit(HOST_NAMESPACE))) return;
+    bool is_inert = reader->is_known || declaration->first < reader->c_end;
+    if (!is_inert && !declaration->is_template) return;
     int stop = kind_at(reader, declaration->stop);
     bool is_type = is_class(reader, declaration), is_function = stop == '(' || stop == HOST_OPERATOR;
     if (!is_type) {
@@ -286,7 +297,7 @@ static void read_declaration(Reader *reader, Declaration *declaration, unsigned 
     uint32_t index = reader->found.parts.count;
     begin_part(reader, declaration);
     add_needs(reader, declaration, is_type);
-    if (is_type && declaration->body)
+    if (is_type && declaration->body && is_inert)
         read_scope(reader, declaration->body + 1, host_partner(reader->source, declaration->body), true, depth + 1);
     reader->found.parts.items[index].end = reader->found.parts.count;
 }
@@ -308,6 +319,8 @@ static void read_scope(Reader *reader, uint32_t token, uint32_t end, bool is_cla
     while (token < end && depth < NESTING_LIMIT) {
         int kind = kind_at(reader, token);
         uint32_t open = find_open_scope(reader, token);
+        if (open && kind == HOST_EXTERN && !strcmp(host_spelling(reader->source, token + 1, open), "\"C\""))
+            reader->c_end = MAX(reader->c_end, host_partner(reader->source, open));
         if (open || kind == '}' || kind == ';' || kind == HOST_ACCESS) {
             token = open ? open + 1 : token + 1 + (kind == HOST_ACCESS);
             continue;
@@ -319,8 +332,8 @@ static void read_scope(Reader *reader, uint32_t token, uint32_t end, bool is_cla
     }
 }
 
-HostParts host_find_parts(const HostSource *source) {
-    Reader reader = {source, &source->context->arena};
+HostParts host_find_parts(const HostSource *source, StringArray toolkit_folders) {
+    Reader reader = {source, &source->context->arena, .toolkit_folders = toolkit_folders};
     begin_part(&reader, &(Declaration){1, source->tokens.count - 2});
     read_scope(&reader, 1, source->tokens.count - 1, false, 0);
     reader.found.parts.items[0].end = reader.found.parts.count;

@@ -25,6 +25,7 @@ typedef struct {
     IndexArray instantiated; // the names of the classes that are instantiated explicitly, with all their members
 } HostParts;
 
-HostParts host_find_parts(const HostSource *source);
+// `toolkit_folders` are the spellings that line markers may have for the toolkit's folder of headers.
+HostParts host_find_parts(const HostSource *source, StringArray toolkit_folders);
 // The key under which the operator for a literal's suffix is needed.
 Name host_suffix_name(Context *context, const char *suffix, size_t length);

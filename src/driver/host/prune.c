@@ -6,6 +6,8 @@
 #include "driver/host/edit.h"
 #include "driver/host/parts.h"
 #include <ctype.h>
+#include <limits.h>
+#include <stdlib.h>
 
 // The names that the language itself looks up.
 static const char implicit_names[] =
@@ -106,9 +108,19 @@ static void drop_dead_parts(const Pruner *pruner, HostEditor *editor) {
     }
 }
 
-bool host_prune(Context *context, Bytes text, Text *output) {
+// gcc's line markers may have a folder's links resolved.
+static StringArray list_spellings(Arena *arena, const char *folder) {
+    StringArray spellings = {0};
+    char resolved[PATH_MAX];
+    array_push(arena, &spellings, folder);
+    if (realpath(folder, resolved)) array_push(arena, &spellings, arena_string(arena, resolved, strlen(resolved)));
+    return spellings;
+}
+
+bool host_prune(Context *context, Bytes text, const char *toolkit_folder, Text *output) {
     HostEditor editor = {host_scan(context, text.data, text.size)};
-    Pruner pruner = {&editor.source, &context->arena, host_find_parts(&editor.source)};
+    Pruner pruner = {&editor.source, &context->arena,
+                     host_find_parts(&editor.source, list_spellings(&context->arena, toolkit_folder))};
     array_for_each (name, &pruner.found.instantiated)
         if (map_get(&pruner.found.meanings, *name) & NAMES_CLASS) return false;
     index_needs(&pruner);

@@ -2,6 +2,7 @@
 // added to its assembly output, as data alone. Symbols pair by name, or by demangled name where linkage makes the two
 // sides mangle differently.
 #include "driver/host/registration.h"
+#include "driver/host/demangle.h"
 
 // The names avoid the toolkit's own declarations.
 static const char runtime[] =
@@ -10,9 +11,8 @@ static const char runtime[] =
     "extern \"C\" {\n"
     "extern __brisk_entry __brisk_entries[] __attribute__((visibility(\"hidden\")));\n"
     "extern char __brisk_wrapper[] __attribute__((visibility(\"hidden\")));\n"
-    "void __brisk_add_function(void **, char *, const char *, const char *, int, void *, void *, void *, void *, void "
-    "*)"
-    " __asm__(\"__cudaRegisterFunction\");\n"
+    "void __brisk_add_function(void **, char *, const char *, const char *, int, void *, void *, void *, void *,"
+    " void *) __asm__(\"__cudaRegisterFunction\");\n"
     "void __brisk_add_variable(void **, char *, const char *, const char *, int, unsigned long, int, int)"
     " __asm__(\"__cudaRegisterVar\");\n"
     "void __brisk_add_managed(void **, char *, const char *, const char *, int, unsigned long, int, int)"
@@ -22,9 +22,8 @@ static const char runtime[] =
     "}\n"
     "static inline void __brisk_launch(const void *marker, void **arguments) {\n"
     "    dim3 grid, block; unsigned long shared; cudaStream_t stream;\n"
-    "    if (!__brisk_pop(&grid, &block, &shared, &stream))\n"
-    "        (void)::cudaLaunchKernel%s(*(const void *const volatile *)marker, grid, block, arguments, shared, "
-    "stream);\n"
+    "    if (__brisk_pop(&grid, &block, &shared, &stream)) return;\n"
+    "    (void)::cudaLaunchKernel%s(*(const void *const volatile *)marker, grid, block, arguments, shared, stream);\n"
     "}\n"
     "static inline void __brisk_device_only() {\n"
     "    __builtin_printf(\"error: host code called a __device__ function\\n\");\n"
@@ -35,11 +34,15 @@ static const char runtime[] =
     "static void __brisk_add_entries(void **module) {\n"
     "    __brisk_module = module;\n"
     "    for (__brisk_entry *e = __brisk_entries; e->host; e++) {\n"
-    "        if (e->kind == %d) *e->marker = e->host, __brisk_add_function(module, e->host, e->name, e->name, -1, 0, "
-    "0, 0, 0, 0);\n"
-    "        else if (e->kind == %d) __brisk_has_managed = true, __brisk_add_managed(module, e->host, e->name, "
-    "e->name, 0, e->size, 0, 0);\n"
-    "        else __brisk_add_variable(module, e->host, e->name, e->name, 0, e->size, e->kind == %d, 0);\n"
+    "        if (e->kind == %d) {\n"
+    "            *e->marker = e->host;\n"
+    "            __brisk_add_function(module, e->host, e->name, e->name, -1, 0, 0, 0, 0, 0);\n"
+    "        } else if (e->kind == %d) {\n"
+    "            __brisk_has_managed = true;\n"
+    "            __brisk_add_managed(module, e->host, e->name, e->name, 0, e->size, 0, 0);\n"
+    "        } else {\n"
+    "            __brisk_add_variable(module, e->host, e->name, e->name, 0, e->size, e->kind == %d, 0);\n"
+    "        }\n"
     "    }\n"
     "}\n";
 

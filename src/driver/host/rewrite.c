@@ -5,38 +5,38 @@
 #include "driver/host/lambda.h"
 #include "driver/host/outline.h"
 
-#define LAMBDA_TRAIT(spaces) "(::" HOST_LAMBDA_SPACES "<__VA_ARGS__>(0) == " #spaces ")"
+#define LAMBDA_TRAIT(name, spaces)                                                                                     \
+    "#define __nv_is_extended_" #name "(...) (::" HOST_LAMBDA_SPACES "<__VA_ARGS__>(0) == " #spaces ")\n"
 _Static_assert(CUDA_DEVICE == 2 && CUDA_HOST == 1, "the prelude spells these out");
 
 // The toolkit defines rsqrt, erfinv and their like for the host only where __CUDACC__ is not defined.
+// clang-format off
 const char host_prelude[] =
     "#pragma GCC system_header\n"
-    "#define __nv_is_extended_device_lambda_closure_type(...) " LAMBDA_TRAIT(
-        2) "\n"
-           "#define __nv_is_extended_host_device_lambda_closure_type(...) " LAMBDA_TRAIT(
-               3) "\n"
-                  "#define __nv_is_extended_device_lambda_with_preserved_return_type(...) " LAMBDA_TRAIT(
-                      2) "\n"
-                         "#include <cuda_runtime.h>\n"
-                         "#pragma push_macro(\"__CUDACC__\")\n"
-                         "#undef __CUDACC__\n"
-                         "#undef __MATH_FUNCTIONS_HPP__\n"
-                         "#define __CUDA_INTERNAL_COMPILATION__\n"
-                         "#define __CUDA_INCLUDE_COMPILER_INTERNAL_HEADERS__\n"
-                         "#include <crt/math_functions.hpp>\n"
-                         "#undef __CUDA_INCLUDE_COMPILER_INTERNAL_HEADERS__\n"
-                         "#undef __CUDA_INTERNAL_COMPILATION__\n"
-                         "#undef __func__\n"
-                         "#undef __device_func__\n"
-                         "#pragma pop_macro(\"__CUDACC__\")\n";
+    LAMBDA_TRAIT(device_lambda_closure_type, 2)
+    LAMBDA_TRAIT(host_device_lambda_closure_type, 3)
+    LAMBDA_TRAIT(device_lambda_with_preserved_return_type, 2)
+    "#include <cuda_runtime.h>\n"
+    "#pragma push_macro(\"__CUDACC__\")\n"
+    "#undef __CUDACC__\n"
+    "#undef __MATH_FUNCTIONS_HPP__\n"
+    "#define __CUDA_INTERNAL_COMPILATION__\n"
+    "#define __CUDA_INCLUDE_COMPILER_INTERNAL_HEADERS__\n"
+    "#include <crt/math_functions.hpp>\n"
+    "#undef __CUDA_INCLUDE_COMPILER_INTERNAL_HEADERS__\n"
+    "#undef __CUDA_INTERNAL_COMPILATION__\n"
+    "#undef __func__\n"
+    "#undef __device_func__\n"
+    "#pragma pop_macro(\"__CUDACC__\")\n";
 
-static const char prologue[] = "static inline void __brisk_launch(const void *marker, void **arguments); "
-                               "static inline __attribute__((noreturn)) void __brisk_device_only(); "
-                               "template <class T> struct __brisk_size { char bytes[sizeof(T)]; }; "
-                               "template <class T> struct __brisk_size<T &> { char bytes[sizeof(T *)]; }; "
-                               "template <class... T> struct __brisk_marker { char stub[sizeof(void *)]; }; "
-                               "template <class T, class... U> struct __brisk_marker<T, U...> { __brisk_marker<U...> "
-                               "rest; __brisk_size<T> own; }; ";
+static const char prologue[] =
+    "static inline void __brisk_launch(const void *marker, void **arguments); "
+    "static inline __attribute__((noreturn)) void __brisk_device_only(); "
+    "template <class T> struct __brisk_size { char bytes[sizeof(T)]; }; "
+    "template <class T> struct __brisk_size<T &> { char bytes[sizeof(T *)]; }; "
+    "template <class... T> struct __brisk_marker { char stub[sizeof(void *)]; }; "
+    "template <class T, class... U> struct __brisk_marker<T, U...> { __brisk_marker<U...> rest; __brisk_size<T> own; }; ";
+// clang-format on
 
 typedef struct {
     HostEditor editor;
@@ -80,15 +80,18 @@ static const char *make_stub(Rewriter *rewriter, uint32_t parameters) {
 static void rewrite_managed(Rewriter *rewriter, const HostOutline *outline) {
     HostEditor *editor = &rewriter->editor;
     if (outline->static_keyword) host_replace(editor, outline->static_keyword, outline->static_keyword, "");
-    if (!outline->extern_keyword) host_insert_before(editor, outline->first, "extern ");
-    for (uint32_t first = outline->first; first < outline->last;) {
-        HostDeclarator variable = host_declarator(&editor->source, first, outline->last, first != outline->first);
+    uint32_t start = outline->is_template ? host_skip_angles(&editor->source, outline->first + 1, outline->last) : 0;
+    start = MAX(start, outline->first);
+    if (!outline->extern_keyword) host_insert_before(editor, start, "extern ");
+    for (uint32_t first = start; first < outline->last;) {
+        HostDeclarator variable = host_declarator(&editor->source, first, outline->last, first != start);
         first = variable.end + 1;
         if (!variable.name) continue;
         const char *name = host_spelling(&editor->source, variable.name, variable.name + 1);
         host_replace(editor, variable.name, variable.name, arena_format(rewriter->arena, "(&%s)", name));
         if (variable.initializer) host_replace(editor, variable.initializer, variable.end - 1, "");
         array_push(rewriter->arena, &rewriter->names.managed_variables, name);
+        if (outline->is_template) array_push(rewriter->arena, &rewriter->names.variable_templates, name);
     }
 }
 
