@@ -24,6 +24,13 @@ static const OptionSpec *find_option(const OptionTable *const *tables, const cha
     return NULL;
 }
 
+static bool needs_value(const OptionSpec *spec) { return spec->value && spec->value[0] != '['; }
+
+bool option_awaits_value(const OptionTable *const *tables, const char *argument) {
+    const OptionSpec *spec = find_option(tables, argument, strlen(argument));
+    return spec && needs_value(spec);
+}
+
 size_t option_apply(Context *context, const OptionTable *const *tables, void *target, const char *const *arguments,
                     size_t count) {
     const char *argument = arguments[0] + strspn(arguments[0], " ");
@@ -39,10 +46,10 @@ size_t option_apply(Context *context, const OptionTable *const *tables, void *ta
     if (!spec) return 0;
 
     const char *name = arena_string(&context->arena, argument, length);
-    if (!value && spec->value && spec->value[0] != '[' && count > 1) value = arguments[taken++];
+    if (!value && needs_value(spec) && count > 1) value = arguments[taken++];
     if (value && !spec->value)
         diagnostic_error(context, 0, "option '%s' takes no value", name);
-    else if (!value && spec->value && spec->value[0] != '[')
+    else if (!value && needs_value(spec))
         diagnostic_error(context, 0, "option '%s' needs a value: %s", name, spec->value);
     else
         spec->action(&(OptionUse){context, spec, target, (char *)target + spec->offset, name, value});

@@ -34,6 +34,8 @@ typedef struct {
 // has it. `tables` ends in null, and an earlier table wins.
 size_t option_apply(Context *context, const OptionTable *const *tables, void *target, const char *const *arguments,
                     size_t count);
+// Whether the argument is an option whose value is the next argument.
+bool option_awaits_value(const OptionTable *const *tables, const char *argument);
 void option_add_help(const OptionTable *table, Text *text);
 
 OptionAction option_set, option_set_boolean, option_clear_boolean, option_set_number, option_set_string, option_append;

@@ -37,7 +37,8 @@ static void add_csv_field(Text *text, const char *field) {
 
 static void write_file(Context *context, const char *path, int mode, const Text *text) {
     int file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | mode, 0666);
-    int error = file < 0 || write(file, text->bytes, text->length) != (ssize_t)text->length ? errno : 0;
+    ssize_t written = file < 0 ? -1 : write(file, text->bytes, text->length);
+    int error = written < 0 ? errno : (size_t)written < text->length ? ENOSPC : 0;
     if (file >= 0) close(file);
     if (error) diagnostic_fatal(context, 0, "cannot write '%s': %s", path, strerror(error));
 }

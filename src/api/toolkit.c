@@ -35,7 +35,7 @@ const char *toolkit_own_folder(Arena *arena) {
 }
 
 // The path of a program on PATH, or null.
-static const char *toolkit_find_program(Arena *arena, const char *name) {
+static const char *find_program(Arena *arena, const char *name) {
     for (const char *at = getenv("PATH"); at && *at; at += *at == ':') {
         int length = (int)strcspn(at, ":");
         const char *path = arena_format(arena, "%.*s/%s", length, at, name);
@@ -76,7 +76,7 @@ static bool try_root(Arena *arena, const char *root, Toolkit *toolkit) {
 }
 
 static const char *root_from_path(Arena *arena) {
-    const char *ptxas = toolkit_find_program(arena, "ptxas");
+    const char *ptxas = find_program(arena, "ptxas");
     return ptxas ? folder_of(arena, folder_of(arena, ptxas)) : NULL;
 }
 
@@ -106,7 +106,11 @@ void toolkit_require(Context *context, const Toolkit *toolkit) {
         diagnostic_fatal(context, 0, "found no CUDA toolkit: there is no %s in %s; set CUDA_HOME to its folder",
                          libdevice_file, toolkit->searched);
     if (!existing_path(&context->arena, toolkit->include, "cuda_runtime.h"))
-        diagnostic_fatal(context, 0, "the CUDA toolkit in '%s' has no include/cuda_runtime.h", toolkit->root);
+        diagnostic_fatal(
+            context, 0,
+            "the CUDA toolkit in '%s' has no include/cuda_runtime.h; set CUDA_HOME to a whole one, or run: "
+            "pip install 'briskcc[toolkit]'",
+            toolkit->root);
 }
 
 void toolkit_configure(const Toolkit *toolkit, Options *options) {

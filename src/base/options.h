@@ -23,6 +23,7 @@ typedef struct {
     // The source.
     bool runtime_compilation; // as NVRTC: no host code and no host headers
     uint32_t standard;        // 11, 14, 17 or 20
+    StringArray quote_paths;  // searched first, and only by #include "..."
     StringArray include_paths, system_include_paths, pre_includes;
     Array(MacroOption) macros;
     Array(MemoryHeader) headers;

@@ -68,9 +68,6 @@ static const char nvrtc_prelude[] =
     "#define __CUDA_ARCH_HAS_FEATURE__(feature) __CUDA_ARCH_FEAT_##feature\n"
     "#define __CUDA_HAS_ARCH_SPECIFIC(number) (__CUDA_ARCH_SPECIFIC__ == number)\n"
     "#define __CUDA_HAS_ARCH_FAMILY_SPECIFIC(number) (__CUDA_ARCH_FAMILY_SPECIFIC__ == number)\n"
-    // NVRTC has these headers' functions precompiled, so they leave their definitions out unless asked.
-    "#define __FORCE_INCLUDE_CUDA_FP16_HPP_FROM_FP16_H__\n"
-    "#define __FORCE_INCLUDE_CUDA_BF16_HPP_FROM_BF16_H__\n"
     STREAM(Legacy, 1) STREAM(PerThread, 2) STREAM(TailLaunch, 3) STREAM(FireAndForget, 4)
     STREAM(GraphTailLaunch, 1UL << 56) STREAM(GraphFireAndForget, 2UL << 56)
     STREAM(GraphFireAndForgetAsSibling, 3UL << 56)

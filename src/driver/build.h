@@ -23,6 +23,8 @@ void build_keep(const Build *build, Context *context, const char *input, const c
 Process host_compiler_start(Context *context, const Command *command, Language language);
 // Adds the options with which it preprocesses that language.
 void host_compiler_add_preprocessing(Context *context, const Command *command, Language language, Process *process);
+// Has the files that it writes beside an object go beside that of `input`.
+void host_compiler_name_side_files(Context *context, const Command *command, const char *input, Process *process);
 const char *host_compiler_program(Arena *arena, const Command *command);
 // Asks for its version and its folders of headers, which device code uses too (host_headers.c).
 void host_compiler_probe(const Build *build, Context *context, Options *options);

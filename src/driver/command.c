@@ -26,25 +26,29 @@ static bool is_separate_value(const char *option, const char *word) {
     return !strcmp(option, "--time") && (!strcmp(word, "-") || (extension && !strcmp(extension, ".csv")));
 }
 
+// A comma parts two files unless the whole names one.
+static void gather_files(Context *context, StringArray *gathered, const char *list, unsigned depth) {
+    StringArray paths = access(list, F_OK) ? option_split(&context->arena, list) : (StringArray){&list, 1};
+    array_for_each (path, &paths) gather_file(context, gathered, *path, depth);
+}
+
 static void gather(Context *context, StringArray *gathered, StringArray arguments, unsigned depth) {
+    Arena *arena = &context->arena;
     for (uint32_t i = 0; i < arguments.count; i++) {
-        const char *argument = arguments.items[i], *files = NULL;
-        const char *name = arena_string(&context->arena, argument, strcspn(argument, "="));
-        if (argument[0] == '@' && argument[1])
-            files = argument + 1;
-        else if (!strcmp(name, "--options-file") || !strcmp(name, "-optf"))
-            files = argument[strlen(name)]    ? argument + strlen(name) + 1
-                    : i + 1 < arguments.count ? arguments.items[++i]
-                                              : NULL;
-        if (!files) {
-            if (i + 1 < arguments.count && is_separate_value(argument, arguments.items[i + 1]))
-                argument = arena_format(&context->arena, "%s=%s", argument, arguments.items[++i]);
-            array_push(&context->arena, gathered, argument);
-        } else if (!access(files, F_OK)) {
-            gather_file(context, gathered, files, depth);
+        const char *argument = arguments.items[i], *next = i + 1 < arguments.count ? arguments.items[i + 1] : NULL;
+        const char *equals = strchrnul(argument, '='),
+                   *name = arena_string(arena, argument, (size_t)(equals - argument));
+        bool names_files = !strcmp(name, "--options-file") || !strcmp(name, "-optf");
+        if (argument[0] == '@' && argument[1]) {
+            gather_files(context, gathered, argument + 1, depth);
+        } else if (names_files && (*equals || next)) {
+            gather_files(context, gathered, *equals ? equals + 1 : arguments.items[++i], depth);
+        } else if (next && is_separate_value(argument, next)) {
+            array_push(arena, gathered, arena_format(arena, "%s=%s", argument, arguments.items[++i]));
         } else {
-            StringArray paths = option_split(&context->arena, files);
-            array_for_each (path, &paths) gather_file(context, gathered, *path, depth);
+            array_push(arena, gathered, argument);
+            if (next && option_awaits_value(command_tables, argument))
+                array_push(arena, gathered, arguments.items[++i]);
         }
     }
 }
@@ -88,6 +92,7 @@ static void apply_preprocessor_options(Arena *arena, Settings *settings, StringA
     } kinds[] = {{"-D"},
                  {"-U"},
                  {"-I", &options->include_paths},
+                 {"-iquote", &options->quote_paths},
                  {"-isystem", &options->system_include_paths},
                  {"-include", &options->pre_includes}};
     for (uint32_t i = 0; i < words.count; i++) {
@@ -134,7 +139,7 @@ static void check_input(Context *context, const Command *command, const Input *i
     const char *output = command_output_path(&context->arena, command, input->path);
     if (input->language == LANGUAGE_BY_NAME)
         diagnostic_error(context, 0, "cannot tell the language of '%s'; name it with -x", input->path);
-    else if (!command->dry_run && access(input->path, R_OK))
+    else if (!command->dry_run && !command_is_standard_input(input) && access(input->path, R_OK))
         diagnostic_error(context, 0, "cannot read '%s': %m", input->path);
     else if (input->language == LANGUAGE_PTX && !fits_ptx)
         diagnostic_error(context, 0, "'%s' is PTX, which needs -cubin, -fatbin, -dc or -dlink", input->path);
@@ -159,6 +164,8 @@ static void check_inputs(Context *context, Command *command) {
     if (!command->inputs.count && !links_libraries) diagnostic_error(context, 0, "no input files; try --help");
     if (sources > 1 && command->output && command->mode >= MODE_OBJECT)
         diagnostic_error(context, 0, "-o names one file, but there are %u sources and nothing is linked", sources);
+    // What goes to standard output comes in the order of the sources.
+    if (sources > 1 && (command->mode >= MODE_PREPROCESS || command->settings.options.explain)) command->threads = 1;
 }
 
 void command_parse(Context *context, Command *command, StringArray arguments) {
@@ -179,6 +186,10 @@ void command_parse(Context *context, Command *command, StringArray arguments) {
     settings->verbose |= command->dry_run;
     if (command->emulate) settings->options.relocatable = false; // the emulator has no device linker
     if (command->mode >= MODE_PREPROCESS) settings->goal = GOAL_PREPROCESS;
+    if (!command->host_standard || !strncmp(command->host_standard, "gnu", 3)) { // as the host compiler does
+        settings_add_macro(&context->arena, settings, "linux", false);
+        settings_add_macro(&context->arena, settings, "unix", false);
+    }
     apply_preprocessor_options(&context->arena, settings, command->preprocessor_options);
     apply_preprocessor_options(&context->arena, settings, command->host_options);
     command->toolkit = toolkit_find(context, settings->options.toolkit_path);

@@ -36,6 +36,8 @@ typedef struct {
     Language language;
 } Input;
 
+static inline bool command_is_standard_input(const Input *input) { return !strcmp(input->path, "-"); }
+
 // One pass of the device compiler, and the images made from it.
 typedef struct {
     Architecture virtual;

@@ -35,6 +35,8 @@ static void add_cuda_macros(Arena *arena, const Options *options, Language langu
     process_add(arena, process, arena_format(arena, "-D__CUDACC_VER_MAJOR__=%u", version.major));
     process_add(arena, process, arena_format(arena, "-D__CUDACC_VER_MINOR__=%u", version.minor));
     process_add(arena, process, arena_format(arena, "-D__CUDACC_VER_BUILD__=%u", version.patch));
+    process_add(arena, process, arena_format(arena, "-D__CUDA_API_VER_MAJOR__=%u", version.major));
+    process_add(arena, process, arena_format(arena, "-D__CUDA_API_VER_MINOR__=%u", version.minor));
     process_add(arena, process, arena_format(arena, "-D__CUDA_ARCH_LIST__=%s", options->architecture_list));
     if (options->per_thread_stream) process_add(arena, process, "-DCUDA_API_PER_THREAD_DEFAULT_STREAM=1");
     if (language != LANGUAGE_CUDA) return;
@@ -58,6 +60,18 @@ void host_compiler_add_preprocessing(Context *context, const Command *command, L
                                                 : "c++");
 }
 
+// gcc names the files of --coverage, -gsplit-dwarf and their like after its output, which is a temporary one here.
+void host_compiler_name_side_files(Context *context, const Command *command, const char *input, Process *process) {
+    enum { FIRST_GCC = 11 };
+    Arena *arena = &context->arena;
+    const Options *options = context->options;
+    if (options->host_is_clang || options->host_version.major < FIRST_GCC) return;
+    const char *object = command->mode == MODE_OBJECT ? command_output_path(arena, command, input) : NULL;
+    if (!object) object = basename(input);
+    process_add(arena, process, "-dumpdir", arena_string(arena, object, (size_t)(basename(object) - object)),
+                "-dumpbase", command_stem(arena, object));
+}
+
 const char *host_compiler_assemble(const Build *build, Context *context, const char *input, Bytes assembly) {
     Arena *arena = &context->arena;
     const char *name = arena_format(arena, "%.190s.o", command_stem(arena, input));
@@ -65,9 +79,11 @@ const char *host_compiler_assemble(const Build *build, Context *context, const c
     Process process = {.input = assembly};
     process_add(arena, &process, host_compiler_program(arena, build->command));
     array_for_each (option, &build->command->host_options) {
-        if (!strncmp(*option, "-Wa,", 4) || !strncmp(*option, "--target=", 9) || !strncmp(*option, "-gz", 3))
+        if (!strncmp(*option, "-Wa,", 4) || !strncmp(*option, "--target=", 9) || !strncmp(*option, "-gz", 3) ||
+            !strcmp(*option, "-gsplit-dwarf"))
             process_add(arena, &process, *option);
     }
+    host_compiler_name_side_files(context, build->command, input, &process);
     process_add(arena, &process, "-c", "-x", "assembler", "-", "-o", object);
     workspace_run(build->workspace, context, &process);
     return object;

@@ -73,11 +73,6 @@ static const char *ask(const Build *build, Context *context, Process *process) {
 void host_compiler_probe(const Build *build, Context *context, Options *options) {
     Arena *arena = &context->arena;
     const Command *command = build->command;
-    if (access(arena_format(arena, "%s/cuda_runtime.h", command->toolkit.include), R_OK))
-        diagnostic_fatal(context, 0,
-                         "the toolkit in '%s' has no cuda_runtime.h; install a whole CUDA toolkit and set CUDA_HOME, "
-                         "or run: pip install 'briskcc[toolkit]'",
-                         command->toolkit.root);
     StringArray given = options->system_include_paths, *folders = &options->system_include_paths;
     *folders = (StringArray){0};
     add_folder(arena, folders, command->toolkit.include);

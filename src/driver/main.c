@@ -110,15 +110,23 @@ static StringArray compile_inputs(Context *context, Driver *driver) {
     return objects;
 }
 
+// Host and device compilers each read the source, so it must be a file.
+static const char *save_standard_input(const Build *build, Context *context) {
+    Bytes text = workspace_read(build->workspace, context, "/dev/stdin");
+    return workspace_write_temporary(build->workspace, context, "stdin", text);
+}
+
 static void make_outputs(Context *context, void *argument) {
     Driver *driver = argument;
     Command *command = &driver->command;
-    bool has_cuda = false;
-    array_for_each (input, &command->inputs) has_cuda |= input->language == LANGUAGE_CUDA;
-    if (has_cuda) {
-        host_compiler_probe(&driver->build, context, &command->settings.options);
-        host_compiler_share_macros(&driver->build, context, &command->settings);
+    bool has_cuda = false, has_source = false;
+    array_for_each (input, &command->inputs) {
+        has_cuda |= input->language == LANGUAGE_CUDA;
+        has_source |= input->language <= LANGUAGE_CUDA;
+        if (command_is_standard_input(input)) input->path = save_standard_input(&driver->build, context);
     }
+    if (has_source) host_compiler_probe(&driver->build, context, &command->settings.options);
+    if (has_cuda) host_compiler_share_macros(&driver->build, context, &command->settings);
     StringArray objects = compile_inputs(context, driver);
     if (command->mode < MODE_OBJECT) link_objects(&driver->build, context, objects);
 }

@@ -68,6 +68,7 @@ static Process translate(const Unit *unit, Context *context, Bytes source, bool 
     process.input = source;
     process.captures_output = true;
     process.may_fail = may_fail;
+    host_compiler_name_side_files(context, unit->command, unit->input->path, &process);
     // nvcc takes `using Scan = Scan<T>;` in a class, and CUB counts on it. gcc does so only with this option.
     if (!context->options->host_is_clang) process_add(&context->arena, &process, "-fms-extensions");
     if (unit->command->mode > MODE_OBJECT) process_add(&context->arena, &process, "-O0", "-g0", "-w");
@@ -292,6 +293,7 @@ static const char *compile_host_only(const Build *build, Context *context, const
                                 arena_format(arena, "%.190s.o", command_stem(arena, input->path)));
         workspace_set_status(build->workspace, input->path, "host code");
         host_compiler_add_preprocessing(context, command, input->language, &process);
+        host_compiler_name_side_files(context, command, input->path, &process);
         process_add(arena, &process, "-c", input->path, "-o", object);
         workspace_run(build->workspace, context, &process);
         if (!command->dependencies.wanted) return object;

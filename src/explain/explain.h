@@ -16,10 +16,10 @@ typedef struct {
     size_t bytes;
 } ExplainPhase;
 
-// The totals for one kernel, from a native back end.
+// What a native back end knows about one kernel, and its cubin does not say.
 typedef struct {
     IrFunctionId function;
-    uint32_t registers, spill_bytes, shared_bytes;
+    uint32_t spill_bytes;
 } ExplainResources;
 
 // All but the first two may be empty.

@@ -104,6 +104,8 @@ static void add_directories(Preprocessor *pp, const StringArray *paths, bool is_
 void pp_enter_search_paths(Preprocessor *pp) {
     const Options *options = pp->context->options;
     Map seen = {0};
+    add_directories(pp, &options->quote_paths, false, &(Map){0});
+    pp->first_angled_directory = pp->directories.count;
     add_directories(pp, &options->include_paths, false, &seen);
     add_directories(pp, &options->system_include_paths, true, &seen);
     for (uint32_t i = 0; i < options->headers.count; i++) {
@@ -165,8 +167,9 @@ FoundHeader pp_find_header(Preprocessor *pp, Name name, bool is_angled, bool is_
         header = is_angled || is_next ? NULL : find_beside(pp, name, location);
     }
     FoundHeader found = {header};
-    if (!header)
-        found = search_directories(pp, name, is_next ? array_last(&pp->inputs).found.next_directory : 0, location);
+    uint32_t first = is_angled ? pp->first_angled_directory : 0;
+    if (is_next) first = MAX(first, array_last(&pp->inputs).found.next_directory);
+    if (!header) found = search_directories(pp, name, first, location);
     found.is_system |= pp->lexer.system_flag != 0;
     return found;
 }

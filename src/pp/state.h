@@ -186,10 +186,11 @@ struct Preprocessor {
     bool has_odd_token; // the output holds a stray one or a #
 
     Array(Directory) directories;
-    Map headers;      // by path
-    Map searches;     // by name and first directory: a FoundHeader
-    Map probes;       // by path: PROBE_MISSING or PROBE_PRESENT
-    Map once_headers; // by length
+    uint32_t first_angled_directory; // those before it are only for names in quotes
+    Map headers;                     // by path
+    Map searches;                    // by name and first directory: a FoundHeader
+    Map probes;                      // by path: PROBE_MISSING or PROBE_PRESENT
+    Map once_headers;                // by length
 
     // What the tokens owe to the outside.
     IndexArray tried_paths, missing_beside_main;
