@@ -18,6 +18,11 @@
     "#define __NV_SILENCE_DEPRECATION_END\n" \
     "#define __builtin_va_arg(list, ...) __next_argument<__VA_ARGS__>(list)\n"
 
+// It changes what a launch means, so it must not pass for an attribute that can be ignored.
+#define REFUSED_BLOCK_SIZE \
+    "#undef __block_size__\n" \
+    "#define __block_size__(...) _Pragma(\"GCC error \\\"__block_size__ is not supported\\\"\")\n"
+
 #define SPECIAL_FUNCTIONS(file) "#define _GLIBCXX_TR1_" #file "_TCC 1\n"
 #define WITHOUT(type) "#undef __HAVE_" #type "\n#define __HAVE_" #type " 0\n"
 
@@ -36,6 +41,7 @@ static const char hosted_prelude[] =
     COMMON_MACROS
     HOST_ONLY_MATH
     "#include <cuda_runtime.h>\n"
+    REFUSED_BLOCK_SIZE
     "#include <assert.h>\n"
     "#include <math.h>\n"
     "#include <stdio.h>\n"
@@ -54,7 +60,8 @@ static const char nvrtc_prelude[] =
     ATTRIBUTE(__inline_hint__, nv_inline_hint) ATTRIBUTE(__nv_pure__, nv_pure)
     ATTRIBUTE_OF(__align__, aligned) ATTRIBUTE_OF(__builtin_align__, aligned)
     ATTRIBUTE_OF(__launch_bounds__, launch_bounds) ATTRIBUTE_OF(__cluster_dims__, cluster_dims)
-    ATTRIBUTE_OF(__maxnreg__, maxnreg)
+    ATTRIBUTE_OF(__maxnreg__, maxnreg) ATTRIBUTE_OF(__local_maxnreg__, local_maxnreg)
+    REFUSED_BLOCK_SIZE
     "#define __forceinline__ __inline__ __attribute__((always_inline))\n"
     "#define __annotate__(name) __attribute__((name))\n"
     "#define __location__(name) __attribute__((name))\n"

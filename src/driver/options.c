@@ -301,7 +301,7 @@ static const OptionTable ignored_options = {
         {"--Wext-lambda-captures-this -Wext-lambda-captures-this", NULL, option_ignore},
         {"--no-compress -no-compress", NULL, option_ignore},
         {"--compress-mode -compress-mode", "MODE", option_ignore},
-        {"--fatbin-options -Xfatbin --cudafe-options -Xcudafe -Xcicc", "OPTIONS", option_ignore},
+        {"--fatbin-options -Xfatbin -Xcicc", "OPTIONS", option_ignore},
         {"--jobserver -jobserver", NULL, option_ignore},
         {0},
     },
