@@ -4,6 +4,7 @@
 //
 // With no names it loads all of them. With -damage it instead loads them from COUNT copies of the file, each with a
 // few bits changed or its end cut off, and fails if any ends in something else than success or an error message.
+#include "api/toolkit.h"
 #include "bitcode/library.h"
 #include "opt/opt.h"
 
@@ -11,6 +12,7 @@
 #include <stdlib.h>
 
 typedef struct {
+    Options *options;
     const char *path;
     char **names;
     uint64_t seed; // 0: no damage
@@ -52,14 +54,15 @@ static void load(Context *context, void *argument) {
     bitcode_read_pending(&library);
     if (job->seed) return;
 
+    job->options->toolkit_version = toolkit_find(context, NULL).version; // so that its ptxas reads the output
     opt_module(module);
     Text text = {.arena = &context->arena};
     ptx_write_module(module, &text);
     fputs(text_string(&text), stdout);
 }
 
-static ContextStatus run(const Options *options, Job *job) {
-    Context *context = context_create(options);
+static ContextStatus run(Job *job) {
+    Context *context = context_create(job->options);
     if (!context) return CONTEXT_OUT_OF_MEMORY;
     ContextStatus status = context_run(context, load, job);
     if (!job->seed || status > CONTEXT_ERROR) fputs(context_log(context), stderr);
@@ -81,10 +84,10 @@ int main(int count, char **arguments) {
         if (strcmp(argument, "-O0") == 0) options.optimization_level = 0;
     }
     if (next + (copies != 0) >= count) return EXIT_FAILURE;
-    Job job = {arguments[next], arguments + next + 1};
-    if (!copies) return run(&options, &job) == CONTEXT_OK ? EXIT_SUCCESS : EXIT_FAILURE;
+    Job job = {&options, arguments[next], arguments + next + 1};
+    if (!copies) return run(&job) == CONTEXT_OK ? EXIT_SUCCESS : EXIT_FAILURE;
     for (job.seed = 1; job.seed <= copies; job.seed++) {
-        ContextStatus status = run(&options, &job);
+        ContextStatus status = run(&job);
         if (status > CONTEXT_ERROR) return fprintf(stderr, "in copy %zu\n", (size_t)job.seed), EXIT_FAILURE;
         refused += status == CONTEXT_ERROR;
     }

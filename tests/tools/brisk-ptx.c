@@ -1,6 +1,7 @@
 // Reads PTX into the IR, optimizes, and prints the result as PTX or as IR.
 //
 //     brisk-ptx [-O0..-O3] [-arch=90] [-ir] [-lineinfo] [-rdc] [-no-verify] FILE
+#include "api/toolkit.h"
 #include "opt/opt.h"
 #include "ptx/ptx.h"
 
@@ -8,12 +9,14 @@
 #include <stdlib.h>
 
 typedef struct {
+    Options *options;
     const char *path;
     bool prints_ir;
 } Job;
 
 static void compile(Context *context, void *argument) {
     const Job *job = argument;
+    job->options->toolkit_version = toolkit_find(context, NULL).version; // so that its ptxas reads the output
     size_t length;
     const char *source = source_read_file(context, job->path, &length);
     if (!source) diagnostic_fatal(context, 0, "cannot read '%s'", job->path);
@@ -35,7 +38,7 @@ int main(int count, char **arguments) {
     Options options = options_default();
     options.architecture = 90;
     options.verify_ir = true;
-    Job job = {"/dev/stdin"};
+    Job job = {&options, "/dev/stdin"};
     for (int i = 1; i < count; i++) {
         const char *argument = arguments[i];
         if (strncmp(argument, "-O", 2) == 0)
