@@ -127,12 +127,16 @@ static void run_barrier_result(Warp *warp, const WordInst *inst, EmuMask mask) {
     emu_sass_set(warp, &inst->p, mask, -(EmuMask)(warp->needs_all_votes ? votes == warp->base.voters : votes != 0));
 }
 
+// A lane that saves a barrier keeps in its own bit whether it is due there, so that a late one is still due afterwards.
 static void run_barrier_move(Warp *warp, const WordInst *inst, EmuMask mask) {
-    EmuMask *barrier = &warp->convergence[word_field(inst, 24, 4)];
+    EmuMask *members = &warp->convergence[word_field(inst, 24, 4)], *due = &warp->due[word_field(inst, 24, 4)];
     Values values;
     emu_sass_read(warp, &inst->b, values);
-    emu_sass_fill(warp, &inst->d, mask, *barrier);
-    if (inst->op == WORD_BMOV_TO || word_bit(inst, 84)) *barrier = values[__builtin_ctz(mask)];
+    emu_sass_fill(warp, &inst->d, mask, (*members & ~mask) | (*due & mask));
+    if (inst->op != WORD_BMOV_TO && !word_bit(inst, 84)) return;
+    *members = values[__builtin_ctz(mask)];
+    *due &= ~mask;
+    emu_for_each_lane(lane, mask) *due |= values[lane] & 1u << lane;
 }
 
 static EmuProduct product_of(const WordInst *inst) {

@@ -173,19 +173,23 @@ static void run_membership(Warp *warp, const WordInst *inst, EmuMask mask) {
     EmuMask *members = &warp->convergence[barrier];
     if (inst->op == WORD_BREAK) {
         *members &= ~mask; // those that wait for these lanes go on only once another BSYNC needs them
+        warp->due[barrier] &= ~mask;
         return;
     }
     if (warp->opened_by[barrier] != inst && *members & warp->base.live & ~mask && !warp->is_scattered)
         emu_sass_refuse(warp, mask, "a BSSY takes a barrier that other lanes still use");
     warp->opened_by[barrier] = inst;
     *members |= mask;
+    warp->due[barrier] |= mask;
 }
 
 static void run_convergence(Warp *warp, const WordInst *inst, EmuMask mask) {
-    EmuMask members = warp->convergence[word_field(inst, 16, 4)];
-    if (mask & ~members && !warp->is_scattered) emu_sass_refuse(warp, mask, "lanes reached a BSYNC without its BSSY");
+    uint32_t barrier = word_field(inst, 16, 4);
+    EmuMask members = warp->convergence[barrier], strangers = mask & ~warp->due[barrier];
+    if (strangers) emu_sass_refuse(warp, strangers, "lanes reached a BSYNC without its BSSY");
+    warp->due[barrier] &= ~mask;
     push(warp, (Group){mask, index_of(warp, inst), AT_BSYNC});
-    release_convergence_barrier(warp, word_field(inst, 16, 4));
+    release_convergence_barrier(warp, barrier);
     release_convergence_barriers(warp, members);
 }
 
@@ -297,6 +301,7 @@ void emu_sass_begin_warp(EmuWarp *base) {
     memset(warp->uniforms, EMU_UNSET_BYTE, sizeof warp->uniforms);
     memset(warp->predicates, EMU_UNSET_BYTE, sizeof warp->predicates);
     memset(warp->convergence, 0, sizeof warp->convergence);
+    memset(warp->due, 0, sizeof warp->due);
     warp->predicates[SASS_PT] = warp->uniform_predicates[SASS_PT] = EMU_ALL_LANES;
     warp->groups[0] = (Group){base->live};
     warp->group_count = 1;

@@ -36,11 +36,12 @@ typedef struct {
     Group groups[EMU_LANES]; // the last one that is ready runs
     uint32_t group_count;
     bool offered_to_yield, turn_is_over;
-    bool needs_all_votes; // the last reduction at a barrier was an `and`
-    EmuMask convergence[CONVERGENCE_BARRIERS];
+    bool needs_all_votes;                      // the last reduction at a barrier was an `and`
+    EmuMask convergence[CONVERGENCE_BARRIERS]; // the lanes that each barrier waits for
+    EmuMask due[CONVERGENCE_BARRIERS];         // those between its BSSY and their BSYNC or BREAK, late ones too
     const WordInst *opened_by[CONVERGENCE_BARRIERS];
     EmuMask members[EMU_LANES]; // of the WARPSYNC that each lane waits at
-    bool is_scattered;          // lanes may have fallen behind a BSYNC, so regions no longer nest
+    bool is_scattered;          // groups have taken turns, so two regions may rightly be open on one barrier
     EmuMask exclusive;          // the lanes whose WARPSYNC lets no others go with their members
     uint32_t resume[EMU_LANES]; // after a collective section
     EmuMask predicates[SASS_PT + 1], uniform_predicates[SASS_PT + 1];
