@@ -27,21 +27,23 @@ static IrType register_type(char letter) {
     return found ? types[found - letters] : IR_VOID;
 }
 
-static uint32_t named_operand(const Lowering *lowering, const Assembly *assembly, const char *name, size_t length) {
-    uint32_t index = 0;
-    while (index < assembly->operand_count &&
-           assembly->operands[index].name != name_find(lowering->context, name, length))
-        index++;
-    return index;
+static uint32_t named_operand(Lowering *lowering, const Assembly *assembly, const char *text, size_t length) {
+    Name name = name_find(lowering->context, text, length);
+    for (uint32_t index = 0; name && index < assembly->operand_count; index++)
+        if (assembly->operands[index].name == name) return index;
+    lower_error(lowering, "the asm statement has no operand named '%.*s'", (int)length, text);
+    return assembly->operand_count;
 }
 
 // The template with %[name] as a number, %= as a number of the statement's own, and every other % doubled.
 static Name numbered_text(Lowering *lowering, const Assembly *assembly) {
     Text text = {.arena = &lowering->context->arena};
+    uint32_t own_number = 0;
     for (const char *at = assembly->text, *end = at + assembly->text_size; at < end && *at; at++) {
         const char *close = at[0] == '%' && at[1] == '[' ? strchr(at, ']') : NULL;
         if (at[0] == '%' && at[1] == '=') {
-            text_add_unsigned(&text, ++lowering->constant_count);
+            if (!own_number) own_number = ++lowering->constant_count;
+            text_add_unsigned(&text, own_number);
             at++;
             continue;
         }
@@ -75,13 +77,20 @@ static const char *constant_text(Lowering *lowering, Expr *pointer) {
                         image.size - (size_t)target->addend);
 }
 
+// As with nvcc, a word is spelled as a signed number whatever its type.
+static const char *integer_text(Lowering *lowering, const Expr *integer) {
+    bool is_word = lower_word_type(lowering, integer->type) == IR_I32;
+    return arena_format(&lowering->context->arena, "%lld",
+                        is_word ? (int32_t)integer->integer : (long long)integer->integer);
+}
+
 static PtxInlineOperand read_operand(Lowering *lowering, const AssemblyOperand *source, Place *output) {
     const char *letter = source->constraint + strspn(source->constraint, "=+&");
     Expr *expr = source->value;
     PtxInlineOperand operand = {register_type(*letter), output != NULL};
     if (*letter == 'C' && !output) return (PtxInlineOperand){.text = constant_text(lowering, expr)};
     if ((*letter == 'n' || *letter == 'i') && expr->kind == EXPR_INTEGER)
-        return (PtxInlineOperand){.text = arena_format(&lowering->context->arena, "%lld", (long long)expr->integer)};
+        return (PtxInlineOperand){.text = integer_text(lowering, expr)};
     if (operand.type == IR_VOID || !type_is_scalar(expr->type) || lower_is_wide(expr->type))
         diagnostic_fatal(lowering->context, expr->location,
                          "asm constraint '%s' is not supported for an operand of type '%s'", source->constraint,

@@ -34,6 +34,7 @@ typedef enum __attribute__((packed)) {
 typedef struct PtxOperand {
     PtxOperandKind kind;
     bool negated;           // !%p, or -%r in a video instruction
+    bool is_unsigned;       // an INTEGER's type, which matters only within constant expressions
     uint8_t selector_bits;  // video instructions: 8 for %r.b3210, 16 for %r.h10, otherwise 0
     uint8_t selector_count; // how many digits the selector has
     uint16_t selector;      // its digits, four bits each, the last one lowest

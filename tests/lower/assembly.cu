@@ -9,6 +9,13 @@ template <int Amount> __device__ int shifted(int value) {
     return value;
 }
 
+__device__ int skip_to_own_label(int value) {
+    asm volatile("bra skip%=; mov.u32 %0, 5; skip%=: add.u32 %0, %0, 1;" : "+r"(value));
+    return value;
+}
+
+#define PTX_CONSTANT(text) ({ long value; asm("mov.b64 %0, " text ";" : "=l"(value)); value; })
+
 __global__ void test() {
     unsigned low = unknown(~0u), high = 1, lane;
     asm("add.cc.u32 %0, %0, 1;\n\taddc.u32 %1, %1, 0;" : "+r"(low), "+r"(high));
@@ -29,5 +36,15 @@ __global__ void test() {
     __int128 source = (__int128)unknown(3) << 64 | 4, copy;
     asm("mov.b128 %0, %1;" : "=q"(copy) : "q"(source));
     EXPECT(copy == source);
+
+    long spelled;
+    asm("mov.b64 %[to], %[from];" : [to] "=l"(spelled) : [from] "n"(0xffffffffu));
+    EXPECT(spelled == -1 && skip_to_own_label(skip_to_own_label(unknown(1))) == 3);
+
+    // The values are ptxas's.
+    EXPECT(PTX_CONSTANT("~0 >> 60") == 15 && PTX_CONSTANT("-1U >> 60") == 15 && PTX_CONSTANT("-1 >> 60U") == -1);
+    EXPECT(PTX_CONSTANT("0x8000000000000000 >> 60") == 8 && PTX_CONSTANT("(5 %% 8 - 6) >> 60") == 15);
+    EXPECT(PTX_CONSTANT("(-1 < 1U)") == 0 && PTX_CONSTANT("-8 / 2U") == 0x7ffffffffffffffc);
+    EXPECT(PTX_CONSTANT("(.u64)-1 >> 60") == 15 && PTX_CONSTANT("(.s64)~0 >> 60") == -1);
     finish();
 }

@@ -7,4 +7,6 @@ __global__ void test(float *real, long *wide) {
     asm volatile("nanosleep.u32 %0;" ::"r"(*wide));
     // CHECK: :[[@LINE+1]]:{{.*}} refers to %1, but its operands are only 1
     asm("mov.b64 %0, %1;" : "=l"(*wide));
+    // CHECK: :[[@LINE+1]]:{{.*}} has no operand named 'misspelt'
+    asm("mov.b64 %0, %[misspelt];" : "=l"(*wide));
 }

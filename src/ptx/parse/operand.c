@@ -1,9 +1,13 @@
-// Parses operands, and evaluates constant expressions by precedence climbing, in signed 64-bit or double arithmetic.
+// Parses operands, and evaluates constant expressions by precedence climbing, in 64-bit or double arithmetic.
 #include "ptx/parse/parser.h"
 
 enum { WARP_SIZE = 32, PRECEDENCE_OF_SUM = 9 };
 
 static PtxOperand integer(uint64_t bits) { return (PtxOperand){.kind = PTX_OPERAND_INTEGER, .bits = bits}; }
+
+static PtxOperand typed_integer(uint64_t bits, bool is_unsigned) {
+    return (PtxOperand){.kind = PTX_OPERAND_INTEGER, .is_unsigned = is_unsigned, .bits = bits};
+}
 
 uint64_t ptx_immediate_bits(const PtxOperand *operand, PtxType type) {
     if (type == PTX_TYPE_F32 && operand->kind == PTX_OPERAND_DOUBLE)
@@ -38,33 +42,40 @@ static int precedence_of(int token) {
     }
 }
 
-static uint64_t combine_integers(int operator, uint64_t a, uint64_t b) {
+// The types of the results are PTX's, which differ from C's for the remainder.
+static PtxOperand combine_integers(int operator, PtxOperand left, PtxOperand right) {
+    uint64_t a = left.bits, b = right.bits;
+    bool is_unsigned = left.is_unsigned || right.is_unsigned;
+    bool is_less = is_unsigned ? a < b : (int64_t)a < (int64_t)b;
     switch (operator) {
-    case '*': return a * b;
-    case '/': return b == UINT64_MAX ? -a : (uint64_t)((int64_t)a / (int64_t)b);
-    case '%': return a % b;
-    case '+': return a + b;
-    case '-': return a - b;
-    case PTX_TOKEN_SHIFT_LEFT: return a << (b & 63);
-    case PTX_TOKEN_SHIFT_RIGHT: return (uint64_t)((int64_t)a >> (b & 63));
-    case '<': return (int64_t)a < (int64_t)b;
-    case '>': return (int64_t)a > (int64_t)b;
-    case PTX_TOKEN_LESS_EQUAL: return (int64_t)a <= (int64_t)b;
-    case PTX_TOKEN_GREATER_EQUAL: return (int64_t)a >= (int64_t)b;
-    case PTX_TOKEN_EQUAL: return a == b;
-    case PTX_TOKEN_NOT_EQUAL: return a != b;
-    case '&': return a & b;
-    case '^': return a ^ b;
-    case '|': return a | b;
-    case PTX_TOKEN_AND_AND: return a && b;
-    default: return a || b;
+    case '*': return typed_integer(a * b, is_unsigned);
+    case '/':
+        if (is_unsigned) return typed_integer(a / b, true);
+        return integer(b == UINT64_MAX ? -a : (uint64_t)((int64_t)a / (int64_t)b));
+    case '%': return typed_integer(a % b, true);
+    case '+': return typed_integer(a + b, is_unsigned);
+    case '-': return typed_integer(a - b, is_unsigned);
+    case PTX_TOKEN_SHIFT_LEFT: return typed_integer(a << (b & 63), left.is_unsigned);
+    case PTX_TOKEN_SHIFT_RIGHT:
+        return left.is_unsigned ? typed_integer(a >> (b & 63), true) : integer((uint64_t)((int64_t)a >> (b & 63)));
+    case '<': return integer(is_less);
+    case '>': return integer(!is_less && a != b);
+    case PTX_TOKEN_LESS_EQUAL: return integer(is_less || a == b);
+    case PTX_TOKEN_GREATER_EQUAL: return integer(!is_less);
+    case PTX_TOKEN_EQUAL: return integer(a == b);
+    case PTX_TOKEN_NOT_EQUAL: return integer(a != b);
+    case '&': return typed_integer(a & b, is_unsigned);
+    case '^': return typed_integer(a ^ b, is_unsigned);
+    case '|': return typed_integer(a | b, is_unsigned);
+    case PTX_TOKEN_AND_AND: return integer(a && b);
+    default: return integer(a || b);
     }
 }
 
 static PtxOperand combine(PtxParser *parser, PtxToken operator, PtxOperand left, PtxOperand right) {
     int kind = operator.kind;
     if (left.kind == PTX_OPERAND_INTEGER && right.kind == PTX_OPERAND_INTEGER) {
-        if (right.bits || (kind != '/' && kind != '%')) return integer(combine_integers(kind, left.bits, right.bits));
+        if (right.bits || (kind != '/' && kind != '%')) return combine_integers(kind, left, right);
         ptx_fail_at(parser, operator.text.start, "division by zero");
     } else if (left.kind == PTX_OPERAND_DOUBLE && right.kind == PTX_OPERAND_DOUBLE && kind != '%' &&
                precedence_of(kind) >= PRECEDENCE_OF_SUM) {
@@ -79,23 +90,25 @@ static PtxOperand combine(PtxParser *parser, PtxToken operator, PtxOperand left,
 static PtxOperand parse_unary(PtxParser *parser) {
     context_check_stack(parser->context, 0);
     PtxToken token = parser->token;
-    if (ptx_accept(parser, PTX_TOKEN_INTEGER)) return integer(token.bits);
+    if (ptx_accept(parser, PTX_TOKEN_INTEGER))
+        return typed_integer(token.bits, token.bits > INT64_MAX || token.text.start[token.text.length - 1] == 'U');
     if (ptx_accept(parser, PTX_TOKEN_FLOAT)) return (PtxOperand){.kind = PTX_OPERAND_FLOAT, .bits = token.bits};
     if (ptx_accept(parser, PTX_TOKEN_DOUBLE)) return (PtxOperand){.kind = PTX_OPERAND_DOUBLE, .bits = token.bits};
     if (ptx_accept_word(parser, "WARP_SZ")) return integer(WARP_SIZE);
     if (ptx_accept(parser, '+')) return parse_unary(parser);
     if (ptx_accept(parser, '!')) return integer(!parse_unary(parser).bits);
-    if (ptx_accept(parser, '~')) return integer(~parse_unary(parser).bits);
+    if (ptx_accept(parser, '~')) return typed_integer(~parse_unary(parser).bits, true);
     if (ptx_accept(parser, '-')) {
         PtxOperand value = parse_unary(parser);
-        if (value.kind == PTX_OPERAND_INTEGER) return integer(-value.bits);
+        if (value.kind == PTX_OPERAND_INTEGER) return typed_integer(-value.bits, value.is_unsigned);
         value.bits ^= (uint64_t)1 << (value.kind == PTX_OPERAND_FLOAT ? 31 : 63);
         return value;
     }
     if (ptx_accept(parser, '(')) {
-        PtxOperand value = ptx_parse_constant(parser);
+        bool is_unsigned = ptx_accept_word(parser, ".u64"), is_cast = is_unsigned || ptx_accept_word(parser, ".s64");
+        PtxOperand value = is_cast ? integer(0) : ptx_parse_constant(parser);
         ptx_expect(parser, ')');
-        return value;
+        return is_cast ? typed_integer(parse_unary(parser).bits, is_unsigned) : value;
     }
     ptx_fail_expecting(parser, "an operand");
     return integer(0);
