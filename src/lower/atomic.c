@@ -2,6 +2,9 @@
 // Loads, stores and exchanges work on an integer of the object's size; their indirect forms pass values by address.
 #include "lower/builtin.h"
 
+// The orders as the source numbers them.
+enum { RELAXED, CONSUME, ACQUIRE, RELEASE, ACQUIRE_RELEASE, SEQUENTIAL };
+
 static unsigned constant_or(const PrimitiveCall *call, uint32_t index, unsigned strongest) {
     WideInteger value;
     if (constant_integer(call->lowering->front, call->arguments[index], NULL, &value) && value >= 0 &&
@@ -25,14 +28,16 @@ static IrType bits_type(const PrimitiveCall *call) {
     return ir_integer_type((unsigned)size);
 }
 
-// An instruction with the order of argument `index` and the scope of the last one. PTX has sequential consistency only
-// as a fence before the access.
-static IrInst ordered(const PrimitiveCall *call, IrOp op, uint32_t index) {
+static unsigned order_at(const PrimitiveCall *call, uint32_t index) { return constant_or(call, index, SEQUENTIAL); }
+
+// An instruction with that order and the scope of the last argument. PTX has sequential consistency only as a fence
+// before the access.
+static IrInst ordered(const PrimitiveCall *call, IrOp op, unsigned order) {
     static const uint8_t orders[] = {IR_ORDER_RELAXED, IR_ORDER_ACQUIRE,         IR_ORDER_ACQUIRE,
                                      IR_ORDER_RELEASE, IR_ORDER_ACQUIRE_RELEASE, IR_ORDER_SEQUENTIAL};
     static const uint8_t scopes[] = {IR_SCOPE_BLOCK, IR_SCOPE_BLOCK, IR_SCOPE_CLUSTER, IR_SCOPE_DEVICE,
                                      IR_SCOPE_SYSTEM};
-    IrInst inst = {.op = op, .order = orders[constant_or(call, index, COUNT_OF(orders) - 1)]};
+    IrInst inst = {.op = op, .order = orders[order]};
     inst.scope = scopes[constant_or(call, call->argument_count - 1, COUNT_OF(scopes) - 1)];
     if (op == IR_FENCE) return inst;
     if (inst.order == IR_ORDER_SEQUENTIAL) {
@@ -83,7 +88,7 @@ Value lower_atomic_operation(const PrimitiveCall *call) {
     if (!type_is_integer(type) && !(type_is_floating(type) && operations[index].if_signed == IR_ATOMIC_ADD))
         refuse_type(call);
     IrValue address = lower_primitive_word(call, 0), value = lower_primitive_word(call, 1);
-    IrInst inst = ordered(call, IR_ATOMIC, 2);
+    IrInst inst = ordered(call, IR_ATOMIC, order_at(call, 2));
     inst.type = lower_word_type(lowering, type);
     inst.mode = type_is_signed(type) ? operations[index].if_signed : operations[index].if_unsigned;
     if (strcmp(call->detail, "sub") == 0)
@@ -95,39 +100,49 @@ Value lower_atomic_operation(const PrimitiveCall *call) {
 
 Value lower_atomic_load(const PrimitiveCall *call) {
     IrValue address = lower_primitive_word(call, 0);
-    IrInst inst = ordered(call, IR_LOAD, 1 + is_indirect(call));
+    IrInst inst = ordered(call, IR_LOAD, order_at(call, 1 + is_indirect(call)));
     return give_bits(call, 1, IR_EMIT(call->lowering->builder, inst, address));
 }
 
 Value lower_atomic_store(const PrimitiveCall *call) {
     IrValue address = lower_primitive_word(call, 0), bits = take_bits(call, 1);
-    IR_EMIT(call->lowering->builder, ordered(call, IR_STORE, 2), address, bits);
+    IR_EMIT(call->lowering->builder, ordered(call, IR_STORE, order_at(call, 2)), address, bits);
     return (Value){0};
 }
 
 Value lower_atomic_exchange(const PrimitiveCall *call) {
     IrValue address = lower_primitive_word(call, 0), bits = take_bits(call, 1);
-    IrInst inst = ordered(call, IR_ATOMIC, 2 + is_indirect(call));
+    IrInst inst = ordered(call, IR_ATOMIC, order_at(call, 2 + is_indirect(call)));
     inst.mode = IR_ATOMIC_EXCHANGE;
     return give_bits(call, 2, IR_EMIT(call->lowering->builder, inst, address, bits));
 }
 
-// The arguments are the object, the expected value's address, the new value, `weak`, and the two orders.
+// The arguments are the object, the expected value's address, the new value, `weak`, and the two orders. The expected
+// value is written only on failure: after a success, it may belong to another thread.
 Value lower_atomic_compare_exchange(const PrimitiveCall *call) {
     Lowering *lowering = call->lowering;
+    IrBuilder *builder = lowering->builder;
     IrValue address = lower_primitive_word(call, 0);
     Place expected = pointee(call, 1);
     IrValue bits = take_bits(call, 2);
-    IrInst inst = ordered(call, IR_ATOMIC, 4);
+    lower_effects(lowering, call->arguments[3]);
+    unsigned on_success = order_at(call, 4), on_failure = order_at(call, 5);
+    bool needs_both = on_success == RELEASE && (on_failure == CONSUME || on_failure == ACQUIRE);
+    IrInst inst = ordered(call, IR_ATOMIC, needs_both ? ACQUIRE_RELEASE : MAX(on_success, on_failure));
     inst.mode = IR_ATOMIC_COMPARE_EXCHANGE;
     IrValue wanted = lower_load_piece(lowering, expected, (Piece){0, inst.type});
-    IrValue found = IR_EMIT(lowering->builder, inst, address, wanted, bits);
+    IrValue found = IR_EMIT(builder, inst, address, wanted, bits);
+    IrValue is_equal = ir_compare(builder, IR_EQUAL, wanted, found);
+    IrBlockId failed = ir_new_block(builder), done = ir_new_block(builder);
+    ir_branch(builder, is_equal, done, failed, 0);
+    ir_enter_block(builder, failed);
     lower_store_piece(lowering, expected, (Piece){0, inst.type}, found);
-    return lower_word(ir_compare(lowering->builder, IR_EQUAL, wanted, found));
+    ir_enter_block(builder, done);
+    return lower_word(is_equal);
 }
 
 Value lower_fence(const PrimitiveCall *call) {
-    IrInst inst = ordered(call, IR_FENCE, 0);
+    IrInst inst = ordered(call, IR_FENCE, order_at(call, 0));
     if (inst.order == IR_ORDER_RELAXED) return (Value){0};
     inst.order = MAX(inst.order, IR_ORDER_ACQUIRE_RELEASE);
     ir_emit(call->lowering->builder, inst, NULL, 0);
