@@ -1,6 +1,6 @@
 // Control flow within expressions, and cleanups. Cleanups form one stack, and each jump out of a scope runs its own
 // copy of those that it passes. A temporary made under a condition sets a bit in a mask of its full-expression, which
-// the cleanup tests.
+// the cleanup tests and clears.
 #include "lower/builtin.h"
 
 enum { CONDITIONAL_TEMPORARY_LIMIT = 64 };
@@ -11,6 +11,7 @@ static bool belongs_to_scope(const Cleanup *cleanup) {
 
 void lower_push_cleanup(Lowering *lowering, Cleanup cleanup) {
     cleanup.level = (lowering->cleanups.count ? array_last(&lowering->cleanups).level : 0) + belongs_to_scope(&cleanup);
+    cleanup.nesting = lowering->frame.nesting;
     array_push(&lowering->context->arena, &lowering->cleanups, cleanup);
 }
 
@@ -24,8 +25,9 @@ static void run_cleanup(Lowering *lowering, Cleanup cleanup) {
     IrBlockId done = cleanup.flag ? ir_new_block(builder) : 0;
     if (done) {
         IrBlockId destroy = ir_new_block(builder);
-        IrValue bit =
-            ir_binary_constant(builder, IR_AND, ir_get(builder, cleanup.mask), (uint64_t)1 << (cleanup.flag - 1));
+        IrValue mask = ir_get(builder, cleanup.mask);
+        IrValue bit = ir_binary_constant(builder, IR_AND, mask, (uint64_t)1 << (cleanup.flag - 1));
+        ir_set(builder, cleanup.mask, ir_binary(builder, IR_XOR, mask, bit)); // for the next element of an array
         ir_branch(builder, ir_compare(builder, IR_NOT_EQUAL, bit, lower_long(lowering, 0)), destroy, done, 0);
         ir_enter_block(builder, destroy);
     }
@@ -36,6 +38,16 @@ static void run_cleanup(Lowering *lowering, Cleanup cleanup) {
 
 void lower_run_cleanups(Lowering *lowering, uint32_t level) {
     for (uint32_t i = lowering->cleanups.count; i > level; i--) run_cleanup(lowering, lowering->cleanups.items[i - 1]);
+}
+
+// A temporary is live at a label only if that lies in a statement expression within the temporary's full-expression.
+uint32_t lower_cleanups_at_label(const Lowering *lowering, JumpTarget label) {
+    uint32_t count = lowering->cleanups.count;
+    for (; count; count--) {
+        const Cleanup *last = &lowering->cleanups.items[count - 1];
+        if (last->level <= label.level && (belongs_to_scope(last) || last->nesting < label.nesting)) break;
+    }
+    return count;
 }
 
 void lower_leave_scope(Lowering *lowering, uint32_t level) {
@@ -139,6 +151,7 @@ IrValue lower_logical(Lowering *lowering, Expr *expr) {
     return ir_get(builder, result);
 }
 
+// For a place, `request->place` gathers the alignment that all arms have, where one has less than its type.
 static void lower_arm(Lowering *lowering, Expr *arm, Request *request, Place result) {
     Request own = *request;
     lower_request(lowering, arm, &own);
@@ -149,6 +162,8 @@ static void lower_arm(Lowering *lowering, Expr *arm, Request *request, Place res
     }
     if (own.place.bit_width)
         lower_error(lowering, "a conditional expression that designates a bit-field can only be read");
+    if (own.place.alignment && own.place.alignment < lower_alignment(lowering, request->place))
+        request->place.alignment = own.place.alignment;
     lower_store(lowering, result, lower_word(lower_address(lowering, own.place)));
 }
 
@@ -156,6 +171,7 @@ static void lower_conditional(Lowering *lowering, Expr *expr, Request *request) 
     IrBuilder *builder = lowering->builder;
     Type *type = expr->type;
     Place result = {0};
+    if (request->want == WANT_PLACE) request->place = (Place){type};
     if (request->want == WANT_PLACE || (request->want == WANT_VALUE && type->kind != TYPE_VOID)) {
         result.type = request->want == WANT_PLACE ? lowering->front->types[TYPE_UNSIGNED_LONG] : type;
         result.variables[0] = ir_new_variable(builder, lower_word_type(lowering, result.type));
@@ -176,7 +192,7 @@ static void lower_conditional(Lowering *lowering, Expr *expr, Request *request) 
     lowering->frame.branch_depth = depth;
     ir_enter_block(builder, done);
     if (result.type) request->value = lower_load(lowering, result);
-    if (request->want == WANT_PLACE) request->place = lower_memory(type, request->value.low);
+    if (request->want == WANT_PLACE) request->place.address = request->value.low;
 }
 
 static void lower_comma(Lowering *lowering, Expr *expr, Request *request) {
@@ -189,7 +205,9 @@ static void lower_comma(Lowering *lowering, Expr *expr, Request *request) {
 
 static void lower_statement_expression(Lowering *lowering, Expr *expr, Request *request) {
     uint32_t level = lowering->cleanups.count;
+    lowering->frame.nesting++;
     for (Stmt *stmt = expr->statements.block->first; stmt; stmt = stmt->next) lower_statement(lowering, stmt);
+    lowering->frame.nesting--;
     if (expr->statements.result) lower_request(lowering, expr->statements.result, request);
     lower_leave_scope(lowering, level);
 }

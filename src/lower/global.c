@@ -107,7 +107,10 @@ static bool never_changes(Type *type) {
 
 static IrLinkage variable_linkage(const Lowering *lowering, const Decl *variable) {
     bool is_in_function = variable->parent->kind == DECL_FUNCTION && !variable->is_extern;
-    if (is_in_function || variable->variable.memory == MEMORY_SHARED) return IR_LINKAGE_INTERNAL;
+    if (variable->variable.memory == MEMORY_SHARED) return IR_LINKAGE_INTERNAL;
+    if (is_in_function) // all files share the static variables of an inline function
+        return lowering->options->relocatable && !decl_has_internal_linkage(variable) ? IR_LINKAGE_WEAK
+                                                                                      : IR_LINKAGE_INTERNAL;
     // The host can name even a static variable, so it must stay.
     bool may_repeat = variable->pattern || variable->is_inline || variable->is_weak;
     return lowering->options->relocatable && may_repeat ? IR_LINKAGE_WEAK : IR_LINKAGE_VISIBLE;
@@ -224,11 +227,20 @@ bool lower_read_host_constant(Lowering *lowering, Decl *variable, Value *value) 
     return constant;
 }
 
+// False if an address lies across pieces, as in a packed class.
+static bool pieces_hold_addresses(const Shape *shape, ConstantImage image) {
+    uint32_t held = 0;
+    array_for_each (piece, &shape->pieces) {
+        for (uint32_t i = 0; piece->type == IR_I64 && i < image.relocation_count; i++)
+            held += image.relocations[i].offset == piece->offset;
+    }
+    return held == image.relocation_count;
+}
+
 void lower_store_constant(Lowering *lowering, Place place, const Constant *constant) {
     ConstantImage image = constant_image(lowering->front, constant);
     const Shape *shape = lower_shape(lowering, place.type);
-    if (shape->passing == PASS_PIECES &&
-        (!image.relocation_count || layout_alignment(lowering->front, place.type) >= 8)) {
+    if (shape->passing == PASS_PIECES && pieces_hold_addresses(shape, image)) {
         array_for_each (piece, &shape->pieces)
             lower_store_piece(lowering, place, *piece, image_piece(lowering, image, *piece));
     } else if (is_all_zero(image)) {

@@ -47,22 +47,27 @@ static Place base_place(Lowering *lowering, Place object, Type *base) {
     return lower_part(lowering, object, base, layout_base_offset(lowering->front, object.type->decl, base->decl));
 }
 
-static void store_null_member_pointers(Lowering *lowering, Place place) {
+static void store_null_member_pointers(Lowering *lowering, Place place, bool is_base) {
     Type *type = place.type;
     if (!lower_shape(lowering, type)->holds_member_pointer) return;
     if (type->kind == TYPE_MEMBER_POINTER) {
         lower_store(lowering, place, lower_zero_value(lowering, type));
     } else if (type->kind == TYPE_ARRAY) {
         ElementLoop loop = begin_elements(lowering, place, type->base, 0, type->length, 1);
-        store_null_member_pointers(lowering, loop.element);
+        store_null_member_pointers(lowering, loop.element, false);
         end_elements(lowering, loop);
     } else {
         const ClassDecl *record = &type->decl->record;
         for (uint32_t i = 0; i < record->base_count; i++)
             if (!record->bases[i].is_virtual)
-                store_null_member_pointers(lowering, base_place(lowering, place, record->bases[i].type));
+                store_null_member_pointers(lowering, base_place(lowering, place, record->bases[i].type), true);
+        const ClassLayout *layout = layout_of(lowering->front, type->decl);
+        for (uint32_t i = 0; !is_base && i < layout->virtual_base_count; i++) {
+            VirtualBase base = layout->virtual_bases[i];
+            store_null_member_pointers(lowering, lower_part(lowering, place, base.record->type, base.offset), true);
+        }
         for (uint32_t i = 0; i < (record->is_union ? 1 : record->fields.count); i++)
-            store_null_member_pointers(lowering, lower_field(lowering, place, record->fields.items[i]));
+            store_null_member_pointers(lowering, lower_field(lowering, place, record->fields.items[i]), false);
     }
 }
 
@@ -71,7 +76,7 @@ static void zero_object(Lowering *lowering, Place place, bool is_base) {
     uint64_t size = layout_data_size(front, place.type);
     if (is_base) size = MIN(size, layout_of(front, place.type->decl)->base_size);
     lower_fill_zeros(lowering, place, size);
-    store_null_member_pointers(lowering, place);
+    store_null_member_pointers(lowering, place, is_base);
 }
 
 // Which variant of a constructor or destructor to call on a base of the object that the current one works on.
@@ -191,6 +196,16 @@ Place lower_bits_place(Lowering *lowering, const Expr *cast) {
     return lower_part(lowering, source, cast->type, 0);
 }
 
+// A function takes the place of its result to be aligned, which a field of a packed class is not.
+static void initialize_by_call(Lowering *lowering, Place place, Expr *call) {
+    bool needs_copy = lower_shape(lowering, place.type)->passing == PASS_COPY &&
+                      lower_alignment(lowering, place) < layout_alignment(lowering->front, place.type);
+    if (needs_copy)
+        lower_copy(lowering, place, lower_readable(lowering, call));
+    else
+        lower_call(lowering, call, place);
+}
+
 void lower_initialize(Lowering *lowering, Place place, Expr *initializer) {
     if (initializer->kind == EXPR_UNINITIALIZED) return;
     if (!lower_is_object(place.type)) {
@@ -203,7 +218,7 @@ void lower_initialize(Lowering *lowering, Place place, Expr *initializer) {
     case EXPR_CONSTANT: lower_store_constant(lowering, place, initializer->constant); break;
     case EXPR_ZERO: zero_object(lowering, place, initializer->flags & EXPR_IS_BASE_OBJECT); break;
     case EXPR_LOAD: lower_copy(lowering, place, lower_readable(lowering, initializer)); break;
-    case EXPR_CALL: lower_call(lowering, initializer, place); break;
+    case EXPR_CALL: initialize_by_call(lowering, place, initializer); break;
     case EXPR_CONSTRUCT: construct(lowering, place, initializer); break;
     case EXPR_AGGREGATE: initialize_aggregate(lowering, place, initializer); break;
     case EXPR_ARRAY: initialize_array(lowering, place, initializer); break;

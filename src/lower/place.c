@@ -104,13 +104,13 @@ static Place member_place(Lowering *lowering, Expr *expr) {
 }
 
 static Place dereference(Lowering *lowering, Expr *expr) {
-    Expr *sum = expr->operand;
-    Expr *base = sum->kind == EXPR_POINTER_ADD ? sum->binary.left : NULL;
-    if (!base || base->kind != EXPR_CAST || base->op != CAST_DECAY)
+    Expr *sum = expr->operand, *base = sum->kind == EXPR_POINTER_ADD ? sum->binary.left : sum;
+    if (base->kind != EXPR_CAST || base->op != CAST_DECAY || base->cast.operand->type->kind != TYPE_ARRAY)
         return lower_memory(expr->type, lower_value(lowering, sum).low);
 
     // An element of an array is aligned as its array is.
     Place array = lower_place(lowering, base->cast.operand);
+    if (base == sum) return (Place){expr->type, array.address, lower_alignment(lowering, array)};
     Expr *index = sum->binary.right;
     uint64_t stride = layout_size(lowering->front, expr->type) * (index->kind == EXPR_INTEGER ? index->integer : 1);
     IrValue address =

@@ -69,7 +69,11 @@ static Expr *scan_operands(Lowering *lowering, Expr *expr, Use *use) {
             scan_expression(lowering, expr->aggregate.parts[i].value, USE_ADDRESS);
         return NULL;
     case EXPR_ARRAY: scan_list(lowering, expr->array.items); return expr->array.filler;
-    case EXPR_STATEMENTS: scan_statement(lowering, expr->statements.block); return expr->statements.result;
+    case EXPR_STATEMENTS:
+        lowering->frame.nesting++;
+        scan_statement(lowering, expr->statements.block);
+        lowering->frame.nesting--;
+        return expr->statements.result;
     default: return NULL;
     }
 }
@@ -82,7 +86,8 @@ static void scan_expression(Lowering *lowering, Expr *expr, Use use) {
 static void scan_label(Lowering *lowering, const Label *label) {
     if (lowering->labels.count <= label->index)
         array_extend(&lowering->context->arena, &lowering->labels, label->index + 1 - lowering->labels.count);
-    lowering->labels.items[label->index].level = lowering->frame.scope_level;
+    lowering->labels.items[label->index] =
+        (JumpTarget){.level = lowering->frame.scope_level, .nesting = lowering->frame.nesting};
 }
 
 static void scan_variable(Lowering *lowering, Stmt *stmt) {

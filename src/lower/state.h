@@ -74,12 +74,14 @@ typedef struct {
     IrValue slot;    // where that lies
     uint32_t flag;   // 0, or 1 + the bit in `mask` that says whether it was made
     IrVariable mask;
-    uint32_t level; // how many cleanups of scopes are live with this one
+    uint32_t level;   // how many cleanups of scopes are live with this one
+    uint32_t nesting; // how many statement expressions are around it
 } Cleanup;
 
 typedef struct {
     IrBlockId block;
-    uint32_t level; // the number of live cleanups; in a JumpTarget of a label, only those of scopes count
+    uint32_t level;   // the number of live cleanups; in a JumpTarget of a label, only those of scopes count
+    uint32_t nesting; // of a label: how many statement expressions are around it
 } JumpTarget;
 
 typedef struct {
@@ -95,6 +97,7 @@ typedef struct {
     const IrBlockId *case_blocks;
     FullExpression *full;
     uint32_t branch_depth; // within expressions
+    uint32_t nesting;      // of statement expressions
     Decl *named_result;    // the local that every return statement gives, which is then built in the caller's object
     bool has_other_result;
     uint32_t scope_level; // during the scan
@@ -223,7 +226,8 @@ void lower_condition(Lowering *lowering, Expr *expr, IrBlockId if_true, IrBlockI
 IrValue lower_logical(Lowering *lowering, Expr *expr);
 Place lower_materialize(Lowering *lowering, Expr *temporary);
 void lower_push_cleanup(Lowering *lowering, Cleanup cleanup);
-void lower_run_cleanups(Lowering *lowering, uint32_t level); // those above it, which stay registered
+void lower_run_cleanups(Lowering *lowering, uint32_t level);                  // those above it, which stay registered
+uint32_t lower_cleanups_at_label(const Lowering *lowering, JumpTarget label); // how many of the live ones stay
 void lower_leave_scope(Lowering *lowering, uint32_t level);
 
 // statement.c

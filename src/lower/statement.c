@@ -148,9 +148,7 @@ static JumpTarget label_target(Lowering *lowering, const Label *label) {
 
 static void lower_goto(Lowering *lowering, const Label *label) {
     JumpTarget target = label_target(lowering, label);
-    uint32_t kept = lowering->cleanups.count;
-    while (kept && lowering->cleanups.items[kept - 1].level > target.level) kept--;
-    jump_out(lowering, (JumpTarget){target.block, kept});
+    jump_out(lowering, (JumpTarget){target.block, lower_cleanups_at_label(lowering, target)});
 }
 
 void lower_statement(Lowering *lowering, Stmt *stmt) {

@@ -2,9 +2,9 @@
 // Each writes its PTX for the type at hand.
 #include "lower/builtin.h"
 
-enum { TEXEL_CHANNELS = 4 };
-
 #include <stdlib.h>
+
+enum { TEXEL_CHANNELS = 4 };
 
 void lower_add_register_list(Text *text, uint32_t first, uint32_t count) {
     for (uint32_t i = 0; i < count; i++) text_format(text, "%s%%%u", i ? ", " : "{", first + i);

@@ -49,6 +49,14 @@ struct Fields {
     int Fields::*chosen;
 };
 
+struct Pointing {
+    int Left::*member;
+};
+struct VirtuallyPointing : virtual Pointing {
+    int Left::*own;
+};
+struct Further : VirtuallyPointing {};
+
 __global__ void test() {
     Both *both = new Both;
     Left *left = unknown(both);
@@ -76,5 +84,8 @@ __global__ void test() {
     EXPECT(traced(1));
     First alone;
     EXPECT(traced(82));
+
+    Further zeroed = Further();
+    EXPECT(zeroed.member == nullptr && zeroed.own == nullptr);
     finish();
 }

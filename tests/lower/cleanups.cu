@@ -49,6 +49,23 @@ __device__ Noisy make_named(int digit) {
     return named;
 }
 
+__device__ int turns;
+struct Fickle {
+    __device__ Fickle(int = turns++ == 0 ? Noisy(1).digit : 0) {}
+};
+
+__device__ void leave_expression(bool leaves) {
+    Noisy(1), ({
+        Noisy inner(2);
+        if (leaves) goto outside;
+        goto inside;
+    inside:
+        note(3);
+    });
+outside:
+    note(4);
+}
+
 __global__ void test() {
     make_named(5);
     EXPECT(traced(25));
@@ -86,5 +103,12 @@ __global__ void test() {
     delete new Noisy(6);
     delete[] new Noisy[unknown(3)]{1, 2};
     EXPECT(traced(6721));
+
+    { Fickle several[3]; }
+    EXPECT(traced(1));
+    leave_expression(unknown(true));
+    EXPECT(traced(214));
+    leave_expression(unknown(false));
+    EXPECT(traced(3214));
     finish();
 }
