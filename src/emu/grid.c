@@ -1,5 +1,6 @@
 // Runs a grid. Blocks run in order, each to its end, and so do a block's warps until they meet a barrier; results are
-// therefore the same on every run. Only when all resident blocks poll memory does another block start beside them.
+// therefore the same on every run. Another block starts beside the resident ones only when all of them poll memory, or
+// when they have passed so many barriers that they may be polling between those.
 #include "emu/machine.h"
 #include <fenv.h>
 #include <stdarg.h>
@@ -8,7 +9,8 @@
 
 enum {
     WORKSPACE_BYTES = 8,
-    PATIENCE = 16, // rounds of polling before another block starts
+    PATIENCE = 16,       // rounds of polling before another block starts
+    ENDURANCE = 1 << 14, // rounds of any kind
 };
 
 static const EmuEngine *engine_of(const EmuGrid *grid) { return grid->kernel->module->engine; }
@@ -138,11 +140,12 @@ static void start_block(EmuGrid *grid, uint64_t number) {
 static void run_blocks(EmuGrid *grid) {
     const uint32_t *size = grid->launch->grid;
     uint64_t total = (uint64_t)size[0] * size[1] * size[2], started = 0;
-    for (uint32_t idle_rounds = 0; grid->resident || started < total;) {
-        if (started < total && (!grid->resident || idle_rounds >= PATIENCE)) {
+    for (uint32_t rounds = 0, idle_rounds = 0; grid->resident || started < total;) {
+        if (started < total && (!grid->resident || idle_rounds >= PATIENCE || rounds >= ENDURANCE)) {
             start_block(grid, started++);
-            idle_rounds = 0;
+            rounds = idle_rounds = 0;
         }
+        rounds++;
         idle_rounds++;
         for (EmuBlock **link = &grid->resident, *block; (block = *link);) {
             if (run_round(grid, block)) idle_rounds = 0;
