@@ -211,7 +211,8 @@ typedef enum {
 } PtxModifierClass;
 
 // X(NAME, spelling, class). `lo` and `hi` also serve as the unsigned comparisons, and `cta` and `cluster` as
-// parts of the barriers' names. `shared::cta`, `param::entry` and `param::func` are read as `shared` and `param`.
+// parts of the barriers' names. `shared::cta`, `param::entry` and `param::func` are read as `shared` and `param`,
+// and `mbarrier::complete_tx::bytes` as `complete_tx`.
 #define PTX_MODIFIERS(X)                                                                                               \
     X(RN, "rn", ROUNDING)                                                                                              \
     X(RZ, "rz", ROUNDING)                                                                                              \
@@ -361,6 +362,8 @@ typedef enum {
     X(X4, "x4", OTHER)                                                                                                 \
     X(ASYNC, "async", OTHER)                                                                                           \
     X(BULK, "bulk", OTHER)                                                                                             \
+    X(BULK_GROUP, "bulk_group", OTHER)                                                                                 \
+    X(READ, "read", OTHER)                                                                                             \
     X(COMMIT_GROUP, "commit_group", OTHER)                                                                             \
     X(WAIT_GROUP, "wait_group", OTHER)                                                                                 \
     X(WAIT_ALL, "wait_all", OTHER)                                                                                     \

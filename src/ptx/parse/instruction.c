@@ -18,6 +18,7 @@ static bool decode_shape(PtxInstruction *instruction, PtxText word) {
 static PtxModifier find_modifier(PtxText word) {
     if (ptx_text_is(word, "shared::cta")) return PTX_MOD_SHARED;
     if (ptx_text_is(word, "param::entry") || ptx_text_is(word, "param::func")) return PTX_MOD_PARAM;
+    if (ptx_text_is(word, "mbarrier::complete_tx::bytes")) return PTX_MOD_COMPLETE_TX;
     return ptx_find_modifier(word.start, word.length);
 }
 
