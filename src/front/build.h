@@ -20,9 +20,6 @@ Expr *expr_braces(Front *front, SourceLocation location, ExprList items);
 Expr *expr_parentheses(Front *front, SourceLocation location, ExprList items);
 // `.name = value`, or with an index `[index] = value`. In `.a.b = value`, the value of the first is the second.
 Expr *expr_designator(Front *front, SourceLocation location, Name name, Expr *index, Expr *value);
-static inline Expr *expr_designated(Front *front, SourceLocation location, Name name, Expr *value) {
-    return expr_designator(front, location, name, NULL, value);
-}
 Expr *expr_expansion(Front *front, SourceLocation location, Expr *pattern);
 Expr *expr_fold(Front *front, SourceLocation location, Operator op, Expr *left, Expr *right); // left op ... op right
 
@@ -76,10 +73,17 @@ Expr *expr_initialize(Front *front, Type *type, Expr *value);    // copy-initial
 
 Expr *expr_initialize_direct(Front *front, Type *type, Expr *braces);
 Expr *expr_concept(Front *front, SourceLocation location, Decl *generic, TemplateArguments *written);
+Expr *apply_constraint(Front *front, const NameReference *concept, Type *type); // concept<type, its arguments...>
 Expr *expr_of_argument(Front *front, SourceLocation location, const TemplateArgument *argument); // of a value
 // The type of a variable, a cast or a new-expression whose placeholder `written` fills; the error type on failure.
 Type *deduce_placeholder(Front *front, SourceLocation location, Type *type, Expr *written, bool copy);
 Type *deduce_auto(Front *front, Type *with_auto, Expr *value); // the error type on failure
+
+// For each part of a declaration or statement that nothing around it could expand: they report a parameter pack in it,
+// and then give an error or false. The first passes null on.
+Expr *check_expanded(Front *front, Expr *expr);
+Type *check_type_expanded(Front *front, SourceLocation location, Type *type);
+bool check_name_expanded(Front *front, const NameReference *name); // its qualifier and its arguments
 
 // GNU's _Complex, __real__ and __imag__.
 Type *type_complex(Front *front, SourceLocation location, Type *element);

@@ -149,15 +149,15 @@ typedef struct {
     Expr *explicit_condition; // while dependent
     Expr *noexcept_condition; // while dependent
     Deferred *noexcept_tokens;
-    Decl *friend_of;            // the class in which a friend is defined
-    Decl *inherited;            // the base's constructor, for an inheriting one
-    DeclList overrides;         // the nearest virtual functions of the bases that it overrides
-    Type *declared_result;      // as written, if that has a placeholder; `type` has the deduced one
-    uint8_t kind;               // FunctionKind
-    uint8_t special;            // SpecialMember
-    uint8_t space;              // a set of SPACE_ bits
-    uint16_t operator_token;    // TokenKind of an operator function (LEFT_PAREN, LEFT_BRACKET, NEW, ...), or 0
-    bool is_array_operator : 1; // new[] or delete[]
+    Decl *friend_of;         // the class in which a friend is defined
+    Decl *inherited;         // the base's constructor, for an inheriting one
+    DeclList overrides;      // the nearest virtual functions of the bases that it overrides
+    Type *declared_result;   // as written, if that has a placeholder; `type` has the deduced one
+    uint8_t kind;            // FunctionKind
+    uint8_t special;         // SpecialMember
+    uint8_t space;           // a set of SPACE_ bits
+    uint16_t operator_token; // TokenKind of an operator function (LEFT_PAREN, LEFT_BRACKET, NEW, ...), or 0
+
     bool is_virtual : 1, is_pure : 1, is_final : 1, is_override : 1, is_explicit : 1, is_consteval : 1;
     bool is_deleted : 1;   // function_is_deleted
     bool is_defaulted : 1; // also if implicit
@@ -231,7 +231,7 @@ struct Decl {
     bool is_invalid : 1;       // its error was reported, or is kept in `error`
     bool is_hidden_friend : 1; // only argument-dependent lookup finds it
     bool is_specialized : 1;   // an explicit specialization
-    bool is_instantiated_explicitly : 1, is_extern_template : 1;
+    bool is_instantiated_explicitly : 1;
     bool is_packed : 1, is_weak : 1, is_used : 1, is_deprecated : 1; // attributes
     Name name;                                                       // 0 if it has none
     SourceLocation location;
@@ -279,7 +279,7 @@ struct Decl {
         } binding;
         struct {
             Type *qualifier; // a TYPE_EXPANSION for `using Bases::f...`
-            bool is_typename;
+
         } using_name;
         struct {
             Expr *condition;
@@ -302,7 +302,9 @@ static inline DeclList decl_alone(Decl *decl) { return (DeclList){&decl->self, 1
 static inline bool decl_is_member(const Decl *decl) { return decl->parent && decl->parent->kind == DECL_CLASS; }
 // The function, class, ... that a template declares; any other declaration itself.
 static inline Decl *decl_entity(Decl *decl) { return decl->kind == DECL_TEMPLATE ? decl->generic.entity : decl; }
+static inline Decl *decl_without_alias(Decl *decl) { return decl->kind == DECL_NAMESPACE_ALIAS ? decl->target : decl; }
 static inline bool decl_is_function(Decl *decl) { return decl_entity(decl)->kind == DECL_FUNCTION; }
+static inline bool field_is_padding(const Decl *field) { return field->field.is_bit_field && !field->name; }
 static inline bool function_has_this(const Decl *function) { return decl_is_member(function) && !function->is_static; }
 
 // ---- Functions and variables.
@@ -314,6 +316,7 @@ bool function_has_definition(Front *front, Decl *function); // written, instanti
 bool function_require_body(Front *front, Decl *function, SourceLocation location);
 // Makes sure that `type` has no placeholder left in its result.
 bool function_require_result(Front *front, Decl *function, SourceLocation location);
+bool function_can_be_defaulted(Front *front, Decl *function); // of a pattern: whether an instance of it might
 bool function_is_deleted(Front *front, Decl *function);
 bool function_is_noexcept(Front *front, Decl *function); // also brings `type` up to date
 uint32_t function_required_arguments(const Decl *function);

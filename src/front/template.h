@@ -79,6 +79,9 @@ TemplateArguments *template_own_arguments(Front *front, TemplateParameters *para
 
 // name<written>, where `name` is a TYPE_TEMPLATE or dependent.
 Type *template_apply(Front *front, Type *name, TemplateArguments *written, SourceLocation location);
+// The same for a template of a library, as lookup found it. NULL if that is no class or alias template, or is NULL.
+Type *template_apply_found(Front *front, Decl *found, const TemplateArgument *written, uint32_t count,
+                           SourceLocation location);
 // These take converted arguments, instantiate only the declaration, and remember their results.
 Type *class_specialization(Front *front, Decl *generic, TemplateArguments *arguments, SourceLocation location);
 Decl *function_specialization(Front *front, Decl *generic, TemplateArguments *arguments, SourceLocation location);

@@ -38,10 +38,10 @@ typedef enum {
     TYPE_FUNCTION,         // base (the result), parameters, function; expr if noexcept(expr) is dependent
     TYPE_CLASS,            // decl
     TYPE_ENUM,             // decl
-    TYPE_COMPLEX,          // base
-    TYPE_VECTOR,           // base, length: GNU's vector_size, which host headers declare
-    TYPE_TEMPLATE,         // decl: a class or alias template, as an argument or with arguments still to deduce
-    TYPE_AUTO,             // is_decltype_auto; expr if constrained, with this placeholder left out of its arguments
+
+    TYPE_VECTOR,   // base, length: GNU's vector_size, which host headers declare
+    TYPE_TEMPLATE, // decl: a class or alias template, as an argument or with arguments still to deduce
+    TYPE_AUTO,     // is_decltype_auto; expr if constrained, with this placeholder left out of its arguments
     // Always dependent:
     TYPE_PARAMETER,      // parameter: a type parameter, or a template template parameter
     TYPE_SPECIALIZATION, // base<arguments>, where base is a TYPE_TEMPLATE, TYPE_PARAMETER or TYPE_MEMBER
@@ -211,6 +211,9 @@ bool arguments_equivalent(Front *front, const TemplateArguments *a, const Templa
 
 static inline bool type_is_error(const Type *type) { return type->holds & HOLDS_ERROR; }
 static inline bool type_is_dependent(const Type *type) { return type->holds & HOLDS_DEPENDENT; }
+static inline bool type_has_placeholder(const Type *type) {
+    return (type->holds & HOLDS_AUTO) || type->kind == TYPE_TEMPLATE;
+}
 static inline bool type_is_const(const Type *type) { return type->qualifiers & QUALIFIER_CONST; }
 static inline bool type_is_integer(const Type *type) {
     return type->kind >= TYPE_BOOL && type->kind <= TYPE_UNSIGNED_INT128;
@@ -240,7 +243,8 @@ typedef struct {
 } FundamentalType;
 extern const FundamentalType fundamental_types[TYPE_FUNDAMENTAL_COUNT];
 
-bool type_is_signed(Type *type); // of an arithmetic type or an enumeration
+bool type_is_signed(Type *type);                // of an arithmetic type or an enumeration
+bool value_fits(WideInteger value, Type *type); // in an integer type or an enumeration
 
 // ---- Properties. Each instantiates the class that it asks about, if it can.
 

@@ -18,6 +18,17 @@ template <class... F> struct Overloaded : F... { using F::operator()...; };
 template <class... F> __device__ Overloaded(F...) -> Overloaded<F...>;
 template <int N> struct Index { __device__ constexpr operator int() const { return N; } };
 
+template <class... T> __device__ int sum_in_statements(T... values) {
+    int sum = 0;
+    ([&] { asm("add.s32 %0, %0, %1;" : "+r"(sum) : "r"(values)); }(), ...);
+    ([&] { while (int value = values) { sum += value; break; } }(), ...);
+    ([&] { for (T letter : "a") sum += 100; }(), ...);
+    return sum;
+}
+
+struct Tally { mutable int count; };
+constexpr int shadowed = 1;
+
 extern "C" __global__ void test() {
     int a = 1, array[2] = {3, 4};
     constexpr int size = 3;
@@ -43,5 +54,14 @@ extern "C" __global__ void test() {
     // A captured object is as good in a constant expression as a parameter, if its value is not read.
     EXPECT([](auto i) { return [&](auto j) { return Index<i * 10 + j>(); }(Index<2>()); }(Index<1>()) == 12);
     EXPECT([](auto i) { return [=] { constexpr int next = i + 1; return next; }(); }(Index<1>()) == 2);
+    EXPECT(sum_in_statements(1, 2) == 406);
+    { int x = 1; EXPECT([x] { return [x]() mutable { return ++x; }(); }() == 2); }
+    { constexpr Tally tally{1}; tally.count = 5; EXPECT([&] { return tally.count; }() == 5); }
+    {
+        struct Local { int field = shadowed; __device__ int get(int value = shadowed) { return value; } };
+        auto get = [](int value = shadowed) { return value; };
+        constexpr int shadowed = 2;
+        EXPECT(Local().field == 1 && Local().get() == 1 && get() == 1 && shadowed == 2);
+    }
     FINISH();
 }

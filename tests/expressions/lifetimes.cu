@@ -16,6 +16,9 @@ __device__ Traced make(char name) { return Traced(name); }
 __device__ Traced pass(Traced value) { return value; }
 __device__ char look(const Traced &value, const Traced &other = 'd') { return value.name; }
 
+struct Defaulted { char first = make('d').name; int second = (event('.'), 0); };
+struct Unnamed { struct { Traced inner{'i'}; }; __device__ ~Unnamed() {} };
+
 extern "C" __global__ void test() {
     { Traced a('a'), b = make('b'); } EXPECT(happened("abBA"));
     look(make('a')), event('.'); EXPECT(happened("ad.DA"));
@@ -32,5 +35,7 @@ again: { Traced a('a'); if (++turns < 2) goto again; } EXPECT(happened("aAaA"));
     { Traced *many = new Traced[turns + 1]{'a'}; delete[] many; } EXPECT(happened("azzZZA"));
     { alignas(Traced) char room[sizeof(Traced)]; (new (room) Traced('p'))->~Traced(); } EXPECT(happened("pP"));
     { int *zero = new int[turns](); EXPECT(zero[1] == 0); delete[] zero; delete (Traced *)nullptr; }
+    { Defaulted d{}; } EXPECT(happened("d.D"));
+    { Unnamed u; } EXPECT(happened("iI"));
     FINISH();
 }

@@ -102,8 +102,24 @@ static bool initialize_elements(Front *front, Expr *pointer, Expr *count, Expr *
     return true;
 }
 
-static bool is_placement_only(const NameReference *function, ExprList placement) {
-    return function->qualifier_namespace && placement.count == 1 && placement.items[0]->type->kind == TYPE_POINTER;
+static Expr *call_allocation(Front *front, const NameReference *function, Expr *size, ExprList more) {
+    ExprList arguments = {front_new_array(front, Expr *, more.count + 1), more.count + 1};
+    for (uint32_t i = 0; i < arguments.count; i++) arguments.items[i] = i ? more.items[i - 1] : size;
+    return expr_call(front, function->location, expr_name(front, function), arguments);
+}
+
+// Whether the call would go to the global operator new(size_t, void *), which only returns its place.
+static bool is_placement_only(Front *front, const NameReference *function, ExprList placement) {
+    if (!function->qualifier_namespace || placement.count != 1) return false;
+    Trap trap;
+    trap_begin(front, &trap);
+    front->unevaluated++;
+    const Expr *call = call_allocation(front, function, size_constant(front, function->location, 1), placement);
+    front->unevaluated--;
+    if (!trap_end(front, &trap) || call->kind != EXPR_CALL) return false;
+    const Decl *chosen = call->call.callee->decl;
+    return !chosen->primary && chosen->type->parameter_count == 2 &&
+           chosen->type->parameters[1] == type_pointer(front, front->types[TYPE_VOID]);
 }
 
 typedef struct {
@@ -119,7 +135,7 @@ static Expr *allocate(Front *front, const Allocation *new) {
     SourceLocation location = new->location;
     NameReference function =
         allocation_function(front, location, new->bound ? OPERATOR_NEW_ARRAY : OPERATOR_NEW, new->type, new->is_global);
-    bool is_in_place = is_placement_only(&function, new->placement);
+    bool is_in_place = is_placement_only(front, &function, new->placement);
     uint64_t cookie = new->bound && !is_in_place ? cookie_size(front, location, new->type, new->is_global) : 0;
     Expr *size = size_constant(front, location, layout_size(front, new->type)), *count = NULL;
     if (new->bound) {
@@ -128,10 +144,7 @@ static Expr *allocate(Front *front, const Allocation *new) {
         size = builtin_binary(front, location, OPERATOR_ADD, size, size_constant(front, location, cookie));
     }
     Expr *alignment = new->placement.count ? NULL : alignment_argument(front, &function, new->type);
-    ExprList more = alignment ? (ExprList){&alignment, 1} : new->placement;
-    ExprList arguments = {front_new_array(front, Expr *, more.count + 1), more.count + 1};
-    for (uint32_t i = 0; i < arguments.count; i++) arguments.items[i] = i ? more.items[i - 1] : size;
-    Expr *memory = expr_call(front, location, expr_name(front, &function), arguments);
+    Expr *memory = call_allocation(front, &function, size, alignment ? (ExprList){&alignment, 1} : new->placement);
     if (expr_is_error(memory)) return memory;
     Expr *place = is_in_place && memory->kind == EXPR_CALL ? memory->call.arguments.items[1] : NULL;
     if (place) memory = place->kind == EXPR_CAST && place->op == CAST_POINTER ? place->operand : place;
@@ -178,8 +191,11 @@ Expr *expr_new(Front *front, SourceLocation location, bool global, ExprList plac
     }
     if (type_has_placeholder(type)) type = deduce_placeholder(front, location, type, initializer, false);
     if (!bound && type->kind == TYPE_ARRAY) {
-        bound = size_constant(front, location,
-                              type->length == UNKNOWN_LENGTH && initializer ? initializer->list.count : type->length);
+        if (type->length == UNKNOWN_LENGTH && !initializer)
+            return expr_fail(front, location, "a new %T needs a length or an initializer", type);
+        if (type->length == UNKNOWN_LENGTH) type = initialize(front, type, initializer, INITIALIZE_DIRECT)->type;
+        if (type_is_error(type)) return expr_error(front);
+        bound = size_constant(front, location, type->length);
         type = type->base;
     }
     if (bound) bound = convert_contextually(front, bound, type_is_integral, "an integer");
@@ -207,6 +223,17 @@ static Expr *deallocate(Front *front, const NameReference *function, Expr *memor
     return expr_call(front, function->location, expr_name(front, function), (ExprList){arguments, count});
 }
 
+// Of a dynamic class, by the offset to the top in its table. The pointer keeps its type.
+static Expr *complete_object_of(Front *front, Expr *pointer) {
+    SourceLocation location = pointer->location;
+    Type *entry = front->types[TYPE_LONG];
+    Expr *table = node_dereference(front, as_pointer_to(front, type_pointer(front, entry), pointer));
+    Expr *offset =
+        node_dereference(front, move_by_bytes(front, table, OPERATOR_SUBTRACT, 2 * LAYOUT_POINTER_SIZE, entry));
+    Expr *bytes = as_pointer_to(front, front->types[TYPE_CHAR], pointer);
+    return as_pointer_to(front, pointer->type->base, builtin_binary(front, location, OPERATOR_ADD, bytes, offset));
+}
+
 static Expr *destroy_and_free(Front *front, SourceLocation location, Expr *pointer, bool global, bool array) {
     Type *type = pointer->type->base;
     Decl *destructor = NULL;
@@ -232,8 +259,9 @@ static Expr *destroy_and_free(Front *front, SourceLocation location, Expr *point
     } else if (destructor) {
         Expr *destruction = destroy_object(front, node_dereference(front, convert_to_prvalue(front, pointer)));
         if (destructor->function.is_virtual) {
-            destruction->flags |= EXPR_IS_VIRTUAL | EXPR_IS_DELETING;
-            return destruction;
+            destruction->flags |= EXPR_IS_VIRTUAL | (global ? 0 : EXPR_IS_DELETING);
+            if (!global) return destruction;
+            pointer = hold_value(front, complete_object_of(front, pointer));
         }
         append_evaluation(front, destruction);
     }

@@ -60,6 +60,7 @@ Expr *node_cast(Front *front, CastKind kind, Type *type, ValueCategory category,
 Expr *node_conditional(Front *front, SourceLocation location, Expr *condition, Expr *then, Expr *otherwise);
 Expr *node_float(Front *front, SourceLocation location, Type *type, double value);
 Expr *node_bool(Front *front, SourceLocation location, bool value);
+Expr *node_literal(Front *front, SourceLocation location, TypeKind kind, uint64_t value); // an integer as written
 Expr *node_wide_integer(Front *front, SourceLocation location, Type *type, WideInteger value);
 Expr *node_string(Front *front, SourceLocation location, const char *text);
 void note_use(Front *front, Decl *decl); // of a function or a variable, if host code is being watched
@@ -152,10 +153,7 @@ typedef enum { CLASS_NOT_PLAIN, CLASS_PLAIN_CONSTANT, CLASS_PLAIN } ClassPlainne
 ClassPlainness class_plainness(Front *front, Decl *record);
 // Checks that an object of the type can be destroyed. `*destructor` is null if that is trivial.
 bool find_destructor(Front *front, SourceLocation location, Type *type, Decl **destructor);
-Expr *destroy_object(Front *front, Expr *object); // null if that does nothing
-static inline bool type_has_placeholder(const Type *type) {
-    return (type->holds & HOLDS_AUTO) || type->kind == TYPE_TEMPLATE;
-}
+Expr *destroy_object(Front *front, Expr *object);      // null if that does nothing
 void variable_decompose(Front *front, Decl *variable); // gives a structured binding's names their meaning
 Expr *default_member_initializer(Front *front, SourceLocation location, Decl *field);
 enum { WRITTEN_DIRECT, WRITTEN_COPY };                                        // a variable's initializer_style
@@ -231,6 +229,8 @@ void note_constant_read(Front *front, const Expr *expr);
 Decl *generic_lambda_conversion(Front *front, Lambda *lambda, Type *pointer); // null if it has none to that type
 Type *lambda_this_type(const Lambda *lambda);
 Expr *substitute_lambda(Front *front, Substitution *outer, Lambda *pattern);
+// Leaves the packs that a part of the innermost lambda names to an expansion around it. False if there can be none.
+bool lambda_keep_packs(Front *front, TemplateArgument part);
 void pack_search_lambda(Front *front, PackSearch *search, const Lambda *lambda);
 void define_lambda_member(Front *front, Decl *function); // the conversion to a function pointer, or what it points to
 
@@ -239,7 +239,7 @@ void define_lambda_member(Front *front, Decl *function); // the conversion to a 
 Stmt *stmt_new(Front *front, StmtKind kind, SourceLocation location);
 Stmt *block_close(Front *front); // as stmt_end_block, but always a STMT_BLOCK
 Expr *block_close_with_result(Front *front, Expr *result);
-Expr *check_expanded(Front *front, Expr *expr);   // of a full-expression in a template, or null
+
 void append_evaluation(Front *front, Expr *expr); // not a full-expression
 void append_initialization(Front *front, Expr *target, Expr *value, unsigned flags);
 void append_unless_null(Front *front, Expr *pointer); // closes the open block, which runs only for such a pointer
@@ -249,7 +249,6 @@ bool is_in_template(Front *front);                    // whether the function be
 
 bool substitute_list(Front *front, Substitution *substitution, ExprList patterns, ExprList *result); // expands packs
 Stmt *substitute_block(Front *front, Substitution *substitution, const Stmt *pattern);               // not appended
-void pack_search_body(Front *front, PackSearch *search, Decl *function);         // for packs from outside a lambda
+
 Expr *substitute_optional(Front *front, Substitution *substitution, Expr *expr); // null for null
 Expr *substitute_requirements(Front *front, Substitution *outer, SourceLocation location, const Requirements *pattern);
-Expr *apply_constraint(Front *front, const NameReference *concept, Type *type); // concept<type, its arguments...>

@@ -10,18 +10,11 @@ static bool check_count(Front *front, const Decl *variable, Type *type, uint64_t
     return false;
 }
 
-static Type *apply_std_template(Front *front, SourceLocation location, const char *name,
-                                const TemplateArgument *arguments, uint32_t count) {
-    Decl *generic = lookup_in_std(front, name);
-    if (!generic || generic->kind != DECL_TEMPLATE || !decl_as_type(generic)) return front->types[TYPE_ERROR];
-    return template_apply(front, decl_as_type(generic), arguments_intern(front, arguments, count), location);
-}
-
 // std::tuple_size<type>::value, or null.
 static Expr *tuple_size(Front *front, SourceLocation location, Type *type) {
     TemplateArgument argument = argument_of_type(type);
-    Type *trait = apply_std_template(front, location, "tuple_size", &argument, 1);
-    if (!type_is_class(trait) || !type_is_complete(front, trait, location)) return NULL;
+    Type *trait = template_apply_found(front, lookup_in_std(front, "tuple_size"), &argument, 1, location);
+    if (!trait || !type_is_class(trait) || !type_is_complete(front, trait, location)) return NULL;
     NameReference name = {.name = front->names.value, .location = location, .qualifier = trait};
     name.lookup = lookup_in_class(front, trait->decl, name.name, LOOKUP_ORDINARY);
     return name.lookup.found.count ? expr_name(front, &name) : NULL;
@@ -41,8 +34,8 @@ static Expr *bind_tuple_element(Front *front, Decl *variable, Decl *binding, uin
     Expr *object = node_variable(front, location, variable);
     TemplateArgument arguments[] = {argument_of_integer(front->types[TYPE_UNSIGNED_LONG], index),
                                     argument_of_type(object->type)};
-    Type *trait = apply_std_template(front, location, "tuple_element", arguments, 2);
-    DeclList found = type_is_class(trait)
+    Type *trait = template_apply_found(front, lookup_in_std(front, "tuple_element"), arguments, 2, location);
+    DeclList found = trait && type_is_class(trait)
                          ? lookup_in_type(front, trait, front->names.type, LOOKUP_ORDINARY, location).found
                          : (DeclList){0};
     if (!found.count || !decl_as_type(found.items[0]))
@@ -78,8 +71,7 @@ static bool bind_fields(Front *front, Decl *variable, Expr *object) {
     DeclList fields = class_with_fields(object->type->decl)->record.fields, bindings = variable->variable.bindings,
              named = {0};
     for (uint32_t i = 0; i < fields.count; i++)
-        if (fields.items[i]->name || !fields.items[i]->field.is_bit_field)
-            decl_list_add(front, &named, fields.items[i]);
+        if (!field_is_padding(fields.items[i])) decl_list_add(front, &named, fields.items[i]);
     if (!check_count(front, variable, object->type, named.count)) return false;
     for (uint32_t i = 0; i < named.count; i++) {
         Decl *binding = bindings.items[i], *field = named.items[i];

@@ -52,17 +52,27 @@ static void destroy_on_exit(Front *front, Expr *object, const BaseClass *base) {
     stmt_append(front, stmt);
 }
 
+static bool is_anonymous_member(const Decl *field) { return !field->name && type_is_class(field->type); }
+
+static void destroy_fields(Front *front, Expr *object) {
+    const ClassDecl *record = &object->type->decl->record;
+    for (uint32_t i = 0; i < record->fields.count && !record->is_union; i++) {
+        Decl *field = record->fields.items[i];
+        Expr *member = node_member(front, object->location, object, field);
+        if (is_anonymous_member(field))
+            destroy_fields(front, member);
+        else if (!type_is_reference(field->type))
+            destroy_on_exit(front, member, NULL);
+    }
+}
+
 static void begin_destructor(Front *front, Decl *function) {
     const Decl *record = function->parent;
     Expr *object = this_object(front, function->location);
     set_virtual_tables(front, record, function->location);
     BaseList bases = constructed_bases(front, record);
     array_for_each (base, &bases) destroy_on_exit(front, base_of_this(front, object, *base), *base);
-    for (uint32_t i = 0; i < record->record.fields.count && !record->record.is_union; i++) {
-        Decl *field = record->record.fields.items[i];
-        if (field->name && !type_is_reference(field->type))
-            destroy_on_exit(front, node_member(front, function->location, object, field), NULL);
-    }
+    destroy_fields(front, object);
 }
 
 // ---- Constructors.
@@ -72,8 +82,6 @@ static const MemberInitializer *written_for(Front *front, const Decl *field, con
         if (field ? written->field == field : written->base == base) return written;
     return NULL;
 }
-
-static bool is_anonymous_member(const Decl *field) { return !field->name && type_is_class(field->type); }
 
 // Whether the field, or one inside it, has an initializer: written in the constructor, or else in the class.
 static bool has_initializer(Front *front, const Decl *field, bool is_written) {
@@ -112,7 +120,7 @@ static void initialize_fields(Front *front, Expr *object, Expr *source) {
     const Decl *variant = record->is_union ? initialized_variant(front, record->fields) : NULL;
     for (uint32_t i = 0; i < record->fields.count; i++) {
         Decl *field = record->fields.items[i];
-        if ((record->is_union && field != variant) || (!field->name && field->field.is_bit_field)) continue;
+        if ((record->is_union && field != variant) || field_is_padding(field)) continue;
         Expr *target = node_member(front, object->location, object, field);
         if (is_anonymous_member(field) && !source && !front->body->function->parent->record.lambda) {
             initialize_fields(front, target, NULL);

@@ -22,7 +22,7 @@ typedef struct Control {
     Stmt *stmt;
     Protected *protected;
     Array(Stmt *) cases;
-    Map values;
+
     bool has_default;
 } Control;
 

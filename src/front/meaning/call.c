@@ -44,7 +44,8 @@ bool function_use(Front *front, SourceLocation location, Decl *function) {
     if (UNLIKELY(function->is_invalid || function->error) && !decl_check_usable(front, function, location))
         return false;
     const FunctionDecl *self = &function->function;
-    if (self->is_defaulted && !self->is_deletion_known && self->operator_token && !self->special)
+    if (self->is_defaulted && !self->is_deletion_known && self->operator_token && !self->special &&
+        function_can_be_defaulted(front, function))
         settle_defaulted_comparison(front, function);
     if (function_is_deleted(front, function)) {
         front_error(front, location, "%F is deleted", function);

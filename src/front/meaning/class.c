@@ -101,7 +101,7 @@ void field_set_width(Front *front, Decl *field, Expr *width) {
 
 bool field_check_type(Front *front, Decl *field) {
     Type *type = field->type;
-    if (type->holds & HOLDS_AUTO || type->kind == TYPE_TEMPLATE || type->kind == TYPE_FUNCTION) {
+    if (type_has_placeholder(type) || type->kind == TYPE_FUNCTION) {
         front_error(front, field->location, "a field cannot have type %T", type);
         return false;
     }
@@ -300,7 +300,7 @@ static void settle_from_bases(Front *front, ClassDecl *self) {
 static void settle_from_field(ClassDecl *self, const Decl *field) {
     Type *type = type_innermost_element(field->type);
     const ClassDecl *part = type->kind == TYPE_CLASS ? &type->decl->record : NULL;
-    bool is_padding = field->field.is_bit_field && !field->name;
+    bool is_padding = field_is_padding(field);
     self->is_empty &=
         (is_padding && !field->field.width) || (field->field.has_no_unique_address && part && part->is_empty);
     if (is_padding) return;

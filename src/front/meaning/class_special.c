@@ -31,6 +31,29 @@ SpecialMember classify_special_member(Front *front, Decl *function) {
     return is_constructor && !required ? SPECIAL_DEFAULT_CONSTRUCTOR : SPECIAL_NONE;
 }
 
+static bool is_comparison(TokenKind token) {
+    return token == TOKEN_EQUAL_EQUAL || token == TOKEN_BANG_EQUAL || token == TOKEN_LESS || token == TOKEN_GREATER ||
+           token == TOKEN_LESS_EQUAL || token == TOKEN_GREATER_EQUAL || token == TOKEN_SPACESHIP;
+}
+
+static bool compares_one_class(const Decl *function) {
+    const Type *type = function->type;
+    if (type->parameter_count + function_has_this(function) != 2) return false;
+    const Type *right = type_without_reference(type->parameters[type->parameter_count - 1])->unqualified;
+    const Type *left =
+        function_has_this(function) ? function->parent->type : type_without_reference(type->parameters[0])->unqualified;
+    return function->is_templated || (left == right && left->kind == TYPE_CLASS);
+}
+
+bool function_can_be_defaulted(Front *front, Decl *function) {
+    if (is_comparison(function->function.operator_token)) return front->standard >= 20 && compares_one_class(function);
+    if (!function_has_this(function) || function_required_arguments(function) < function->type->parameter_count)
+        return false;
+    if (!function->is_templated) return classify_special_member(front, function);
+    return function->name == front->names.constructor || function->name == front->names.destructor ||
+           function->name == front->names.assign;
+}
+
 static unsigned implicit_members(const ClassDecl *self) {
     unsigned members = ALL_SPECIAL & ~self->user_declared;
     if (self->has_user_constructor) members &= ~DEFAULT_CONSTRUCTOR;

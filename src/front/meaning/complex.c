@@ -5,9 +5,12 @@ static const char template_name[] = "__gnu_complex";
 
 Type *type_complex(Front *front, SourceLocation location, Type *element) {
     Name name = name_from_string(front->context, template_name);
-    Decl *generic = lookup_in_namespace(front, front->global, name, LOOKUP_ORDINARY).found.items[0];
+    DeclList found = lookup_in_namespace(front, front->global, name, LOOKUP_ORDINARY).found;
     TemplateArgument argument = argument_of_type(element);
-    return template_apply(front, decl_as_type(generic), arguments_intern(front, &argument, 1), location);
+    Type *type = template_apply_found(front, found.count ? found.items[0] : NULL, &argument, 1, location);
+    if (type) return type;
+    front_error(front, location, "'_Complex' needs the reserved name %N, which the program has taken", name);
+    return front->types[TYPE_ERROR];
 }
 
 Type *type_complex_element(Front *front, const Type *type) {

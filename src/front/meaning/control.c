@@ -2,6 +2,8 @@
 #include "front/constant/constant.h"
 #include "front/meaning/body.h"
 
+#include <stdlib.h>
+
 static Expr *test_of(Front *front, Expr *condition) {
     return !condition || is_in_template(front) ? check_expanded(front, condition)
                                                : expr_finish(front, expr_to_bool(front, condition));
@@ -48,7 +50,7 @@ static Control *control_end(Front *front) {
 // As with nvcc, a count that is not positive makes the pragma be ignored.
 static Expr *unroll_count(Front *front, Stmt *loop, bool has_unroll, Expr *count) {
     if (has_unroll) loop->flags |= STMT_HAS_UNROLL;
-    if (!count || is_in_template(front)) return count;
+    if (!count || is_in_template(front)) return check_expanded(front, count);
     WideInteger value = 0;
     count = expr_to_constant(front, count, NULL);
     if (constant_integer(front, count, NULL, &value) && value > 0 && value <= INT32_MAX)
@@ -76,7 +78,8 @@ void stmt_end_loop(Front *front, Stmt *loop, Decl *variable, Expr *condition, Ex
         condition = stmt_condition_variable(front, variable);
     }
     loop->loop.condition = test_of(front, condition);
-    loop->loop.step = !step || is_in_template(front) ? step : expr_finish(front, convert_to_void(front, step));
+    loop->loop.step =
+        !step || is_in_template(front) ? check_expanded(front, step) : expr_finish(front, convert_to_void(front, step));
     loop->loop.body = body;
     stmt_append(front, loop);
 }
@@ -131,7 +134,7 @@ Stmt *stmt_begin_range_for(Front *front, SourceLocation location, Decl *variable
     }
     Stmt *loop = control_begin(front, STMT_RANGE_FOR, location);
     loop->range.decl = variable;
-    loop->range.range = range;
+    loop->range.range = check_expanded(front, range);
     loop->range.unroll = unroll_count(front, loop, has_unroll, unroll);
     return loop;
 }
@@ -166,12 +169,47 @@ Stmt *stmt_begin_switch(Front *front, SourceLocation location, Expr *value) {
         if (type_is_integral(value->type)) value = convert_arithmetic(front, value, expr_promoted_type(front, value));
         value = expr_finish(front, value);
     }
-    stmt->selection.value = value;
+    stmt->selection.value = check_expanded(front, value);
     return stmt;
+}
+
+typedef struct {
+    WideInteger first, last;
+    const Stmt *label;
+} CaseRange;
+
+static int compare_ranges(const void *left, const void *right) {
+    const CaseRange *a = left, *b = right;
+    if (a->first != b->first) return a->first < b->first ? -1 : 1;
+    return a->label->label_case.index < b->label->label_case.index ? -1 : 1;
+}
+
+static void check_cases_differ(Front *front, const Control *control) {
+    ArenaMark mark = scratch_mark(front);
+    CaseRange *ranges = scratch_array(front, CaseRange, control->cases.count);
+    uint32_t count = 0;
+    array_for_each (label, &control->cases) {
+        Expr *first = (*label)->label_case.value, *last = (*label)->label_case.last;
+        CaseRange *range = &ranges[count];
+        range->label = *label;
+        count += first && constant_integer(front, first, NULL, &range->first) &&
+                 constant_integer(front, last ? last : first, NULL, &range->last) && range->first <= range->last;
+    }
+    qsort(ranges, count, sizeof *ranges, compare_ranges);
+    for (const CaseRange *range = ranges + 1, *furthest = ranges; range < ranges + count; range++) {
+        if (range->first <= furthest->last) {
+            front_error(front, range->label->location, "the switch already has a case for %lld",
+                        (long long)range->first);
+            front_note(front, furthest->label->location, "it is here");
+        }
+        if (range->last > furthest->last) furthest = range;
+    }
+    scratch_release(front, mark);
 }
 
 void stmt_end_switch(Front *front, Stmt *selection, Stmt *body) {
     const Control *control = control_end(front);
+    if (!is_in_template(front)) check_cases_differ(front, control);
     selection->selection.body = body;
     selection->selection.cases = control->cases.items;
     selection->selection.case_count = control->cases.count;
@@ -186,7 +224,7 @@ static Control *innermost_control(Front *front, bool is_switch) {
 
 static Expr *case_value(Front *front, const Control *control, Expr *value) {
     Type *type = control->stmt->selection.value->type;
-    if (!value || is_in_template(front)) return value;
+    if (!value || is_in_template(front)) return check_expanded(front, value);
     if (type_is_error(type)) return expr_error(front);
     if (type_is_integer(type)) value = convert_contextually(front, value, type_is_integral, "an integer");
     return constant_operand(front, initialize(front, type, value, 0), "the value of 'case'");
@@ -213,14 +251,6 @@ void stmt_case(Front *front, SourceLocation location, Expr *value, Expr *last) {
         if (control->has_default) front_error(front, location, "the switch already has a 'default'");
         control->has_default = true;
         stmt->flags = STMT_IS_DEFAULT;
-    } else if (value->kind == EXPR_INTEGER && !is_in_template(front)) {
-        uint64_t *seen =
-            map_slot(&front->context->arena, &control->values, value->integer ^ UINT64_C(0x9E3779B97F4A7C15));
-        if (*seen) {
-            front_error(front, location, "the switch already has a case for %lld", (long long)value->integer);
-            front_note(front, (SourceLocation)*seen, "it is here");
-        }
-        *seen = location;
     }
     array_push(&front->context->arena, &control->cases, stmt);
     stmt_append(front, stmt);

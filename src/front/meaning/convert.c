@@ -293,11 +293,6 @@ static unsigned value_bits(Type *type) {
     return type->kind == TYPE_BOOL ? 1 : traits->size * 8U - traits->is_signed;
 }
 
-static bool integer_fits(WideInteger value, Type *type) {
-    if (value < 0 && !type_is_signed(type)) return false;
-    return value_bits(type) >= 127 || (value < 0 ? ~value : value) >> value_bits(type) == 0;
-}
-
 static bool narrows(Front *front, Expr *value, Type *type) {
     Type *source = value->type;
     if (!type_is_arithmetic(type) || !type_is_numeric(source))
@@ -315,7 +310,7 @@ static bool narrows(Front *front, Expr *value, Type *type) {
     }
     WideInteger integer;
     if (!constant_integer(front, value, NULL, &integer)) return true;
-    if (type_is_integer(type)) return !integer_fits(integer, type);
+    if (type_is_integer(type)) return !value_fits(integer, type);
     return type->kind == TYPE_FLOAT ? (WideInteger)(float)integer != integer : (WideInteger)(double)integer != integer;
 }
 

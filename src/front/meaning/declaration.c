@@ -314,15 +314,13 @@ Expr *variable_initializer(Front *front, Decl *variable, SourceLocation location
     return require_initializer(front, variable, location);
 }
 
-static bool has_placeholder(const Type *type) { return type->holds & HOLDS_AUTO || type->kind == TYPE_TEMPLATE; }
-
 bool variable_require_type(Front *front, Decl *variable, SourceLocation location) {
     Type *type = variable->type;
     if (variable->is_templated ||
-        (!has_placeholder(type) && (type->kind != TYPE_ARRAY || type->length != UNKNOWN_LENGTH)))
+        (!type_has_placeholder(type) && (type->kind != TYPE_ARRAY || type->length != UNKNOWN_LENGTH)))
         return true;
     variable_initializer(front, variable, location);
-    if (!has_placeholder(variable->type)) return true;
+    if (!type_has_placeholder(variable->type)) return true;
     if (variable->state == STATE_FAILED)
         front_fail(front);
     else

@@ -36,12 +36,13 @@ bool value_of_condition(Front *front, Expr *expr, bool *value);
 bool value_of_size(Front *front, Expr *expr, const char *what, uint64_t *value);
 bool value_of_argument(Front *front, Expr *expr, Type *type, TemplateArgument *argument);
 TemplateArgument argument_of_value(Front *front, Expr *expr); // an ARGUMENT_INTEGER if it is plainly one
-bool value_fits(WideInteger value, Type *type);
+
 void check_static_assertion(Front *front, SourceLocation location, Expr *condition, Name message);
 void attribute_set_value(Front *front, Attributes *attributes, AttributeValueKind kind, Expr *expr);
 
 // ---- Types with the checks that a declarator or a substitution needs (type_check.c).
 
+Type *checked_concrete(Front *front, SourceLocation location, Type *type); // where nothing would fill a placeholder
 Type *checked_pointer(Front *front, SourceLocation location, Type *base);
 Type *checked_reference(Front *front, SourceLocation location, Type *base, bool is_rvalue);
 Type *checked_member_pointer(Front *front, SourceLocation location, Type *base, Type *owner);
@@ -140,6 +141,7 @@ void class_add_anonymous_members(Front *front, Decl *object);
 void field_set_width(Front *front, Decl *field, Expr *width);
 bool field_check_type(Front *front, Decl *field);
 SpecialMember classify_special_member(Front *front, Decl *function);
+
 void class_settle_special_members(Front *front, Decl *record);
 void class_declare_implicit(Front *front, Decl *record, Name name);
 void class_declare_equality(Front *front, Decl *record); // for each defaulted operator<=>, if it has no operator==

@@ -41,6 +41,10 @@ Decl *constant_copy(Front *front, Decl *variable) {
         (type->qualifiers != QUALIFIER_CONST || !(type_is_integer_or_enum(type) || type->kind == TYPE_AUTO)))
         return NULL;
     if (variable->state == STATE_IN_PROGRESS || !variable->variable.has_initializer || variable->primary) return NULL;
+    Type *element = type_innermost_element(type);
+    if (type_is_class(element) && type_is_complete(front, element, variable->location) &&
+        element->decl->record.has_mutable_fields)
+        return NULL;
     Context *context = front->context;
     Map *copies = &expression_state(front)->constant_copies;
     Decl *copy = map_get_pointer(copies, (uintptr_t)variable);

@@ -51,7 +51,7 @@ static void define_assignment(Front *front, Decl *function) {
                     base_of_this(front, source, &record->bases[i]));
     for (uint32_t i = 0; i < record->fields.count; i++) {
         Decl *field = record->fields.items[i];
-        if (field->name || !field->field.is_bit_field)
+        if (!field_is_padding(field))
             assign_part(front, node_member(front, location, object, field),
                         node_member(front, location, source, field));
     }
@@ -74,6 +74,10 @@ static void define_constructor(Front *front, Decl *function) {
 }
 
 void define_implicit_function(Front *front, Decl *function) {
+    if (!function->is_implicit && !function_can_be_defaulted(front, function)) {
+        front_error(front, function->location, "%F cannot be defaulted", function);
+        return;
+    }
     body_begin(front, function);
     if (function->function.kind == FUNCTION_CONSTRUCTOR)
         define_constructor(front, function);

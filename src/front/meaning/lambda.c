@@ -23,10 +23,12 @@ struct Lambda {
     Decl *enclosing;      // the function around it, or null
     Type *this_type;      // of the *this that its body sees
     Array(Capture) captures;
-    Map capture_indices; // variable -> 1 + index
-    Map forwarded;       // a conversion to a function pointer, or its target -> the operator() called
-    Map conversions;     // a specialization of a generic operator() -> its conversion
-    Map parents;         // of a pattern: the set of those in which it has an instance
+    Map capture_indices;                // variable -> 1 + index
+    Map forwarded;                      // a conversion to a function pointer, or its target -> the operator() called
+    Map conversions;                    // a specialization of a generic operator() -> its conversion
+    Map parents;                        // of a pattern: the set of those in which it has an instance
+    Array(TemplateArgument) unexpanded; // of a pattern: the types and expressions in its body that name outer packs
+    uint16_t template_depth;            // that of its own template parameters
     bool is_pattern, is_complete;
 };
 
@@ -58,7 +60,11 @@ static Type *field_type(Front *front, const Capture *capture) {
     if (!capture->variable)
         return capture->kind == CAPTURE_COPY ? capture->initializer->type->base : capture->initializer->type;
     if (capture->variable->parent->kind == DECL_CLASS) return capture->variable->type; // an init-capture
-    Type *type = capture->initializer->type;
+    const Expr *source = capture->initializer;
+    Type *type = source->type;
+    // A copy of what an enclosing lambda captured is not const merely because that lambda is.
+    if (capture->kind == CAPTURE_COPY && source->kind == EXPR_MEMBER && source->member.decl->parent->record.lambda)
+        type = type_without_reference(source->member.decl->type);
     return capture->kind == CAPTURE_REFERENCE || type->kind == TYPE_FUNCTION ? type_lvalue_reference(front, type)
                                                                              : type;
 }
@@ -98,6 +104,8 @@ static Capture *capture_implicitly(Front *front, SourceLocation location, Lambda
 }
 
 static Expr *plain_local(Front *front, SourceLocation location, Decl *local) {
+    if (local->kind == DECL_BINDING ? !local->binding.expr : type_has_placeholder(local->type))
+        return expr_fail(front, location, "%N is used in its own initializer", local->name);
     return local->kind == DECL_BINDING ? local->binding.expr : node_variable(front, location, local);
 }
 
@@ -194,7 +202,11 @@ void note_use_in_template(Front *front, Decl *local) {
 
 Lambda *lambda_begin(Front *front, SourceLocation location, Decl *closure, CaptureKind implicit) {
     Lambda *lambda = front_new(front, Lambda);
-    *lambda = (Lambda){location, implicit, closure, .is_pattern = closure->is_templated,
+    *lambda = (Lambda){location,
+                       implicit,
+                       closure,
+                       .template_depth = front->template_depth,
+                       .is_pattern = closure->is_templated,
                        .this_type = current_this_type(front)};
     lambda->enclosing = closure->parent->kind == DECL_FUNCTION ? closure->parent : NULL;
     closure->record.lambda = lambda;
@@ -335,6 +347,28 @@ Expr *lambda_end(Front *front, Lambda *lambda) {
 
 // ---- In templates.
 
+typedef struct {
+    PackSearch search;
+    uint16_t depth;
+} InnermostPack;
+
+static void note_pack_depth(PackSearch *search, ParameterPosition position) {
+    InnermostPack *innermost = (InnermostPack *)search;
+    innermost->depth = MAX(innermost->depth, position.depth);
+}
+
+bool lambda_keep_packs(Front *front, TemplateArgument part) {
+    const Decl *context = front->context_decl;
+    while (context && !lambda_of(context)) context = context->parent;
+    Lambda *lambda = lambda_of(context);
+    InnermostPack innermost = {{.visit = note_pack_depth}};
+    pack_search_argument(front, &innermost.search, &part);
+    if (!lambda || !lambda->is_pattern || lambda->is_complete || innermost.depth >= lambda->template_depth)
+        return false;
+    array_push(&front->context->arena, &lambda->unexpanded, part);
+    return true;
+}
+
 void pack_search_lambda(Front *front, PackSearch *search, const Lambda *lambda) {
     array_for_each (capture, &lambda->captures) {
         if (capture->expands) continue;
@@ -343,7 +377,8 @@ void pack_search_lambda(Front *front, PackSearch *search, const Lambda *lambda) 
         else if (capture->is_explicit && capture->variable && capture->variable->is_pack)
             pack_search_decl(front, search, capture->variable);
     }
-    if (lambda->call) pack_search_body(front, search, lambda->call);
+    if (lambda->call) pack_search_type(front, search, decl_entity(lambda->call)->type);
+    array_for_each (part, &lambda->unexpanded) pack_search_argument(front, search, part);
 }
 
 static void substitute_init_capture(Front *front, Substitution *substitution, Lambda *lambda, const Capture *pattern) {

@@ -29,8 +29,7 @@ static void fill_parameters(Front *front, Expr *buffer, ExprList values) {
 
 // Appends the statements to the open block. Returns null, or an error.
 static Expr *launch_from_device(Front *front, SourceLocation location, const Expr *call, ExprList configuration) {
-    Expr *zero = expr_integer(front, location, front->types[TYPE_INT], 0);
-    zero->flags |= EXPR_IS_LITERAL;
+    Expr *zero = node_literal(front, location, TYPE_INT, 0);
     Expr *request[] = {
         expr_cast(front, location, STYLE_C, type_pointer(front, front->types[TYPE_VOID]), call->call.callee),
         configuration.items[0], configuration.items[1], configuration.count > 2 ? configuration.items[2] : zero};

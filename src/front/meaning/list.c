@@ -163,22 +163,29 @@ static bool is_designated(const Elements *elements, const Decl *field) {
            (item->designated.name == field->name || holds_designated(elements->front, field, item->designated.name));
 }
 
+static Expr *written_field(Elements *elements, Decl *field, bool takes_designators) {
+    if (takes_designators && is_designated(elements, field))
+        return field->name ? take_designated(elements, field->type) : fill_aggregate(elements, field->type, true);
+    return has_positional(elements) ? take_element(elements, field->type, 0) : NULL;
+}
+
 static AggregatePart fill_field(Elements *elements, Decl *field, bool takes_designators) {
     Front *front = elements->front;
-    if (takes_designators && is_designated(elements, field)) {
-        if (!field->name) return (AggregatePart){field, fill_aggregate(elements, field->type, true)};
-        return (AggregatePart){field, take_designated(elements, field->type)};
+    bool is_flexible = field->type->kind == TYPE_ARRAY && field->type->length == UNKNOWN_LENGTH;
+    Expr *value = written_field(elements, field, takes_designators);
+    if (value && is_flexible && value->type->kind == TYPE_ARRAY && value->type->length && value->kind != EXPR_ZERO)
+        value = expr_fail(front, value->location, "initializing the flexible array %D is not supported", field);
+    if (value) return (AggregatePart){field, value};
+    if (field->field.has_initializer) {
+        // Its temporaries last to the end of the aggregate's full-expression.
+        value = default_member_initializer(front, elements->location, field);
+        return (AggregatePart){field, value->kind == EXPR_FULL ? value->operand : value, true};
     }
-    if (has_positional(elements)) return (AggregatePart){field, take_element(elements, field->type, 0)};
-    if (field->field.has_initializer)
-        return (AggregatePart){field, default_member_initializer(front, elements->location, field), true};
-    if (field->type->kind == TYPE_ARRAY && field->type->length == UNKNOWN_LENGTH)
+    if (is_flexible)
         return (AggregatePart){field,
                                node_new(front, EXPR_UNINITIALIZED, elements->location, field->type, VALUE_PRVALUE)};
     return (AggregatePart){field, missing_element(elements, field->type, 0)};
 }
-
-static bool is_padding(const Decl *field) { return field->field.is_bit_field && !field->name; }
 
 // The designated field, or with no initializer the one that has a default, or else the first.
 static Decl *union_field(const Elements *elements, DeclList fields) {
@@ -188,7 +195,7 @@ static Decl *union_field(const Elements *elements, DeclList fields) {
         if (is_designated(elements, field) ||
             (!has_positional(elements) && field->field.has_initializer && !peek(elements)))
             return field;
-        if (!first && !is_padding(field)) first = field;
+        if (!first && !field_is_padding(field)) first = field;
     }
     return first;
 }
@@ -210,7 +217,7 @@ static Expr *fill_class(Elements *elements, Type *type, bool takes_designators) 
                                                   : missing_element(elements, base, INITIALIZE_BASE);
         } else {
             Decl *field = record->fields.items[i - record->base_count];
-            if (is_padding(field) || (record->is_union && field != chosen)) continue;
+            if (field_is_padding(field) || (record->is_union && field != chosen)) continue;
             part = fill_field(elements, field, takes_designators);
         }
         if (expr_is_error(part.value)) return part.value;
@@ -254,13 +261,11 @@ Type *initializer_list_element(Front *front, Type *type) {
 }
 
 Type *initializer_list_of(Front *front, SourceLocation location, Type *element) {
-    Decl *generic = lookup_in_std(front, "initializer_list");
-    if (!generic || generic->kind != DECL_TEMPLATE || !decl_as_type(generic)) {
-        front_error(front, location, "this list needs std::initializer_list: include <initializer_list>");
-        return front->types[TYPE_ERROR];
-    }
     TemplateArgument argument = argument_of_type(element);
-    return template_apply(front, decl_as_type(generic), arguments_intern(front, &argument, 1), location);
+    Type *type = template_apply_found(front, lookup_in_std(front, "initializer_list"), &argument, 1, location);
+    if (type) return type;
+    front_error(front, location, "this list needs std::initializer_list: include <initializer_list>");
+    return front->types[TYPE_ERROR];
 }
 
 // Its two fields are a pointer to a temporary array, and the length.

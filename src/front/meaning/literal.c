@@ -86,12 +86,6 @@ static TypeKind integer_kind(const NumberLiteral *number) {
     return kind + (number->is_unsigned || number->integer > INT64_MAX);
 }
 
-static Expr *written_integer(Front *front, SourceLocation location, TypeKind kind, uint64_t value) {
-    Expr *expr = expr_integer(front, location, front->types[kind], value);
-    expr->flags |= EXPR_IS_LITERAL;
-    return expr;
-}
-
 static Expr *unreadable_literal(Front *front) {
     front_fail(front);
     return expr_error(front);
@@ -101,7 +95,7 @@ static Expr *number_literal(Front *front, const Token *token) {
     NumberLiteral number;
     if (!literal_read_number(front->context, token, &number)) return unreadable_literal(front);
     if (number.user_suffix) return user_defined_number(front, token, &number);
-    if (!number.is_floating) return written_integer(front, token->location, integer_kind(&number), number.integer);
+    if (!number.is_floating) return node_literal(front, token->location, integer_kind(&number), number.integer);
     TypeKind kind = floating_kind(number.suffix);
     if (kind >= TYPE_FLOAT) return node_float(front, token->location, front->types[kind], number.floating);
     Expr *exact = node_float(front, token->location, front->types[TYPE_DOUBLE], number.floating);
@@ -156,7 +150,7 @@ Expr *expr_literal(Front *front, const Token *tokens, uint32_t count) {
     case TOKEN_CHARACTER: return character_literal(front, tokens);
     case TOKEN_STRING: return string_literal(front, tokens, count);
     case TOKEN_NULLPTR: return node_new(front, EXPR_ZERO, tokens->location, front->types[TYPE_NULLPTR], VALUE_PRVALUE);
-    case TOKEN_NULL: return written_integer(front, tokens->location, TYPE_LONG, 0);
+    case TOKEN_NULL: return node_literal(front, tokens->location, TYPE_LONG, 0);
     default: return node_bool(front, tokens->location, tokens->kind == TOKEN_TRUE);
     }
 }

@@ -123,6 +123,12 @@ Expr *expr_integer(Front *front, SourceLocation location, Type *type, uint64_t v
     return expr;
 }
 
+Expr *node_literal(Front *front, SourceLocation location, TypeKind kind, uint64_t value) {
+    Expr *expr = expr_integer(front, location, front->types[kind], value);
+    expr->flags |= EXPR_IS_LITERAL;
+    return expr;
+}
+
 Expr *node_wide_integer(Front *front, SourceLocation location, Type *type, WideInteger value) {
     Type *underlying = type_underlying(type);
     bool is_wide = underlying && (underlying->kind == TYPE_INT128 || underlying->kind == TYPE_UNSIGNED_INT128);

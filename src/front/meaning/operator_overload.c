@@ -307,8 +307,7 @@ static Expr *call_operator(OperatorSearch *search, const Candidate *best) {
     if (search->op == OPERATOR_ASSIGN || operator_is_compound(search->op)) return evaluate_right_first(front, call);
     if (!best->is_rewritten || search->op == OPERATOR_EQUAL || expr_is_error(call)) return call;
     if (search->op == OPERATOR_NOT_EQUAL) return builtin_unary(front, location, OPERATOR_NOT, call);
-    Expr *zero = expr_integer(front, location, front->types[TYPE_INT], 0);
-    zero->flags |= EXPR_IS_LITERAL;
+    Expr *zero = node_literal(front, location, TYPE_INT, 0);
     return resolve_binary(front, location, search->op, best->is_reversed ? zero : call, best->is_reversed ? call : zero,
                           &(DeclList){0});
 }

@@ -273,7 +273,7 @@ static Decl *declare_member_specialization(Front *front, Decl *function, const D
     bool has_template = false;
     function->arguments = form->name->arguments;
     for (uint32_t i = 0; i < candidates.count; i++) {
-        if (candidates.items[i]->kind != DECL_TEMPLATE) continue;
+        if (candidates.items[i]->kind != DECL_TEMPLATE || !decl_is_function(candidates.items[i])) continue;
         decl_list_add(front, &candidates.items[i]->generic.partials, function);
         has_template = true;
     }
@@ -583,7 +583,9 @@ static bool can_import(Front *front, Decl *context, const NameReference *name) {
 void declare_using(Front *front, const NameReference *name, bool is_typename, bool expands, Access access) {
     Decl *context = front->context_decl;
     if (name->name == front->names.constructor || names_constructor(front, name)) {
-        if (context->is_templated)
+        if (context->kind != DECL_CLASS || !name->qualifier)
+            front_error(front, name->location, "only a derived class can inherit constructors");
+        else if (context->is_templated)
             declare_dependent_using(front, name, front->names.constructor, expands, access);
         else
             class_inherit_constructors(front, context, name->qualifier, name->location);

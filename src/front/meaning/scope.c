@@ -262,10 +262,8 @@ Decl *namespace_open(Front *front, Name name, SourceLocation location, bool is_i
 
 // ---- Lookup.
 
-static Decl *without_alias(Decl *decl) { return decl->kind == DECL_NAMESPACE_ALIAS ? decl->target : decl; }
-
 static bool is_same_entity(Decl *a, Decl *b) {
-    if (without_alias(a) == without_alias(b)) return true;
+    if (decl_without_alias(a) == decl_without_alias(b)) return true;
     if (decl_as_type(a)) return decl_as_type(a) == decl_as_type(b);
     return a->is_extern_c && b->is_extern_c && a->type == b->type;
 }
@@ -362,7 +360,7 @@ static void search_namespace(Front *front, Scope *scope, Name name, LookupKind k
 
 Lookup lookup_in_namespace(Front *front, Decl *space, Name name, LookupKind kind) {
     Lookup result = {0};
-    search_namespace(front, without_alias(space)->members, name, kind, ++front->tables->visit_count, &result);
+    search_namespace(front, decl_without_alias(space)->members, name, kind, ++front->tables->visit_count, &result);
     return result;
 }
 

@@ -120,7 +120,7 @@ void note_definition(Front *front, Decl *decl) {
         // The libraries' constant objects and tables are left out unless they are used.
         bool is_optional =
             decl->is_constexpr || (decl->is_in_system_header && (decl->is_inline || decl_has_internal_linkage(decl)));
-        is_root = decl->variable.memory && decl->variable.memory != MEMORY_SHARED && !is_optional &&
+        is_root = decl->variable.memory && decl->variable.memory != MEMORY_SHARED && (decl->is_used || !is_optional) &&
                   variable_has_definition(front, decl);
     } else {
         is_root = decl->function.space == SPACE_GLOBAL ||

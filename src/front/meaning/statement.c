@@ -79,11 +79,6 @@ void append_initialization(Front *front, Expr *target, Expr *value, unsigned fla
     stmt_append(front, stmt);
 }
 
-Expr *check_expanded(Front *front, Expr *expr) {
-    if (!expr || !(expr->flags & EXPR_HAS_PACK) || current_lambda(front)) return expr;
-    return expr_fail(front, expr->location, "the expression names a parameter pack that is not expanded");
-}
-
 void stmt_expression(Front *front, Expr *expr) {
     expr = check_expanded(front, expr);
     if (expr->kind == EXPR_NAME && expr->name->lookup.found.count && !expr_is_dependent(expr))

@@ -76,13 +76,17 @@ static void compare_part(Comparison *comparison, Expr *a, Expr *b) {
 static void compare_parts(Comparison *comparison, Expr *a, Expr *b) {
     Front *front = comparison->front;
     const ClassDecl *record = &a->type->decl->record;
+    if (record->is_union && record->fields.count)
+        front_error(front, comparison->location, "a defaulted comparison cannot compare the union %T", a->type);
     for (uint32_t i = 0; i < record->base_count; i++)
         compare_part(comparison, convert_to_base(front, a, record->bases[i].type->decl),
                      convert_to_base(front, b, record->bases[i].type->decl));
-    for (uint32_t i = 0; i < record->fields.count; i++)
-        if (record->fields.items[i]->name)
-            compare_part(comparison, node_member(front, a->location, a, record->fields.items[i]),
-                         node_member(front, b->location, b, record->fields.items[i]));
+    for (uint32_t i = 0; i < record->fields.count; i++) {
+        Decl *field = record->fields.items[i];
+        if (!field_is_padding(field))
+            (field->name ? compare_part : compare_parts)(comparison, node_member(front, a->location, a, field),
+                                                         node_member(front, b->location, b, field));
+    }
 }
 
 static Type *common_category(const Comparison *comparison) {
@@ -96,8 +100,7 @@ static Type *common_category(const Comparison *comparison) {
 }
 
 static Expr *compare_with_zero(Front *front, Operator op, Expr *order) {
-    Expr *zero = expr_integer(front, order->location, front->types[TYPE_INT], 0);
-    zero->flags |= EXPR_IS_LITERAL;
+    Expr *zero = node_literal(front, order->location, TYPE_INT, 0);
     return expr_binary(front, order->location, op, order, zero);
 }
 

@@ -266,6 +266,13 @@ bool type_is_signed(Type *type) {
     return type->kind < TYPE_FUNDAMENTAL_COUNT && fundamental_types[type->kind].is_signed;
 }
 
+bool value_fits(WideInteger value, Type *type) {
+    type = type_underlying(type);
+    unsigned bits = type->kind == TYPE_BOOL ? 1 : fundamental_types[type->kind].size * 8U;
+    if (!type_is_signed(type)) return value >= 0 && (bits == 128 || value >> bits == 0);
+    return value >> (bits - 1) == 0 || value >> (bits - 1) == -1;
+}
+
 unsigned argument_holds(const TemplateArgument *argument) {
     unsigned holds = argument->type ? argument->type->holds : 0;
     if (argument->kind == ARGUMENT_EXPRESSION)

@@ -11,19 +11,35 @@ static bool is_qualified_function(const Type *type) {
     return type->kind == TYPE_FUNCTION && (type->function.qualifiers || type->function.ref_qualifier);
 }
 
+// These placeholders stand for the whole of a variable's type, so nothing can be made from them.
+static Type *checked_part(Front *front, SourceLocation location, Type *type) {
+    if (type->kind == TYPE_TEMPLATE) return reject(front, location, "the template %T needs arguments here", type);
+    return type->kind == TYPE_AUTO && type->is_decltype_auto
+               ? reject(front, location, "%T must be the whole type", type)
+               : type;
+}
+
+Type *checked_concrete(Front *front, SourceLocation location, Type *type) {
+    if (type->holds & HOLDS_AUTO) return reject(front, location, "nothing here can deduce the type %T", type);
+    return checked_part(front, location, type);
+}
+
 Type *checked_pointer(Front *front, SourceLocation location, Type *base) {
+    base = checked_part(front, location, base);
     if (type_is_reference(base) || is_qualified_function(base))
         return reject(front, location, "cannot form a pointer to %T", base);
     return type_pointer(front, base);
 }
 
 Type *checked_reference(Front *front, SourceLocation location, Type *base, bool is_rvalue) {
+    base = checked_part(front, location, base);
     if (base->kind == TYPE_VOID || is_qualified_function(base))
         return reject(front, location, "cannot form a reference to %T", base);
     return is_rvalue ? type_rvalue_reference(front, base) : type_lvalue_reference(front, base);
 }
 
 Type *checked_member_pointer(Front *front, SourceLocation location, Type *base, Type *owner) {
+    base = checked_part(front, location, base);
     if (type_is_error(base) || type_is_error(owner)) return front->types[TYPE_ERROR];
     if (owner->kind != TYPE_CLASS && !type_is_dependent(owner))
         return reject(front, location, "member pointer refers into %T, which is not a class", owner);
@@ -33,6 +49,7 @@ Type *checked_member_pointer(Front *front, SourceLocation location, Type *base, 
 }
 
 Type *checked_array(Front *front, SourceLocation location, Type *element, Expr *bound, uint64_t length) {
+    element = checked_part(front, location, element);
     if (type_is_error(element) || (bound && expr_is_error(bound))) return front->types[TYPE_ERROR];
     if (type_is_reference(element) || element->kind == TYPE_VOID || element->kind == TYPE_FUNCTION ||
         (element->kind == TYPE_ARRAY && !element->expr && element->length == UNKNOWN_LENGTH))
@@ -49,10 +66,10 @@ Type *checked_array(Front *front, SourceLocation location, Type *element, Expr *
 
 Type *checked_function(Front *front, SourceLocation location, Type *result, TypeList parameters,
                        FunctionTraits traits) {
-    if (result->kind == TYPE_ARRAY || result->kind == TYPE_FUNCTION)
+    if (result->kind == TYPE_ARRAY || result->kind == TYPE_FUNCTION || result->kind == TYPE_TEMPLATE)
         result = reject(front, location, "a function cannot return %T", result);
     for (uint32_t i = 0; i < parameters.count; i++) {
-        if (parameters.items[i]->kind == TYPE_VOID)
+        if (parameters.items[i]->kind == TYPE_VOID || parameters.items[i]->kind == TYPE_TEMPLATE)
             parameters.items[i] = reject(front, location, "a parameter cannot have type %T", parameters.items[i]);
         parameters.items[i] = type_decay(front, parameters.items[i]);
     }
@@ -148,7 +165,7 @@ bool type_is_complete(Front *front, Type *type, SourceLocation location) {
     if (type_is_dependent(type)) return true;
     if (type->kind == TYPE_CLASS)
         return type->decl->state == STATE_DEFINED || class_complete(front, type->decl, location);
-    return type->kind != TYPE_VOID;
+    return type->kind != TYPE_VOID && type->kind != TYPE_TEMPLATE && type->kind != TYPE_AUTO;
 }
 
 bool type_require_complete(Front *front, Type *type, SourceLocation location, const char *what) {

@@ -3,11 +3,6 @@
 #include "front/meaning/declare.h"
 
 static bool evaluate(Front *front, Expr *converted, const char *what, WideInteger *value) {
-    if (converted->kind == EXPR_INTEGER) {
-        *value = type_is_signed(converted->type) ? (WideInteger)(int64_t)converted->integer
-                                                 : (WideInteger)converted->integer;
-        return true;
-    }
     if (constant_integer(front, converted, what, value)) return true;
     front_fail(front);
     return false;
@@ -39,13 +34,6 @@ TemplateArgument argument_of_value(Front *front, Expr *expr) {
     if (expr->kind != EXPR_INTEGER || expr_is_dependent(expr) || !evaluate(front, expr, NULL, &value))
         return argument_of_expression(expr);
     return argument_of_integer(expr->type->unqualified, value);
-}
-
-bool value_fits(WideInteger value, Type *type) {
-    type = type_underlying(type);
-    unsigned bits = type->kind == TYPE_BOOL ? 1 : fundamental_types[type->kind].size * 8U;
-    if (!type_is_signed(type)) return value >= 0 && (bits == 128 || value >> bits == 0);
-    return value >> (bits - 1) == 0 || value >> (bits - 1) == -1;
 }
 
 void check_static_assertion(Front *front, SourceLocation location, Expr *condition, Name message) {

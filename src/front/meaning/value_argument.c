@@ -25,7 +25,7 @@ static Expr *part_of(Front *front, Expr *object, uint64_t index) {
     if (field->access != ACCESS_PUBLIC || field->field.is_mutable)
         return expr_fail(front, object->location, "a template argument cannot have the private or mutable field %D",
                          field);
-    return field->field.is_bit_field && !field->name ? NULL : node_member(front, object->location, object, field);
+    return field_is_padding(field) ? NULL : node_member(front, object->location, object, field);
 }
 
 static bool describe_parts(Front *front, Expr *object, TemplateArgument *argument) {

@@ -87,7 +87,7 @@ long front_has_feature(Context *context, PpQuery query, Name scope, Name name) {
     const AttributeRow *row = find_row(context, name);
     if (!row) return 0;
     if (query == PP_HAS_CPP_ATTRIBUTE && !scope) return row->standard;
-    return !scope || strstr(name_text(context, scope), "gnu");
+    return !scope || is_spelled(context, scope, "gnu");
 }
 
 static Attributes *values_of(Front *front, ParsedAttributes *attributes) {
@@ -112,6 +112,7 @@ static void raise_alignment(Front *front, ParsedAttributes *attributes, uint32_t
 // Dependent alignments wait in a list, since there may be several.
 static void add_operand(Front *front, ParsedAttributes *attributes, AttributeValueKind kind, Expr *operand) {
     Attributes *values = values_of(front, attributes);
+    operand = check_expanded(front, operand);
     if (kind == ATTRIBUTE_ALIGNMENT && expr_is_dependent(operand)) {
         Expr *items[] = {operand, values->values[kind].expr};
         operand = expr_braces(front, operand->location, (ExprList){items, items[1] ? 2 : 1});
@@ -168,18 +169,25 @@ static void parse_operands(Parser *parser, const AttributeRow *row, ParsedAttrib
     parser_expect(parser, TOKEN_RIGHT_PAREN);
 }
 
-static void parse_attribute(Parser *parser, ParsedAttributes *attributes) {
+static const AttributeRow *known_row(Front *front, Name name) {
+    uint64_t *known = map_slot(&front->context->arena, &front->tables->attribute_kinds, name + 1);
+    if (!*known) *known = (uintptr_t)find_row(front->context, name) + 1;
+    return (const AttributeRow *)(uintptr_t)(*known - 1);
+}
+
+// In double brackets, all but the standard ones need the scope `gnu`, of their own or from a `using`.
+static void parse_attribute(Parser *parser, ParsedAttributes *attributes, bool is_gnu) {
     Front *front = parser->front;
     if (parser->kind != TOKEN_IDENTIFIER && !token_is_keyword(parser->kind)) return;
     Name name = parser->at->spelling;
     parser_advance(parser);
     if (parser_accept(parser, TOKEN_COLON_COLON)) {
+        is_gnu = is_spelled(front->context, name, "gnu");
         name = parser->at->spelling;
         parser_advance(parser);
     }
-    uint64_t *known = map_slot(&front->context->arena, &front->tables->attribute_kinds, name + 1);
-    if (!*known) *known = (uintptr_t)find_row(front->context, name) + 1;
-    const AttributeRow *row = (const AttributeRow *)(uintptr_t)(*known - 1);
+    const AttributeRow *row = known_row(front, name);
+    if (row && !is_gnu && !row->standard) row = NULL;
     if (row) attributes->flags |= row->flag;
     if (parser->kind == TOKEN_LEFT_PAREN) {
         if (row && row->form)
@@ -213,8 +221,10 @@ void parse_attributes(Parser *parser, ParsedAttributes *attributes) {
         }
         int depth = keyword == TOKEN_DECLSPEC ? 1 : 2;
         for (int i = 0; i < depth; i++) parser_expect(parser, open);
-        if (parser_accept(parser, TOKEN_USING) && parser_expect_identifier(parser)) parser_expect(parser, TOKEN_COLON);
-        do parse_attribute(parser, attributes);
+        Name scope = parser_accept(parser, TOKEN_USING) ? parser_expect_identifier(parser) : 0;
+        if (scope) parser_expect(parser, TOKEN_COLON);
+        bool is_gnu = keyword != TOKEN_LEFT_BRACKET || (scope && is_spelled(parser->front->context, scope, "gnu"));
+        do parse_attribute(parser, attributes, is_gnu);
         while (parser_accept(parser, TOKEN_COMMA) || parser->kind == TOKEN_IDENTIFIER);
         for (int i = 0; i < depth; i++) parser_expect(parser, open + 1);
     }
@@ -255,7 +265,7 @@ void apply_attributes(Parser *parser, Decl *decl, const ParsedAttributes *attrib
     if (decl->kind == DECL_VARIABLE) {
         decl->variable.memory = memory_space(front, decl, flags);
         if (flags & ATTRIBUTE_IS_CLEANED_UP && is_device_code(decl_enclosing(front->context_decl, DECL_FUNCTION)))
-            front_error(front, decl->location, "the attribute 'cleanup' is not supported in device code");
+            front_warning(front, decl->location, "the attribute 'cleanup' has no effect in device code, as with nvcc");
         return;
     }
     if (flags & (ATTRIBUTE_IS_SHARED | ATTRIBUTE_IS_CONSTANT | ATTRIBUTE_IS_MANAGED))

@@ -71,15 +71,10 @@ static const char *special_problem(const Declarator *declarator, const Decl *fun
     return copies ? "must take its own class by reference" : NULL;
 }
 
-static bool can_be_defaulted(Front *front, Decl *function) {
-    TokenKind token = function->function.operator_token;
-    if (token && token != TOKEN_EQUAL) return front->standard >= 20;
-    return decl_is_member(function) && (function->is_templated || classify_special_member(front, function));
-}
-
 static const char *specifier_problem(Front *front, const Declarator *declarator, Decl *function, bool has_this) {
     const Specifiers *specifiers = declarator->specifiers;
     const FunctionDecl *self = &function->function;
+    if (self->is_virtual && self->declared_result) return "cannot be virtual, since its return type is deduced";
     if ((function->type->function.qualifiers || function->type->function.ref_qualifier) && !has_this)
         return "has no 'this' to qualify";
     if ((self->is_virtual || self->is_override) &&
@@ -91,7 +86,7 @@ static const char *specifier_problem(Front *front, const Declarator *declarator,
     if (specifiers->is_mutable) return "cannot be mutable";
     if (decl_is_member(function) && function->name == function->parent->name)
         return "has the name of its class, so it is a constructor and cannot have a return type";
-    if (self->is_defaulted && !can_be_defaulted(front, function))
+    if (self->is_defaulted && !function_can_be_defaulted(front, function))
         return "cannot be defaulted: only a special member function can";
     return NULL;
 }
@@ -162,6 +157,7 @@ void check_function(Parser *parser, const Declarator *declarator, Decl *function
     if (!problem && form->parameters && parser->is_extern_c && parser->header)
         problem = "is a template, so it cannot have C linkage";
     report(front, function, problem);
+    if (problem) decl_invalidate(front, function); // what uses a function counts on these rules
     if (function->function.space == SPACE_GLOBAL) check_kernel(front, function);
 }
 

@@ -17,7 +17,8 @@ static void parse_base(Parser *parser, Decl *record) {
         is_virtual |= parser->kind == TOKEN_VIRTUAL;
     BaseClass base = {NULL, parser_location(parser), access, is_virtual};
     base.type = parse_type_name(parser);
-    if (parser_accept(parser, TOKEN_ELLIPSIS)) base.type = type_expansion(front, base.type);
+    base.type = parser_accept_expansion(parser, base.type) ? type_expansion(front, base.type)
+                                                           : check_type_expanded(front, base.location, base.type);
     class_add_base(front, record, base);
 }
 
@@ -37,13 +38,22 @@ static void parse_members(Parser *parser) {
     parser_close(parser, open);
 }
 
-static void parse_pending_bodies(Parser *parser) {
-    DeclList pending = parser->pending_bodies;
-    parser->pending_bodies = (DeclList){0};
+void parse_when_complete(Parser *parser, Decl *decl) {
+    Front *front = parser->front;
+    if (parser->class_depth)
+        decl_list_add(front, &parser->pending, decl);
+    else if (decl->kind == DECL_FUNCTION)
+        function_require_body(front, decl, decl->location);
+    else
+        (decl->kind == DECL_FIELD ? field_initializer : parameter_default_argument)(front, decl, decl->location);
+}
+
+static void parse_pending(Parser *parser) {
+    DeclList pending = parser->pending;
+    parser->pending = (DeclList){0};
     for (uint32_t i = 0; i < pending.count && !parser->front->is_recovering; i++) {
-        Decl *function = pending.items[i];
-        if (!function->parent->is_invalid && function->state == STATE_DECLARED)
-            function_require_body(parser->front, function, function->location);
+        Decl *decl = pending.items[i];
+        if (!decl->parent->is_invalid && decl->state == STATE_DECLARED) parse_when_complete(parser, decl);
     }
 }
 
@@ -85,7 +95,7 @@ static void parse_class_body(Parser *parser, Decl *record) {
     parser->greater_closes = outer.greater_closes;
     parser->is_extern_c = outer.is_extern_c;
     parser->is_direct_linkage = outer.is_direct_linkage;
-    if (!--parser->class_depth) parse_pending_bodies(parser);
+    if (!--parser->class_depth) parse_pending(parser);
 }
 
 void parse_deferred_class(Front *front, Decl *record) {
@@ -140,6 +150,8 @@ static void parse_tag_name(Parser *parser, ParsedAttributes *attributes, ParsedN
     *name = (ParsedName){.reference.location = parser_location(parser)};
     if (parser->kind == TOKEN_IDENTIFIER || parser->kind == TOKEN_COLON_COLON)
         parse_name(parser, NAME_DECLARATOR, name);
+    bool declares = parser->kind == TOKEN_LEFT_BRACE || parser->kind == TOKEN_COLON || parser->kind == TOKEN_SEMICOLON;
+    if (declares && !check_name_expanded(parser->front, &name->reference)) parser_give_up(parser);
 }
 
 static void note_local_tag(Parser *parser, Decl *tag) {
@@ -214,7 +226,7 @@ void parse_field(Parser *parser, Declarator *declarator) {
     Decl *field = make_field(parser, declarator->name.name, declarator->name.location, declarator->type);
     field->field.is_mutable = declarator->specifiers->is_mutable;
     if (!front->in_system_header) check_field(parser, declarator, field);
-    if (parser_accept(parser, TOKEN_COLON)) field_set_width(front, field, parse_constant_expression(parser));
+    if (parser_accept(parser, TOKEN_COLON)) field_set_width(front, field, parse_whole_constant(parser));
     parse_attributes(parser, &declarator->attributes);
     apply_attributes(parser, field, &declarator->attributes);
     check_new_member(front, scope_for_declarations(front), field);
@@ -224,6 +236,7 @@ void parse_field(Parser *parser, Declarator *declarator) {
     field->field.is_directly_initialized = parser->kind == TOKEN_LEFT_BRACE;
     field->deferred = parser_defer(parser, front->scope);
     parser_skip_initializer(parser);
+    if (front->body) parse_when_complete(parser, field);
 }
 
 void declare_anonymous_object(Parser *parser, const Specifiers *specifiers) {
@@ -263,8 +276,7 @@ static void parse_enumerators(Parser *parser, Decl *enumeration, Decl *owner) {
         SourceLocation location = parser_location(parser);
         Name name = parser_expect_identifier(parser);
         parse_ignored_attributes(parser);
-        Expr *value =
-            parser_accept(parser, TOKEN_EQUAL) ? parse_enclosed_expression(parser, parse_constant_expression) : NULL;
+        Expr *value = parser_accept(parser, TOKEN_EQUAL) ? parse_whole_constant(parser) : NULL;
         if (scope_find(front, front->scope, name, LOOKUP_ORDINARY).count) {
             front_error(front, location, "redefinition of the enumerator %N", name);
         } else if (name) {
@@ -287,7 +299,7 @@ static Type *parse_enum_base(Parser *parser, Place place) {
     parser_advance(parser);
     Specifiers specifiers;
     parse_specifiers(parser, PLACE_RESULT, &specifiers);
-    return specifiers.type;
+    return check_type_expanded(parser->front, specifiers.location, specifiers.type);
 }
 
 Type *parse_enum_specifier(Parser *parser, Specifiers *specifiers) {

@@ -35,7 +35,9 @@ void parse_deferred_initializer(Front *front, Decl *decl) {
     } else {
         Expr *value =
             decl->kind == DECL_FIELD ? parse_initializer(&parser, &is_copy) : parse_initializer_clause(&parser);
-        if (!decl->is_templated)
+        if (decl->is_templated)
+            value = check_expanded(front, value);
+        else
             value =
                 is_copy ? expr_initialize(front, decl->type, value) : expr_initialize_direct(front, decl->type, value);
         *(decl->kind == DECL_FIELD ? &decl->field.initializer : &decl->variable.initializer) = value;
@@ -146,7 +148,7 @@ static void declare_alias(Parser *parser, const Declarator *declarator, Template
     Decl *alias = decl_new(front, DECL_TYPEDEF, declarator->name.name, declarator->name.location);
     Type *type = alias->type = declarator->type;
     alias->access = parser->access;
-    if (type->holds & HOLDS_AUTO || type->kind == TYPE_TEMPLATE) {
+    if (type_has_placeholder(type)) {
         front_error(front, alias->location, "%N cannot stand for %T", alias->name, type);
         alias->type = front->types[TYPE_ERROR];
     }
@@ -170,6 +172,7 @@ static void parse_alias(Parser *parser) {
     parse_declarator(parser, &specifiers, &declarator);
     parser->header = header;
     declarator.name = name;
+    declarator.type = check_type_expanded(parser->front, name.location, declarator.type);
     declare_alias(parser, &declarator, header ? header->parameters : NULL);
 }
 
@@ -195,14 +198,18 @@ static void parse_local_variable(Parser *parser, Declarator *declarator, Type **
     if (own) *deduced = own;
 }
 
+static bool names_function(const Front *front, const Declarator *declarator) {
+    Name name = declarator->name.name;
+    return declarator->operator_token || name == front->names.destructor || name == front->names.conversion;
+}
+
 // Returns whether a function's body ended the declaration.
 static bool parse_one_declarator(Parser *parser, const Specifiers *specifiers, Type **deduced) {
     Front *front = parser->front;
     Declarator declarator;
     parse_declarator(parser, specifiers, &declarator);
     if (front->is_recovering) return false;
-    if (declarator.type->holds & HOLDS_PACK && !front->body)
-        front_error(front, declarator.name.location, "the declaration has a parameter pack that is not expanded");
+
     // Outside a function, only the declared name tells whose access applies; a function may be a friend.
     if (specifiers->naming_class && !front->body && !declarator.form.owner && !parser->header &&
         !specifiers->is_friend && !front->in_system_header &&
@@ -212,6 +219,9 @@ static bool parse_one_declarator(Parser *parser, const Specifiers *specifiers, T
     if (!specifiers->type) {
         front_error(front, specifiers->location, "the declaration of %N has no type", declarator.name.name);
         parser_give_up(parser);
+    } else if (names_function(front, &declarator)) {
+        parser_fail(parser, declarator.name.location,
+                    "only a function can have the name of an operator or a destructor");
     } else if (specifiers->place == PLACE_NAMESPACE && parser->kind == TOKEN_COLON) {
         parser_fail(parser, parser_location(parser), "a member's name follows its class's after '::', not ':'");
     } else if (declarator.type->kind == TYPE_VOID && parser->kind == TOKEN_LEFT_BRACE) {
@@ -255,7 +265,7 @@ static void parse_simple_declaration(Parser *parser, Place place) {
     if (specifiers.type && (parser->kind == TOKEN_SEMICOLON || lacks_semicolon(parser, &specifiers))) {
         Decl *tag = specifiers.tag;
         if (specifiers.is_friend && !specifiers.is_complete && place == PLACE_CLASS)
-            declare_friend_type(front, specifiers.type);
+            declare_friend_type(front, check_type_expanded(front, specifiers.location, specifiers.type));
         else if (tag && tag->kind == DECL_CLASS && !tag->name && !specifiers.is_typedef)
             declare_anonymous_object(parser, &specifiers);
         else if (specifiers.is_constexpr)
@@ -280,7 +290,7 @@ static void parse_static_assert(Parser *parser, Place place) {
     }
     parser_advance(parser);
     parser_expect(parser, TOKEN_LEFT_PAREN);
-    Expr *condition = parse_enclosed_expression(parser, parse_constant_expression);
+    Expr *condition = parse_whole_constant(parser);
     Name message = parser_accept(parser, TOKEN_COMMA) ? parse_string(parser) : 0;
     parser_expect(parser, TOKEN_RIGHT_PAREN);
     parser_expect(parser, TOKEN_SEMICOLON);
@@ -304,8 +314,7 @@ static Decl *parse_namespace_name(Parser *parser) {
     if (!reference->qualifier && !reference->qualifier_namespace)
         reference->lookup = lookup_unqualified(parser->front, reference->name, LOOKUP_QUALIFIER);
     Decl *found = reference->lookup.found.count == 1 ? reference->lookup.found.items[0] : NULL;
-    if (found && (found->kind == DECL_NAMESPACE || found->kind == DECL_NAMESPACE_ALIAS))
-        return found->kind == DECL_NAMESPACE ? found : found->target;
+    if (found && decl_without_alias(found)->kind == DECL_NAMESPACE) return decl_without_alias(found);
     if (found)
         front_error(parser->front, reference->location, "%D is not a namespace", found);
     else
@@ -330,11 +339,11 @@ static void parse_using_declarators(Parser *parser) {
         bool is_typename = parser_accept(parser, TOKEN_TYPENAME);
         ParsedName name;
         parse_name(parser, NAME_USING, &name);
+        bool expands = parser_accept_expansion(parser, name.reference.qualifier);
         if (!name.reference.qualifier && !name.reference.qualifier_namespace)
             parser_expected(parser, "'::' or '='");
-        else
-            declare_using(parser->front, &name.reference, is_typename, parser_accept(parser, TOKEN_ELLIPSIS),
-                          parser->access);
+        else if (expands || check_name_expanded(parser->front, &name.reference))
+            declare_using(parser->front, &name.reference, is_typename, expands, parser->access);
     } while (parser_accept(parser, TOKEN_COMMA));
 }
 
@@ -377,8 +386,11 @@ static void parse_namespace_alias(Parser *parser) {
     Decl *alias = decl_new(front, DECL_NAMESPACE_ALIAS, parser->at->spelling, parser_location(parser));
     parser_seek(parser, parser->at + 2);
     alias->target = parse_namespace_name(parser);
-    if (alias->target && !scope_find(front, front->scope, alias->name, LOOKUP_QUALIFIER).count)
+    DeclList previous = scope_find(front, front->scope, alias->name, LOOKUP_ORDINARY);
+    if (alias->target && !previous.count)
         scope_add(front, front->scope, alias);
+    else if (alias->target && decl_without_alias(previous.items[0]) != alias->target)
+        report_redefinition(front, alias, previous.items[0]);
     parser_expect(parser, TOKEN_SEMICOLON);
 }
 

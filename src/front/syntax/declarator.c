@@ -67,7 +67,6 @@ Type *parse_array_suffixes(Parser *parser, Type *element) {
 
 // ---- Parameters.
 
-// The declarator may be a function's, whose `auto` parameters make it a template.
 static Decl *parse_parameter(Parser *parser, Declarator *owner) {
     Front *front = parser->front;
     Specifiers specifiers;
@@ -75,18 +74,17 @@ static Decl *parse_parameter(Parser *parser, Declarator *owner) {
     parse_specifiers(parser, PLACE_PARAMETER, &specifiers);
     parse_declarator(parser, &specifiers, &declarator);
     Type *type = declarator.type;
-    if (type->holds & HOLDS_AUTO)
+    if (type->holds & HOLDS_AUTO && owner->may_be_generic)
         type = type_replace_auto(
             front, type,
             invent_template_parameter(parser, &owner->form.parameters, specifiers.constraint, declarator.is_pack));
-    if (type->kind == TYPE_TEMPLATE)
-        front_error(front, specifiers.location, "the template %T needs arguments here", type);
+    type = checked_concrete(front, specifiers.location, type);
     if (declarator.is_pack && !(type->holds & (HOLDS_PACK | HOLDS_ERROR)))
         front_error(front, specifiers.location, "the type %T before '...' names no parameter pack", type);
     if (specifiers.is_static || specifiers.is_extern || specifiers.is_inline || specifiers.is_constexpr)
         front_error(front, specifiers.location, "a parameter cannot be static, extern, inline or constexpr");
     Decl *parameter = decl_new(front, DECL_PARAMETER, declarator.name.name, declarator.name.location);
-    type = type_of_parameter(front, type->kind == TYPE_TEMPLATE ? front->types[TYPE_ERROR] : type);
+    type = type_of_parameter(front, type);
     parameter->type = declarator.is_pack ? type_expansion(front, type) : type;
     parameter->is_pack = declarator.is_pack;
     parameter->variable.is_local = true;
@@ -169,6 +167,7 @@ static Type *parse_trailing_result(Parser *parser, Declarator *declarator, Type 
 static Type *parse_function_suffix(Parser *parser, Declarator *declarator, Type *result, bool is_own) {
     Front *front = parser->front;
     FunctionTraits traits = {0};
+    declarator->may_be_generic = is_own && !front->body;
     parse_parameters(parser, declarator, &traits);
     traits.qualifiers = parse_qualifiers(parser) & QUALIFIER_CV;
     if (parser->kind == TOKEN_AMP || parser->kind == TOKEN_AMP_AMP) {
@@ -349,6 +348,12 @@ static Type *integer_of_size(Front *front, Type *written, uint32_t size) {
     return type_qualified(front, front->types[kind], written->qualifiers);
 }
 
+static void check_packs(Parser *parser, Declarator *declarator) {
+    Type *type = check_type_expanded(parser->front, declarator->name.location, declarator->type);
+    if (type != declarator->type || !check_name_expanded(parser->front, &declarator->name)) parser_give_up(parser);
+    declarator->type = type;
+}
+
 void parse_declarator(Parser *parser, const Specifiers *specifiers, Declarator *declarator) {
     Front *front = parser->front;
     Scope *scope = front->scope;
@@ -367,15 +372,18 @@ void parse_declarator(Parser *parser, const Specifiers *specifiers, Declarator *
         declarator->type = vector_of(front, declarator->type, declarator->attributes.vector_size);
     front->scope = scope;
     front->context_decl = context;
+    if (is_declaration(declarator)) check_packs(parser, declarator);
 }
 
 Type *parse_type_id(Parser *parser, Place place) {
     Specifiers specifiers;
     parse_specifiers(parser, place, &specifiers);
-    if (parser->kind == TOKEN_COMMA || parser->kind == TOKEN_RIGHT_PAREN || parser->kind == TOKEN_SEMICOLON ||
-        parser_at_closing_angle(parser))
-        return specifiers.type;
-    Declarator declarator;
-    parse_declarator(parser, &specifiers, &declarator);
-    return declarator.type;
+    Type *type = specifiers.type;
+    if (parser->kind != TOKEN_COMMA && parser->kind != TOKEN_RIGHT_PAREN && parser->kind != TOKEN_SEMICOLON &&
+        !parser_at_closing_angle(parser)) {
+        Declarator declarator;
+        parse_declarator(parser, &specifiers, &declarator);
+        type = declarator.type;
+    }
+    return place == PLACE_RESULT ? type : checked_concrete(parser->front, specifiers.location, type);
 }

@@ -206,7 +206,7 @@ static Expr *parse_postfix(Parser *parser, Expr *expr) {
 static Expr *parse_unary(Parser *parser);
 
 // Reads `( type-id )` if that is what stands here.
-static Type *parse_parenthesized_type(Parser *parser, TypeContext context) {
+static Type *parse_parenthesized_type(Parser *parser, TypeContext context, Place place) {
     if (parser->kind != TOKEN_LEFT_PAREN) return NULL;
     Cursor start = parser->cursor;
     parser_advance(parser);
@@ -214,7 +214,7 @@ static Type *parse_parenthesized_type(Parser *parser, TypeContext context) {
         parser_restore(parser, start);
         return NULL;
     }
-    Type *type = parse_type_id(parser, PLACE_TYPE_ID);
+    Type *type = parse_type_id(parser, place);
     parser_expect(parser, TOKEN_RIGHT_PAREN);
     return type;
 }
@@ -258,7 +258,7 @@ static Expr *parse_query(Parser *parser, QueryKind query) {
         front->unevaluated--;
         return expr_integer(front, location, front->types[TYPE_UNSIGNED_LONG], alignment);
     }
-    Type *type = query == QUERY_NOEXCEPT ? NULL : parse_parenthesized_type(parser, TYPE_IN_PARENTHESES);
+    Type *type = query == QUERY_NOEXCEPT ? NULL : parse_parenthesized_type(parser, TYPE_IN_PARENTHESES, PLACE_TYPE_ID);
     Expr *operand = NULL;
     if (!type && (query == QUERY_NOEXCEPT || query == QUERY_TYPEID)) {
         parser_expect(parser, TOKEN_LEFT_PAREN);
@@ -277,16 +277,18 @@ static Expr *parse_new(Parser *parser, bool is_global) {
     parser_advance(parser);
     ExprList placement = {0};
     Expr *bound = NULL;
-    Type *type = parse_parenthesized_type(parser, TYPE_IN_CAST);
+    Type *type = parse_parenthesized_type(parser, TYPE_IN_CAST, PLACE_RESULT);
     if (!type && parser->kind == TOKEN_LEFT_PAREN) {
         placement = parse_arguments(parser);
-        type = parse_parenthesized_type(parser, TYPE_IN_CAST);
+        type = parse_parenthesized_type(parser, TYPE_IN_CAST, PLACE_RESULT);
     }
     if (!type) {
         Specifiers specifiers;
         parse_specifiers(parser, PLACE_RESULT, &specifiers);
         type = parse_pointer_operators(parser, specifiers.type);
-        if (parser_accept(parser, TOKEN_LEFT_BRACKET)) {
+        if (parser_next_kind(parser) == TOKEN_RIGHT_BRACKET && parser->kind == TOKEN_LEFT_BRACKET) {
+            type = parse_array_suffixes(parser, type);
+        } else if (parser_accept(parser, TOKEN_LEFT_BRACKET)) {
             bound = parse_enclosed_expression(parser, parse_expression);
             parser_expect(parser, TOKEN_RIGHT_BRACKET);
             type = parse_array_suffixes(parser, type);
@@ -323,7 +325,7 @@ static Expr *parse_unary(Parser *parser) {
         return expr_complex_part(front, location, is_imaginary, parse_unary(parser));
     }
     case TOKEN_LEFT_PAREN: {
-        Type *type = parse_parenthesized_type(parser, TYPE_IN_CAST);
+        Type *type = parse_parenthesized_type(parser, TYPE_IN_CAST, PLACE_TYPE_ID);
         if (!type) break;
         if (parser->kind == TOKEN_LEFT_BRACE)
             return parse_postfix(parser, expr_construct(front, location, type, parse_braces(parser)));
@@ -382,8 +384,13 @@ Expr *parse_constant_expression(Parser *parser) {
     return expr;
 }
 
+Expr *parse_whole_constant(Parser *parser) {
+    return check_expanded(parser->front, parse_enclosed_expression(parser, parse_constant_expression));
+}
+
 Expr *parse_assignment(Parser *parser) {
     SourceLocation location = parser_location(parser);
+    context_check_stack(parser->front->context, location);
     if (parser_accept(parser, TOKEN_THROW)) {
         TokenKind kind = parser->kind;
         bool is_bare =

@@ -116,10 +116,31 @@ static void define_function(Parser *parser, const Declarator *declarator, Decl *
     bool is_checked =
         !function->is_templated && !function->is_in_system_header && function->function.space != SPACE_HOST;
     if (!is_checked && !front->body && !front->checks_all_bodies) return;
-    if (parser->class_depth)
-        decl_list_add(front, &parser->pending_bodies, function);
+    parse_when_complete(parser, function);
+}
+
+void parse_local_defaults(Parser *parser, const Decl *function) {
+    DeclList parameters = function->function.parameters;
+    for (uint32_t i = 0; parser->front->body && !parser->front->is_recovering && i < parameters.count; i++)
+        if (parameters.items[i]->deferred) parse_when_complete(parser, parameters.items[i]);
+}
+
+// The mistakes after which it cannot be declared at all.
+static bool check_place(Parser *parser, const Declarator *declarator, const Decl *function, bool has_body) {
+    FunctionKind kind = function->function.kind;
+    const DeclarationForm *form = &declarator->form;
+    SourceLocation location = function->location;
+    if (kind && kind != FUNCTION_DEDUCTION_GUIDE && !decl_is_member(function) && !form->is_friend)
+        parser_fail(parser, location, "a destructor or a conversion function must be a member of a class");
+    else if (kind == FUNCTION_DESTRUCTOR && form->parameters && !form->is_friend)
+        parser_fail(parser, location, "a destructor cannot be a template");
+    else if (has_body && kind && form->is_friend)
+        parser_fail(parser, location, "a friend declaration cannot define a member of a class");
+    else if (has_body && declarator->specifiers->place == PLACE_BLOCK)
+        parser_fail(parser, parser_location(parser), "a function cannot be defined inside another; is a '}' missing?");
     else
-        function_require_body(front, function, function->location);
+        return true;
+    return false;
 }
 
 bool parse_function(Parser *parser, Declarator *declarator) {
@@ -130,30 +151,17 @@ bool parse_function(Parser *parser, Declarator *declarator) {
         make_function(parser, declarator, declarator->form.owner ? declarator->form.owner : front->context_decl);
     FunctionDecl *self = &function->function;
     self->kind = kind;
-    if (self->operator_token == TOKEN_NEW || self->operator_token == TOKEN_DELETE) {
-        self->is_array_operator = function->name == operator_name(front, self->operator_token, true);
+    if (self->operator_token == TOKEN_NEW || self->operator_token == TOKEN_DELETE)
         function->is_static |= decl_is_member(function) && !declarator->form.is_friend;
-    }
     parse_function_tail(parser, declarator, function);
     bool has_body = parser->kind == TOKEN_LEFT_BRACE || parser->kind == TOKEN_COLON || parser->kind == TOKEN_TRY;
-    if (parser->kind == TOKEN_COLON && kind != FUNCTION_CONSTRUCTOR)
-        parser_fail(parser, parser_location(parser), "only a constructor can initialize members after ':'");
     if (place == PLACE_CLASS && declarator->form.owner == front->context_decl && !declarator->form.is_friend) {
         front_warning(front, function->location, "a member needs no qualifier inside its class");
         declarator->form.owner = NULL;
     }
-    if (kind && kind != FUNCTION_DEDUCTION_GUIDE && !decl_is_member(function) && !declarator->form.is_friend) {
-        parser_fail(parser, function->location, "a destructor or a conversion function must be a member of a class");
-        return false;
-    }
-    if (has_body && kind && declarator->form.is_friend) {
-        parser_fail(parser, function->location, "a friend declaration cannot define a member of a class");
-        return false;
-    }
-    if (has_body && place == PLACE_BLOCK) {
-        parser_fail(parser, parser_location(parser), "a function cannot be defined inside another; is a '}' missing?");
-        return false;
-    }
+    if (parser->kind == TOKEN_COLON && kind != FUNCTION_CONSTRUCTOR)
+        parser_fail(parser, parser_location(parser), "only a constructor can initialize members after ':'");
+    if (!check_place(parser, declarator, function, has_body)) return false;
     declarator->form.is_definition = has_body || self->is_defaulted || self->is_deleted;
     self->is_user_provided = !self->is_defaulted && !self->is_deleted;
     self->skips_space_check = parser->skips_space_check;
@@ -172,6 +180,7 @@ bool parse_function(Parser *parser, Declarator *declarator) {
     if (type_is_error(function->type)) decl_invalidate(front, function);
     function = declare_function(front, function, &declarator->form);
     if (!front->in_system_header) check_default_arguments(front, function);
+    parse_local_defaults(parser, function);
     if (has_body) define_function(parser, declarator, function);
     return has_body;
 }
@@ -201,7 +210,9 @@ static void parse_member_initializer(Parser *parser, Decl *record) {
     }
     if (parser->kind != TOKEN_LEFT_PAREN && parser->kind != TOKEN_LEFT_BRACE) parser_expected(parser, "'(' or '{'");
     Expr *list = parser->kind == TOKEN_LEFT_BRACE ? parse_braces(parser) : parse_parentheses(parser);
-    bool expands = parser_accept(parser, TOKEN_ELLIPSIS);
+    bool expands = parser_accept_expansion(parser, base);
+    if (!expands) list = check_expanded(front, list);
+    if (!expands && base) base = check_type_expanded(front, location, base);
     if (field || !type_is_error(base)) body_add_initializer(front, location, field, base, list, expands);
 }
 
@@ -232,7 +243,7 @@ Expr *parse_deferred_noexcept(Front *front, Decl *function) {
     parser_start_deferred(&parser, front, function->function.noexcept_tokens);
     function->function.noexcept_tokens = NULL;
     parser_advance(&parser);
-    Expr *condition = parse_constant_expression(&parser);
+    Expr *condition = parse_whole_constant(&parser);
     parser_expect(&parser, TOKEN_RIGHT_PAREN);
     return condition;
 }

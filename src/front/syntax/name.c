@@ -242,8 +242,8 @@ static void make_qualifier(NameReader *reader) {
     NameReference *name = &result->reference;
     Decl *decl = name->lookup.found.count == 1 ? name->lookup.found.items[0] : NULL, *space = NULL;
     Type *type = result->type;
-    if (decl && (decl->kind == DECL_NAMESPACE || decl->kind == DECL_NAMESPACE_ALIAS)) {
-        space = decl->kind == DECL_NAMESPACE ? decl : decl->target;
+    if (decl && decl_without_alias(decl)->kind == DECL_NAMESPACE) {
+        space = decl_without_alias(decl);
     } else if (!type || result->is_template_name ||
                !(type->kind == TYPE_CLASS || type->kind == TYPE_ENUM || type->holds & (HOLDS_DEPENDENT | HOLDS_ERROR) ||
                  reader->object)) {

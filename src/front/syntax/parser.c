@@ -129,6 +129,14 @@ Name parser_expect_identifier(Parser *parser) {
     return 0;
 }
 
+bool parser_accept_expansion(Parser *parser, const Type *pattern) {
+    SourceLocation location = parser_location(parser);
+    if (!parser_accept(parser, TOKEN_ELLIPSIS) || (pattern && type_is_error(pattern))) return false;
+    if (pattern && pattern->holds & HOLDS_PACK) return true;
+    front_error(parser->front, location, "the pattern before '...' names no parameter pack");
+    return false;
+}
+
 bool parser_at_closing_angle(const Parser *parser) {
     return parser->kind == TOKEN_GREATER || parser->kind == TOKEN_GREATER_GREATER ||
            parser->kind == TOKEN_GREATER_EQUAL || parser->kind == TOKEN_GREATER_GREATER_EQUAL;

@@ -47,8 +47,8 @@ typedef struct {
     const Token *failed_at;
 
     uint32_t class_depth;
-    uint32_t after_class;    // the attribute flags after a class's `}` that belong to what is declared with it
-    DeclList pending_bodies; // to be parsed when the outermost class is complete
+    uint32_t after_class; // the attribute flags after a class's `}` that belong to what is declared with it
+    DeclList pending;     // bodies and initializers to be parsed when the outermost class is complete
 
     const Token *last_pragma;
     const Token *unroll, *unroll_target; // the latest unroll pragma, and the token after it
@@ -107,6 +107,8 @@ static inline void parser_expect(Parser *parser, TokenKind kind) {
 
 void parser_close(Parser *parser, const Token *open); // expects the bracket that matches `open`
 Name parser_expect_identifier(Parser *parser);
+// Reads a `...` after a type, which may be NULL. Reports one that has nothing to expand, and then returns false.
+bool parser_accept_expansion(Parser *parser, const Type *pattern);
 bool parser_at_closing_angle(const Parser *parser);
 void parser_close_angle(Parser *parser);
 // Goes on after the statement or declaration that began at `start`, if it had a syntax error.
@@ -256,7 +258,8 @@ typedef struct {
     Scope *scope; // in which what follows its name is looked up
     ParsedAttributes attributes;
     FunctionSuffix function;
-    bool is_function; // `function` belongs to the name
+    bool is_function;    // `function` belongs to the name
+    bool may_be_generic; // an `auto` among the parameters being read makes it a template
     bool is_pack;
     uint16_t operator_token;
     DeclList bindings;
@@ -264,7 +267,7 @@ typedef struct {
 
 void parse_specifiers(Parser *parser, Place place, Specifiers *specifiers);
 void parse_declarator(Parser *parser, const Specifiers *specifiers, Declarator *declarator);
-Type *parse_type_id(Parser *parser, Place place);
+Type *parse_type_id(Parser *parser, Place place); // only at PLACE_RESULT may it have a placeholder
 // If the specifiers name an aligned typedef, and `declared` is that type or an array of it.
 void inherit_alignment(Front *front, ParsedAttributes *attributes, const Specifiers *specifiers, Type *declared);
 Type *parse_simple_type(Parser *parser); // one keyword
@@ -287,10 +290,14 @@ void parse_local_initializer(Parser *parser, Decl *variable);
 
 Expr *parse_initializer(Parser *parser, bool *is_copy); // NULL if there is none
 Decl *make_function(Parser *parser, const Declarator *declarator, Decl *parent);
-bool parse_function(Parser *parser, Declarator *declarator); // returns whether a body ended the declaration
+bool parse_function(Parser *parser, Declarator *declarator);     // returns whether a body ended the declaration
+void parse_local_defaults(Parser *parser, const Decl *function); // if it is declared inside another
 void parse_function_block(Parser *parser, Decl *function);
 Type *parse_class_specifier(Parser *parser, Specifiers *specifiers);
 Type *parse_enum_specifier(Parser *parser, Specifiers *specifiers);
+// Parses a body, a field's initializer or a default argument now, or else at the end of the class being read. Inside a
+// function none may wait longer, since it would see the names that its blocks declare after it.
+void parse_when_complete(Parser *parser, Decl *decl);
 void parse_field(Parser *parser, Declarator *declarator);
 void declare_anonymous_object(Parser *parser, const Specifiers *specifiers);
 void parse_template_declaration(Parser *parser, Place place);
@@ -315,6 +322,7 @@ Expr *parse_expression(Parser *parser);
 Expr *parse_assignment(Parser *parser);
 Expr *parse_constant_expression(Parser *parser);
 Expr *parse_enclosed_expression(Parser *parser, Expr *(*parse)(Parser *parser)); // where `>` is an operator again
+Expr *parse_whole_constant(Parser *parser); // an enclosed constant expression that is no part of an expansion
 Expr *parse_initializer_clause(Parser *parser);
 Expr *parse_braces(Parser *parser);
 Expr *parse_parentheses(Parser *parser);

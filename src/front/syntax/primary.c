@@ -38,7 +38,7 @@ static Expr *parse_member_path(Parser *parser) {
     SourceLocation location = parser_location(parser);
     uint32_t mark = pointer_stack_mark(front);
     do {
-        pointer_stack_push(front, expr_designated(front, location, parser_expect_identifier(parser), NULL));
+        pointer_stack_push(front, expr_designator(front, location, parser_expect_identifier(parser), NULL, NULL));
         while (parser_accept(parser, TOKEN_LEFT_BRACKET)) {
             pointer_stack_push(front, parse_expression(parser));
             parser_expect(parser, TOKEN_RIGHT_BRACKET);
@@ -181,7 +181,7 @@ Expr *parse_requires_clause(Parser *parser) {
     parser->front->unevaluated++;
     Expr *clause = parse_constraint(parser, TOKEN_PIPE_PIPE);
     parser->front->unevaluated--;
-    return clause;
+    return check_expanded(parser->front, clause);
 }
 
 // ---- Lambdas.
@@ -243,6 +243,8 @@ static void parse_lambda_declarator(Parser *parser, Declarator *declarator, Spec
     FunctionTraits traits = {.qualifiers = QUALIFIER_CONST};
     parse_attributes(parser, &declarator->attributes);
     if (parser->kind == TOKEN_LESS) declarator->form.parameters = parse_template_parameters(parser);
+    if (declarator->form.parameters && !declarator->form.parameters->list.count)
+        parser_fail(parser, declarator->name.location, "a lambda's list of template parameters cannot be empty");
     parse_attributes(parser, &declarator->attributes);
     if (parser->kind == TOKEN_LEFT_PAREN)
         parse_parameters(parser, declarator, &traits);
@@ -299,12 +301,12 @@ static Expr *parse_lambda(Parser *parser) {
     parser->header = NULL;
     parser->access = ACCESS_PUBLIC;
     parser->class_depth = 0;
-    parser->pending_bodies = (DeclList){0};
+    parser->pending = (DeclList){0};
     Decl *closure = class_new(front, 0, parser_location(parser));
     Lambda *lambda = parse_introducer(parser, closure);
     Specifiers specifiers = {PLACE_CLASS, .is_inline = true, .is_constexpr = front->standard >= 17};
     Declarator declarator = {&specifiers, .name = {front->names.call, closure->location}, .is_function = true,
-                             .operator_token = TOKEN_LEFT_PAREN};
+                             .may_be_generic = true, .operator_token = TOKEN_LEFT_PAREN};
     parse_lambda_declarator(parser, &declarator, &specifiers);
     Decl *call = make_function(parser, &declarator, closure);
     call->function.requires_clause = parse_requires_clause(parser);
@@ -314,13 +316,14 @@ static Expr *parse_lambda(Parser *parser) {
                      declarator.form.parameters ? template_new(front, declarator.form.parameters, call) : call);
     lambda_set_call(front, lambda, call);
     call->state = STATE_IN_PROGRESS;
+    parse_local_defaults(parser, call);
     parse_lambda_body(parser, call);
     front->scope = scope;
     front->template_depth = depth;
     parser->header = outer.header;
     parser->access = outer.access;
     parser->class_depth = outer.class_depth;
-    parser->pending_bodies = outer.pending_bodies;
+    parser->pending = outer.pending;
     return lambda_end(front, lambda);
 }
 

@@ -89,7 +89,7 @@ static bool *flag_for(Specifiers *specifiers, TokenKind kind) {
 
 static void parse_explicit_condition(Parser *parser, Specifiers *specifiers) {
     parser_advance(parser);
-    Expr *condition = parse_enclosed_expression(parser, parse_constant_expression);
+    Expr *condition = parse_whole_constant(parser);
     if (expr_is_dependent(condition))
         specifiers->explicit_condition = condition;
     else

@@ -279,7 +279,7 @@ static AssemblyOperand parse_assembly_operand(Parser *parser) {
     }
     operand.constraint = name_text(parser->front->context, parse_string(parser));
     parser_expect(parser, TOKEN_LEFT_PAREN);
-    operand.value = parse_expression(parser);
+    operand.value = check_expanded(parser->front, parse_expression(parser));
     parser_expect(parser, TOKEN_RIGHT_PAREN);
     return operand;
 }

@@ -29,15 +29,10 @@ static void constrain(Front *front, TemplateParameters *parameters, Decl *parame
     if (parameter->parameter.kind == PARAMETER_VALUE)
         type = expr_decltype(front, expr_name(front, &(NameReference){parameter->name, parameter->location,
                                                                       .lookup.found = decl_alone(parameter)}));
-    uint32_t mark = argument_stack_mark(front);
-    argument_stack_push(front, argument_of_type(type));
-    for (uint32_t i = 0; concept->arguments && i < concept->arguments->count; i++)
-        argument_stack_push(front, concept->arguments->items[i]);
-    Expr *constraint =
-        expr_concept(front, concept->location, concept->lookup.found.items[0], argument_stack_take(front, mark));
+    Expr *constraint = apply_constraint(front, concept, type);
     add_constraint(front, parameters,
                    parameter->is_pack ? expr_fold(front, concept->location, OPERATOR_AND, constraint, NULL)
-                                      : constraint);
+                                      : check_expanded(front, constraint));
 }
 
 static TemplateParameters *open_parameters(Parser *parser) {
@@ -104,7 +99,9 @@ static Decl *parse_value_parameter(Parser *parser, TemplateParameters *parameter
     }
     parameter->name = declarator.name.name;
     parameter->location = declarator.name.location;
-    parameter->type = declarator.is_pack && type->holds & HOLDS_PACK ? type_expansion(front, type) : type;
+    parameter->type = declarator.is_pack && type->holds & HOLDS_PACK
+                          ? type_expansion(front, type)
+                          : check_type_expanded(front, specifiers.location, type);
     if (specifiers.constraint && type->kind == TYPE_AUTO)
         constrain(front, parameters, parameter, specifiers.constraint);
     return parameter;
@@ -128,9 +125,13 @@ static Decl *parse_template_parameter(Parser *parser, TemplateParameters *parame
 }
 
 static TemplateArgument parse_default_argument(Parser *parser, ParameterKind kind) {
-    if (kind == PARAMETER_TYPE) return argument_of_type(parse_type_id(parser, PLACE_TYPE_ID));
-    if (kind == PARAMETER_VALUE) return argument_of_value(parser->front, parse_constant_expression(parser));
-    return argument_of_template(parse_type_name(parser));
+    Front *front = parser->front;
+    SourceLocation location = parser_location(parser);
+    if (kind == PARAMETER_VALUE)
+        return argument_of_value(front, check_expanded(front, parse_constant_expression(parser)));
+    Type *type = kind == PARAMETER_TYPE ? parse_type_id(parser, PLACE_TYPE_ID) : parse_type_name(parser);
+    return (kind == PARAMETER_TYPE ? argument_of_type
+                                   : argument_of_template)(check_type_expanded(front, location, type));
 }
 
 TemplateParameters *parse_template_parameters(Parser *parser) {
@@ -178,7 +179,7 @@ static void parse_concept(Parser *parser) {
     parse_ignored_attributes(parser);
     parser_expect(parser, TOKEN_EQUAL);
     front->unevaluated++;
-    concept->constraint = parse_constant_expression(parser);
+    concept->constraint = parse_whole_constant(parser);
     front->unevaluated--;
     declare_here(front, template_new(front, parser->header->parameters, concept));
     parser_expect(parser, TOKEN_SEMICOLON);
@@ -202,7 +203,7 @@ void parse_template_declaration(Parser *parser, Place place) {
              empty = empty->outer)
             front->template_depth--;
     parser->header = &header;
-    if (parser->kind == TOKEN_CONCEPT && header.parameters)
+    if (parser->kind == TOKEN_CONCEPT && header.parameters && header.parameters->list.count)
         parse_concept(parser);
     else
         parse_declaration(parser, place);

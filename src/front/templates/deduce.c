@@ -9,17 +9,21 @@ Deduction deduction_begin(Front *front, Decl *generic, SourceLocation location) 
         front, generic, location, parameters->depth, count, scratch_array(front, TemplateArgument, count)};
 }
 
-static bool same_value(Front *front, const TemplateArgument *a, const TemplateArgument *b) {
-    if (a->kind == ARGUMENT_INTEGER && b->kind == ARGUMENT_INTEGER) return a->integer == b->integer;
+// Integers of different types may be the same before conversion, so only substitution can tell.
+static bool same_value(Deduction *deduction, const TemplateArgument *a, const TemplateArgument *b) {
+    if (a->kind == ARGUMENT_INTEGER && b->kind == ARGUMENT_INTEGER) {
+        deduction->has_skipped |= a->type != b->type;
+        return a->integer == b->integer;
+    }
     if (a->kind == ARGUMENT_TYPE && b->kind == ARGUMENT_TYPE && a->type == b->type) return true;
-    return argument_equivalent(front, a, b);
+    return argument_equivalent(deduction->front, a, b);
 }
 
 static bool bind(Deduction *deduction, ParameterPosition position, TemplateArgument value) {
     if (position.depth != deduction->depth || position.index >= deduction->count) return deduction->has_skipped = true;
     TemplateArgument *slot = &deduction->values[position.index];
     value.is_expansion = false;
-    if (slot->kind) return same_value(deduction->front, slot, &value);
+    if (slot->kind) return same_value(deduction, slot, &value);
     *slot = value;
     return true;
 }
@@ -59,7 +63,7 @@ static bool deduce_argument(Deduction *deduction, const TemplateArgument *patter
     }
     if (actual->kind <= ARGUMENT_TEMPLATE) return false;
     if (pattern->kind == ARGUMENT_EXPRESSION) return deduce_value(deduction, pattern->expr, actual, true);
-    return same_value(deduction->front, pattern, actual) &&
+    return same_value(deduction, pattern, actual) &&
            (pattern->type == actual->type || type_is_integer(pattern->type) == type_is_integer(actual->type));
 }
 

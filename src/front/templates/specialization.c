@@ -95,8 +95,7 @@ static bool convert_value(Front *front, Substitution *substitution, Decl *parame
         return true;
     }
     Expr *expr = expr_of_argument(front, substitution->location, argument);
-    if (type->holds & HOLDS_AUTO || type->kind == TYPE_TEMPLATE)
-        type = deduce_placeholder(front, expr->location, type, expr, true)->unqualified;
+    if (type_has_placeholder(type)) type = deduce_placeholder(front, expr->location, type, expr, true)->unqualified;
     return !type_is_error(type) && value_of_argument(front, expr, type, argument);
 }
 
@@ -338,6 +337,12 @@ Type *template_apply(Front *front, Type *name, TemplateArguments *written, Sourc
                 ? remember_application(front, generic, arguments, substitute_alias(front, generic, arguments, location))
                 : error;
     return remember_application(front, generic, written, type);
+}
+
+Type *template_apply_found(Front *front, Decl *found, const TemplateArgument *written, uint32_t count,
+                           SourceLocation location) {
+    if (!found || found->kind != DECL_TEMPLATE || !found->type) return NULL;
+    return template_apply(front, found->type, arguments_intern(front, written, count), location);
 }
 
 static Type *expand_once(Front *front, Type *type) {

@@ -55,51 +55,29 @@ void pack_search_expr(Front *front, PackSearch *search, Expr *expr) {
     if (expr && (expr->flags & EXPR_HAS_PACK)) expr_find(front, expr, search_node, search);
 }
 
-static void search_declaration(Front *front, PackSearch *search, const Decl *decl) {
-    pack_search_type(front, search, decl->type);
-    if (decl->kind == DECL_VARIABLE) pack_search_expr(front, search, decl->variable.initializer);
-    if (decl->kind == DECL_STATIC_ASSERT) pack_search_expr(front, search, decl->assertion.condition);
+static bool check_part_expanded(Front *front, SourceLocation location, const char *what, TemplateArgument part) {
+    if (LIKELY(!(argument_holds(&part) & HOLDS_PACK)) || lambda_keep_packs(front, part)) return true;
+    front_error(front, location, "the %s a parameter pack that is not expanded", what);
+    return false;
 }
 
-static void search_statements(Front *front, PackSearch *search, const Stmt *stmt) {
-    for (; stmt; stmt = stmt->next) {
-        for (; stmt->kind == STMT_IF && !stmt->next && stmt->branch.otherwise; stmt = stmt->branch.otherwise) {
-            pack_search_expr(front, search, stmt->branch.condition);
-            search_statements(front, search, stmt->branch.then);
-        }
-        switch (stmt->kind) {
-        case STMT_EXPRESSION:
-        case STMT_RETURN:
-        case STMT_CASE: pack_search_expr(front, search, stmt->expr); break;
-        case STMT_VARIABLE:
-        case STMT_DECLARATION: search_declaration(front, search, stmt->variable.decl); break;
-        case STMT_BLOCK: search_statements(front, search, stmt->first); break;
-        case STMT_IF:
-            pack_search_expr(front, search, stmt->branch.condition);
-            search_statements(front, search, stmt->branch.then);
-            search_statements(front, search, stmt->branch.otherwise);
-            break;
-        case STMT_LOOP:
-            pack_search_expr(front, search, stmt->loop.condition);
-            pack_search_expr(front, search, stmt->loop.step);
-            search_statements(front, search, stmt->loop.body);
-            break;
-        case STMT_SWITCH:
-            pack_search_expr(front, search, stmt->selection.value);
-            search_statements(front, search, stmt->selection.body);
-            break;
-        case STMT_RANGE_FOR:
-            pack_search_expr(front, search, stmt->range.range);
-            search_statements(front, search, stmt->range.body);
-            break;
-        default: break;
-        }
-    }
+Expr *check_expanded(Front *front, Expr *expr) {
+    if (!expr || !(expr->flags & EXPR_HAS_PACK)) return expr;
+    return check_part_expanded(front, expr->location, "expression names", argument_of_expression(expr))
+               ? expr
+               : expr_error(front);
 }
 
-void pack_search_body(Front *front, PackSearch *search, Decl *function) {
-    pack_search_type(front, search, decl_entity(function)->type);
-    search_statements(front, search, decl_entity(function)->function.body);
+Type *check_type_expanded(Front *front, SourceLocation location, Type *type) {
+    return check_part_expanded(front, location, "declaration has", argument_of_type(type)) ? type
+                                                                                           : front->types[TYPE_ERROR];
+}
+
+bool check_name_expanded(Front *front, const NameReference *name) {
+    if (name->qualifier && !check_part_expanded(front, name->location, "name has", argument_of_type(name->qualifier)))
+        return false;
+    return !name->arguments ||
+           check_part_expanded(front, name->location, "name has", argument_of_pack(name->arguments));
 }
 
 // ---- Equivalence ([temp.over.link]).

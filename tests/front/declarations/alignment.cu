@@ -26,3 +26,14 @@ static_assert(sizeof(Storage<int, 16>) == 32 && sizeof(Holder<Storage<char, 8>>)
 
 template <int N> struct Tagged { enum alignas(N) Kind : char {}; };
 static_assert(alignof(Tagged<8>::Kind) == 8);
+
+// It changes neither the size of a class that it defines, nor what the class's own name stands for.
+typedef struct { float x, y, z; } Triple __attribute__((aligned(16)));
+typedef struct Quad { float x, y, z, w; } AlignedQuad __attribute__((aligned(16)));
+static_assert(sizeof(Triple) == 12 && alignof(Triple) == 16 && alignof(Quad) == 4 && alignof(AlignedQuad) == 16);
+
+// In double brackets, GNU's attributes need their scope.
+struct [[packed, other::aligned(32)]] Unscoped { char c; int i; };
+struct [[gnu::packed]] Scoped { char c; int i; };
+struct [[using __gnu__: packed]] Prefixed { char c; int i; };
+static_assert(sizeof(Unscoped) == 8 && sizeof(Scoped) == 5 && sizeof(Prefixed) == 5);

@@ -99,3 +99,10 @@ static_assert(Shadow<2>::sum<4>(three) == 34);
 template <template <class, class = short> class Pair> struct WithOwnDefault { Pair<char> pair; };
 template <class, class Second = long> struct Seconded { Second second; };
 static_assert(sizeof(WithOwnDefault<Seconded>) == 2);
+
+// Equal values of different types are different arguments for an `auto` parameter.
+template <auto A, auto B> constexpr bool same_value = false;
+template <auto A> constexpr bool same_value<A, A> = true;
+template <auto, class> constexpr bool is_int_one = false;
+template <class T> constexpr bool is_int_one<1, T> = true;
+static_assert(same_value<1, 1> && !same_value<1, 1L> && is_int_one<1, void> && !is_int_one<1L, void>);

@@ -88,4 +88,4 @@ friend void f(); // error: 'friend' is allowed only in a class
 
 struct S { friend S::~S() {} }; // error: a friend declaration cannot define a member of a class
 
-struct S : decltype(auto)... {}; // error: is not a class
+struct S : decltype(auto) {}; // error: is not a class

@@ -139,6 +139,3 @@ __device__ S operator/(S); // error: has the wrong number of parameters
 
 struct S {};
 __device__ S &operator=(S &, S); // error: must be a member function
-
-__device__ void release(int *);
-__global__ void k() { int x __attribute__((cleanup(release))); } // error: the attribute 'cleanup' is not supported

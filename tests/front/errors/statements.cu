@@ -563,7 +563,7 @@ __global__ void k(int *p, float *f, int n) {
 }
 
 __global__ void k(int *p, float *f, int n) {
-    new int[]; // error: expected an expression before ']'
+    new int[]; // error: needs a length or an initializer
 }
 
 __global__ void k(int *p, float *f, int n) {
