@@ -74,7 +74,8 @@ DeclList lookup_own_members(Front *front, Decl *record, Name name, LookupKind ki
 DeclList lookup_in_primary(Front *front, const Type *type, Name name);
 Decl *namespace_open(Front *front, Name name, SourceLocation location, bool is_inline);
 
-// ---- Declaring (redeclare.c). Each takes a new Decl, and returns the one that stands for its entity.
+// ---- Declaring (redeclare.c, redeclare_function.c, using.c). Each takes a new Decl, and returns the one that stands
+// for its entity.
 
 typedef struct {
     const NameReference *name;
@@ -92,6 +93,12 @@ void declare_typedef(Front *front, Decl *alias, TemplateParameters *parameters);
 void declare_using(Front *front, const NameReference *name, bool is_typename, bool expands, Access access);
 // Enters a new declaration in the current scope, and among the members if that is a class's.
 void declare_here(Front *front, Decl *decl);
+Decl *wrap_in_template(Front *front, Decl *entity, const DeclarationForm *form); // if the form has parameters
+DeclList members_named(Front *front, Decl *owner, Name name); // of a namespace or class itself
+// Whether a declaration found in a namespace's table belongs to that namespace.
+bool is_declared_in(const Decl *decl, const Decl *owner, bool is_qualified);
+// Reports a clash with something that cannot be overloaded or hidden.
+bool check_no_clash(Front *front, Decl *decl, DeclList previous, Decl *owner);
 void report_redefinition(Front *front, Decl *decl, Decl *previous);
 void merge_attributes(Front *front, Decl *into, const Attributes *from);
 void merge_template_parameters(TemplateParameters *into, const TemplateParameters *from);
@@ -156,6 +163,9 @@ void enum_finish(Front *front, Decl *enumeration);
 
 // A copy of the common part of `pattern`, as a member of `parent`.
 Decl *instance_new(Front *front, Substitution *substitution, Decl *pattern, Decl *parent);
+Decl *instantiate_declaration(Front *front, Substitution *substitution, Decl *pattern, Decl *parent); // of any kind
+// Comes after the enumeration is recorded, since one enumerator may name another.
+void instantiate_enumerators(Front *front, Decl *enumeration);
 Decl *instantiate_function(Front *front, Substitution *substitution, Decl *pattern, Decl *parent);
 Decl *instantiate_variable(Front *front, Substitution *substitution, Decl *pattern, Decl *parent);
 void instantiate_class(Front *front, Decl *record, SourceLocation location);

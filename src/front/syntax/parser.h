@@ -280,11 +280,14 @@ void parse_parameters(Parser *parser, Declarator *declarator, FunctionTraits *tr
 void parse_noexcept(Parser *parser, FunctionSuffix *function, FunctionTraits *traits);
 Type *make_function_type(Parser *parser, Type *result, DeclList parameters, FunctionTraits traits);
 
-// ---- Declarations (declaration.c, function.c, class.c, template.c).
+// ---- Declarations (declaration.c, variable.c, function.c, class.c, template.c).
 
 void parse_declaration(Parser *parser, Place place);
 // Parses one, keeps its errors if it is a system header's, and resumes after a syntax error.
 void parse_guarded_declaration(Parser *parser, Place place);
+void parse_static_variable(Parser *parser, Declarator *declarator); // of a namespace or a class
+// `deduced` is what `auto` stood for in the declaration's earlier variables, or NULL.
+void parse_local_variable(Parser *parser, Declarator *declarator, Type **deduced);
 Decl *declare_local_variable(Parser *parser, Declarator *declarator);
 void parse_local_initializer(Parser *parser, Decl *variable);
 
