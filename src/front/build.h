@@ -77,7 +77,8 @@ Expr *apply_constraint(Front *front, const NameReference *concept, Type *type); 
 Expr *expr_of_argument(Front *front, SourceLocation location, const TemplateArgument *argument); // of a value
 // The type of a variable, a cast or a new-expression whose placeholder `written` fills; the error type on failure.
 Type *deduce_placeholder(Front *front, SourceLocation location, Type *type, Expr *written, bool copy);
-Type *deduce_auto(Front *front, Type *with_auto, Expr *value); // the error type on failure
+Type *type_constrain_auto(Front *front, Type *with_auto, const NameReference *concept); // which deduction then checks
+Type *deduce_auto(Front *front, Type *with_auto, Expr *value);                          // the error type on failure
 
 // For each part of a declaration or statement that nothing around it could expand: they report a parameter pack in it,
 // and then give an error or false. The first passes null on.

@@ -55,6 +55,10 @@ template <auto> struct Key {};
 template <class Owner, class T, T Owner::*Field> __device__ T field(Key<Field>, Owner owner) { return owner.*Field; }
 template <class T> __device__ bool is_null(T *pointer) { return pointer == T(0) && pointer == '\0'; }
 
+// An implicit move calls what overload resolution finds in each part, which may be a template.
+struct Greedy { int how; Greedy() = default; Greedy(const Greedy &) = default; template <class T> __device__ Greedy(T &&) : how(9) {} };
+struct HoldsGreedy { Greedy part; };
+
 extern "C" __global__ void test() {
     int i = 0; const int k = 0; C c; Member m; const Member n;
     EXPECT(promote('a') == 1 && promote(1l) == 2 && promote(1.f) == 3 && fixed(FIXED) == 1);
@@ -81,6 +85,7 @@ extern "C" __global__ void test() {
     EXPECT(left * c == 1 && c * left == 2 && field(Key<&Number::n>(), number) == 4 && is_null<char>(nullptr));
     const float scale = 2.5f;
     static_assert(sizeof(char[(int)(scale * 2)]) == 5);
+    { HoldsGreedy source{}, copy = source, target = moved(source); EXPECT(copy.part.how == 0 && target.part.how == 9); }
     FINISH();
 }
 

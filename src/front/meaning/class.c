@@ -57,23 +57,33 @@ static bool check_base(Front *front, Decl *record, const BaseClass *base) {
     return !problem;
 }
 
+// A class of the same template need not be complete yet, but the bases must form no cycle.
+static bool check_dependent_base(Front *front, Decl *record, const BaseClass *base) {
+    const Type *type = base->type;
+    if (type->kind != TYPE_CLASS || (type->decl != record && !class_is_derived_from(front, type->decl, record)))
+        return true;
+    front_error(front, base->location, "%D would be a base of itself", record);
+    return false;
+}
+
 void class_add_base(Front *front, Decl *record, BaseClass base) {
     ClassDecl *self = &record->record;
     base.type = base.type->unqualified;
-    if (type_is_dependent(base.type) && !(base.type->holds & (HOLDS_ERROR | HOLDS_AUTO))) {
-        self->has_dependent_bases = true;
-    } else if (check_base(front, record, &base)) {
+    bool is_dependent = type_is_dependent(base.type) && !(base.type->holds & (HOLDS_ERROR | HOLDS_AUTO));
+    if (!(is_dependent ? check_dependent_base : check_base)(front, record, &base)) {
+        decl_invalidate(front, record);
+        return;
+    }
+    self->has_dependent_bases |= is_dependent;
+    if (base.type->kind == TYPE_CLASS) self->ancestor_count += base.type->decl->record.ancestor_count + 1;
+    if (self->ancestor_count > ANCESTOR_LIMIT)
+        diagnostic_fatal(front->context, base.location,
+                         "the class's direct and indirect bases are over the limit of %d", ANCESTOR_LIMIT);
+    if (!is_dependent) {
         const ClassDecl *inherited = &base.type->decl->record;
-        self->ancestor_count += inherited->ancestor_count + 1;
-        if (self->ancestor_count > ANCESTOR_LIMIT)
-            diagnostic_fatal(front->context, base.location,
-                             "the class's direct and indirect bases are over the limit of %d", ANCESTOR_LIMIT);
         self->is_polymorphic |= inherited->is_polymorphic;
         self->has_virtual_bases |= inherited->has_virtual_bases || base.is_virtual;
         self->has_conversions |= inherited->has_conversions;
-    } else {
-        decl_invalidate(front, record);
-        return;
     }
     uint32_t count = self->base_count++;
     if (!(count & (count - 1))) {

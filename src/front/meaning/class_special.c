@@ -308,6 +308,8 @@ static bool part_deletes(Front *front, Decl *function, uint32_t index) {
     if (record->record.is_union && bit & DEFAULT_CONSTRUCTOR && record->record.has_field_initializers) return false;
     Decl *called = member_for_part(front, function, index);
     if (!called || function_is_deleted(front, called)) return true;
+    function->function.is_trivial &=
+        called->function.is_trivial; // a template may have been chosen over a trivial member
     if (record->record.is_union && !called->function.is_trivial) return true;
     return !member_is_accessible(front, called, type->decl);
 }

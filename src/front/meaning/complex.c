@@ -4,6 +4,10 @@
 static const char template_name[] = "__gnu_complex";
 
 Type *type_complex(Front *front, SourceLocation location, Type *element) {
+    if (type_is_class(element) || !(type_is_arithmetic(element) || element->holds & (HOLDS_DEPENDENT | HOLDS_ERROR))) {
+        front_error(front, location, "'_Complex' needs an arithmetic type, not %T", element);
+        return front->types[TYPE_ERROR];
+    }
     Name name = name_from_string(front->context, template_name);
     DeclList found = lookup_in_namespace(front, front->global, name, LOOKUP_ORDINARY).found;
     TemplateArgument argument = argument_of_type(element);

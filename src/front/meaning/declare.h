@@ -94,7 +94,7 @@ void declare_using(Front *front, const NameReference *name, bool is_typename, bo
 // Enters a new declaration in the current scope, and among the members if that is a class's.
 void declare_here(Front *front, Decl *decl);
 Decl *wrap_in_template(Front *front, Decl *entity, const DeclarationForm *form); // if the form has parameters
-DeclList members_named(Front *front, Decl *owner, Name name); // of a namespace or class itself
+DeclList members_named(Front *front, Decl *owner, Name name);                    // of a namespace or class itself
 // Whether a declaration found in a namespace's table belongs to that namespace.
 bool is_declared_in(const Decl *decl, const Decl *owner, bool is_qualified);
 // Reports a clash with something that cannot be overloaded or hidden.

@@ -207,4 +207,3 @@ void declare_typedef(Front *front, Decl *alias, TemplateParameters *parameters) 
     }
     declare_here(front, parameters ? template_new(front, parameters, alias) : alias);
 }
-

@@ -84,6 +84,7 @@ static Decl *specialize_explicitly(Front *front, Decl *record, const Declaration
     }
     record->is_specialized = true;
     record->is_in_system_header = front->in_system_header;
+    record->is_packed = false;
     record->pattern = NULL;
     return record;
 }

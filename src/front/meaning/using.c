@@ -1,4 +1,5 @@
-// Using-declarations. One enters what it names in the current scope; one that depends on a template waits for an instance.
+// Using-declarations. One enters what it names in the current scope; one that depends on a template waits for an
+// instance.
 #include "front/meaning/declare.h"
 
 static bool names_constructor(Front *front, const NameReference *name) {

@@ -106,7 +106,8 @@ static void parse_simple_declaration(Parser *parser, Place place) {
         Decl *tag = specifiers.tag;
         if (specifiers.is_friend && !specifiers.is_complete && place == PLACE_CLASS)
             declare_friend_type(front, check_type_expanded(front, specifiers.location, specifiers.type));
-        else if (tag && tag->kind == DECL_CLASS && !tag->name && !specifiers.is_typedef)
+        else if (tag && tag->kind == DECL_CLASS && !tag->name && !specifiers.is_typedef &&
+                 !type_is_error(specifiers.type))
             declare_anonymous_object(parser, &specifiers);
         else if (specifiers.is_constexpr)
             front_error(front, specifiers.location, "only a variable or a function can be constexpr");

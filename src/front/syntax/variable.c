@@ -50,6 +50,7 @@ static Decl *make_variable(Parser *parser, const Declarator *declarator) {
     Decl *variable = decl_new(front, DECL_VARIABLE, declarator->name.name, declarator->name.location);
     variable->type =
         specifiers->is_constexpr ? type_qualified(front, declarator->type, QUALIFIER_CONST) : declarator->type;
+    if (specifiers->constraint) variable->type = type_constrain_auto(front, variable->type, specifiers->constraint);
     variable->access = parser->access;
     variable->is_static = specifiers->is_static;
     variable->variable.was_extern = specifiers->is_extern || parser->is_direct_linkage;

@@ -284,9 +284,23 @@ Decl *deduce_conversion(Front *front, SourceLocation location, Decl *generic, Ty
 
 // ---- auto
 
-static bool check_auto_constraint(Front *front, SourceLocation location, const Type *type, Type *deduced) {
-    while (type->kind != TYPE_AUTO) type = type->base;
-    if (!type->expr || type->expr->kind != EXPR_NAME) return true;
+static const Type *placeholder_in(const Type *type) {
+    while (type && type->kind != TYPE_AUTO) type = type->base;
+    return type;
+}
+
+Type *type_constrain_auto(Front *front, Type *with_auto, const NameReference *concept) {
+    const Type *placeholder = placeholder_in(with_auto);
+    if (!placeholder) return with_auto;
+    Type model = *placeholder->unqualified;
+    model.expr = node_written(front, EXPR_NAME, concept->location, 0);
+    model.expr->name = concept;
+    return type_replace_auto(front, with_auto, type_intern(front, &model));
+}
+
+static bool check_auto_constraint(Front *front, SourceLocation location, const Type *with_auto, Type *deduced) {
+    const Type *type = placeholder_in(with_auto);
+    if (!type || !type->expr) return true;
     const Expr *holds = apply_constraint(front, type->expr->name, deduced);
     if (holds->kind != EXPR_INTEGER || holds->integer) return !expr_is_error(holds);
     front_error(front, location, "the deduced type %T does not satisfy %N", deduced, type->expr->name->name);

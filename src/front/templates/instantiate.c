@@ -1,5 +1,5 @@
-// Instantiation of declarations: each gets its type and attributes. Bodies, initializers and the members of a class wait
-// until they are needed.
+// Instantiation of declarations: each gets its type and attributes. Bodies, initializers and the members of a class
+// wait until they are needed.
 #include "front/meaning/declare.h"
 
 Decl *instance_new(Front *front, Substitution *substitution, Decl *pattern, Decl *parent) {
@@ -309,4 +309,3 @@ Decl *instantiate_local(Front *front, Substitution *substitution, Decl *pattern)
     }
     return decl;
 }
-

@@ -37,3 +37,8 @@ struct [[packed, other::aligned(32)]] Unscoped { char c; int i; };
 struct [[gnu::packed]] Scoped { char c; int i; };
 struct [[using __gnu__: packed]] Prefixed { char c; int i; };
 static_assert(sizeof(Unscoped) == 8 && sizeof(Scoped) == 5 && sizeof(Prefixed) == 5);
+
+// A specialization has only its own attributes.
+template <class T> struct __attribute__((packed)) Tight { char c; T t; };
+template <> struct Tight<long> { char c; long t; };
+static_assert(sizeof(Tight<int>) == 5 && sizeof(Tight<long>) == 16);

@@ -66,3 +66,10 @@ __global__ void k(int i) { switch (i) { case 1 ... 5:
 
 struct S { int count, items[]; };
 __global__ void k() { S s = {2, {1, 2}}; } // error: initializing the flexible array
+
+template <class T> struct Outer { struct A; struct B : A {}; struct A : B { int b = missing; }; }; // error: would be a base of itself
+
+__global__ void k() { union { int a; } _Complex; } // error: '_Complex' needs an arithmetic type
+
+template <class T> concept Wide = sizeof(T) > 1;
+__global__ void k() { const Wide auto &fits = 1; Wide auto narrow = 'a'; } // error: 'char' does not satisfy 'Wide'
