@@ -112,6 +112,8 @@ void define_implicit_function(Front *front, Decl *function);
 // meaning.
 void variable_initialize(Front *front, Decl *variable, Expr *written, bool copy);
 
+void variable_evaluate_waiting(Front *front); // the constexpr members that needed a class which is now complete
+
 // A function's body is built between body_begin and body_end, which nest. Statements are appended to the innermost open
 // block as they are made. A sub-statement is read inside a block of its own, which its statement is then given.
 void body_begin(Front *front, Decl *function); // opens the outermost block
@@ -141,6 +143,9 @@ void stmt_end_range_for(Front *front, Stmt *loop, Stmt *body);
 Stmt *stmt_begin_switch(Front *front, SourceLocation location, Expr *value);
 void stmt_end_switch(Front *front, Stmt *selection, Stmt *body);
 void stmt_case(Front *front, SourceLocation location, Expr *value, Expr *last); // a null `value` is `default`
+// No jump may lead from outside to a label between these two: a statement expression, or a branch of `if constexpr`.
+void stmt_begin_sealed(Front *front);
+void stmt_end_sealed(Front *front);
 void stmt_break(Front *front, SourceLocation location);
 void stmt_continue(Front *front, SourceLocation location);
 void stmt_return(Front *front, SourceLocation location, Expr *value);

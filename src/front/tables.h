@@ -51,9 +51,10 @@ typedef struct Tables {
     Array(void *) pointer_stack;
     Name operator_names[2][TOKEN_KIND_COUNT];
     Decl *std;
-    uint32_t builtin_horizon; // built-ins see what came before the first declaration of the user's
-    Decl *last_declared;      // for an error that is found after a declaration was entered
-    Decl *printed_inside;     // whose template parameters give their names to the types being printed
+    uint32_t builtin_horizon;   // built-ins see what came before the first declaration of the user's
+    Decl *last_declared;        // for an error that is found after a declaration was entered
+    Decl *printed_inside;       // whose template parameters give their names to the types being printed
+    DeclList waiting_constants; // static members that could not be evaluated inside their class
     DeclList kernels, device_variables, device_functions;
     Map roots;
     bool has_host_templates, has_aligned_member_types;

@@ -187,6 +187,11 @@ bool constant_template_argument(Front *front, Expr *expr, Type *type, const char
         *argument = argument_of_integer(type, value);
         return true;
     }
+    while (expr->kind == EXPR_CAST && expr->op == CAST_NO_OP) expr = expr->operand;
+    if (expr->kind == EXPR_MEMBER_POINTER) { // which needs no layout, and tells a union's members apart
+        *argument = argument_of_address(type, expr->decl);
+        return true;
+    }
     Task task = {expr};
     if (!run(front, &task, (Manner){what, what})) return false;
     if (type_is_floating(type)) {

@@ -59,7 +59,19 @@ static Value evaluate_pointer_difference(Evaluator *evaluator, Expr *expr) {
                    MAX(element_size(evaluator, expr->binary.left->type), 1)};
 }
 
-static Value member_pointer(Front *front, Decl *member) {
+// Until its class is complete, a member has no offset or slot, and may yet turn out to override.
+static bool has_settled_place(const Decl *member) {
+    const Decl *record = member->parent;
+    while (record->record.is_anonymous && decl_is_member(record)) record = record->parent;
+    return record->state == STATE_DEFINED ||
+           (member->kind == DECL_FUNCTION && !member->function.is_virtual && !record->record.is_polymorphic);
+}
+
+static Value member_pointer(Evaluator *evaluator, const Expr *expr) {
+    Front *front = evaluator->front;
+    Decl *member = expr->decl;
+    if (!has_settled_place(member))
+        evaluator_fail(evaluator, expr->location, "a pointer to %D has no value until its class is complete", member);
     if (member->kind == DECL_FUNCTION && member->function.is_virtual)
         return address_value((Address){.offset = 1 + LAYOUT_POINTER_SIZE * (int64_t)vtable_slot(front, member)});
     if (member->kind == DECL_FUNCTION) return address_value(object_address(object_of_decl(front, member)));
@@ -272,7 +284,7 @@ Value evaluate(Evaluator *evaluator, Expr *expr) {
     case EXPR_UNINITIALIZED: return value_null(expr->type);
     case EXPR_CONSTANT:
         return memory_load(evaluator, object_address((Constant *)expr->constant), expr->type, expr->location);
-    case EXPR_MEMBER_POINTER: return member_pointer(evaluator->front, expr->decl);
+    case EXPR_MEMBER_POINTER: return member_pointer(evaluator, expr);
     case EXPR_THIS:
         if (!evaluator->frame->has_this) evaluator_fail(evaluator, expr->location, "it uses 'this'", NULL);
         return address_value(evaluator->frame->this_object);

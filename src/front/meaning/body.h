@@ -9,7 +9,8 @@ typedef struct OpenBlock {
     struct Protected *protected;
 } OpenBlock;
 
-// A variable with a destructor, into whose scope no jump may lead. The times count such variables' declarations.
+// A stretch into which no jump may lead: the scope of a variable with a destructor, or a sealed one, which has no
+// variable. The times count the beginnings and ends of such stretches.
 typedef struct Protected {
     struct Protected *outer;
     Decl *variable;
@@ -57,6 +58,7 @@ typedef struct Body {
 } Body;
 
 Stmt *variable_statement(Front *front, Decl *variable);
+void protect_from_jumps(Front *front, Decl *variable);
 void check_jumps(Front *front);
 void deduce_result(Front *front, SourceLocation location, Expr *value); // null for no value
 // Initializes a constructor's bases and fields from what was written, or else from `source`'s, or else by default.

@@ -370,10 +370,10 @@ void class_finish(Front *front, Decl *record) {
         if (member && member->kind == DECL_FUNCTION && !member->is_invalid) settle_virtual(front, record, member);
     }
     settle_properties(front, record);
-    if (!self->is_polymorphic) return;
     if (!(self->user_declared >> SPECIAL_DESTRUCTOR & 1) && inherits_virtual_destructor(front, record))
         settle_virtual(front, record, class_destructor(front, record));
-    self->is_abstract = leaves_pure_function(front, record, record);
+    self->is_abstract = self->is_polymorphic && leaves_pure_function(front, record, record);
+    variable_evaluate_waiting(front);
 }
 
 static void collect_conversions(Front *front, Decl *record, DeclList *list) {

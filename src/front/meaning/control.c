@@ -231,6 +231,10 @@ static Expr *case_value(Front *front, const Control *control, Expr *value) {
 }
 
 static void report_bypass(Front *front, SourceLocation location, const Protected *protected) {
+    if (!protected->variable) {
+        front_error(front, location, "the jump leads into a statement expression or a branch of 'if constexpr'");
+        return;
+    }
     front_error(front, location, "the jump passes the initialization of %N, which has a destructor",
                 protected->variable->name);
     front_note(front, protected->variable->location, "declared here");
@@ -257,6 +261,21 @@ void stmt_case(Front *front, SourceLocation location, Expr *value, Expr *last) {
 }
 
 // ---- Jumps.
+
+void protect_from_jumps(Front *front, Decl *variable) {
+    Body *body = front->body;
+    Protected *protected = front_new(front, Protected);
+    *protected = (Protected){body->protected, variable, ++body->time, UINT32_MAX};
+    body->protected = protected;
+}
+
+void stmt_begin_sealed(Front *front) { protect_from_jumps(front, NULL); }
+
+void stmt_end_sealed(Front *front) {
+    Body *body = front->body;
+    body->protected->end = ++body->time;
+    body->protected = body->protected->outer;
+}
 
 void stmt_break(Front *front, SourceLocation location) {
     if (!front->body->control) front_error(front, location, "'break' is not inside a loop or a switch");

@@ -122,12 +122,7 @@ Stmt *variable_statement(Front *front, Decl *variable) {
         element->decl->state != STATE_DEFINED)
         return stmt;
     stmt->variable.cleanup = destroy_object(front, node_variable(front, variable->location, variable));
-    Body *body = front->body;
-    if (stmt->variable.cleanup && body) {
-        Protected *protected = front_new(front, Protected);
-        *protected = (Protected){body->protected, variable, ++body->time, UINT32_MAX};
-        body->protected = protected;
-    }
+    if (stmt->variable.cleanup && front->body) protect_from_jumps(front, variable);
     return stmt;
 }
 

@@ -1,6 +1,7 @@
 // Variables' initializers: placeholder types, the lifetimes of temporaries, and constants.
 #include "front/constant/constant.h"
 #include "front/meaning/overload.h"
+#include "front/tables.h"
 
 // Whether it stands for its first operand, or for a part of that.
 static bool designates_operand(const Expr *expr) {
@@ -145,6 +146,29 @@ static void evaluate_constant(Front *front, Decl *variable) {
     if (folded) *initializer = folded;
 }
 
+static bool is_in_open_class(const Decl *decl) {
+    for (; decl_is_member(decl); decl = decl->parent)
+        if (decl->parent->state == STATE_IN_PROGRESS) return true;
+    return false;
+}
+
+// A static member may hold pointers to the members of its class, which have values only once that is complete.
+static bool waits_for_class(Front *front, Decl *variable) {
+    return variable->is_constexpr && !type_is_numeric(variable->type) && is_in_open_class(variable) &&
+           !constant_of_variable(front, variable, NULL);
+}
+
+void variable_evaluate_waiting(Front *front) {
+    DeclList waiting = front->tables->waiting_constants;
+    front->tables->waiting_constants = (DeclList){0};
+    for (uint32_t i = 0; i < waiting.count; i++) {
+        if (is_in_open_class(waiting.items[i]))
+            decl_list_add(front, &front->tables->waiting_constants, waiting.items[i]);
+        else
+            evaluate_constant(front, waiting.items[i]);
+    }
+}
+
 static bool check_shared_initializer(Front *front, const Decl *variable, const Expr *written) {
     if (variable->variable.memory != MEMORY_SHARED || !written) return true;
     front_error(front, variable->location, "the __shared__ variable %N cannot have an initializer", variable->name);
@@ -170,7 +194,10 @@ void variable_initialize(Front *front, Decl *variable, Expr *written, bool copy)
     }
     details->initializer = value->kind == EXPR_UNINITIALIZED ? NULL : expr_finish(front, value);
     variable->state = STATE_DEFINED;
-    if (!expr_is_error(value)) evaluate_constant(front, variable);
+    if (!expr_is_error(value) && waits_for_class(front, variable))
+        decl_list_add(front, &front->tables->waiting_constants, variable);
+    else if (!expr_is_error(value))
+        evaluate_constant(front, variable);
     if (details->bindings.count && !details->is_local) variable_decompose(front, variable);
 }
 

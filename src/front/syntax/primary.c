@@ -101,9 +101,12 @@ static Expr *parse_enclosed(Parser *parser) {
     Front *front = parser->front;
     SourceLocation location = parser_location(parser);
     if (parser->kind == TOKEN_LEFT_BRACE && front->body) {
+        stmt_begin_sealed(front);
         stmt_begin_block(front, location);
         parse_statements(parser);
-        return expr_statements(front, location, stmt_end_block(front));
+        Stmt *block = stmt_end_block(front);
+        stmt_end_sealed(front);
+        return expr_statements(front, location, block);
     }
     if (parser_accept(parser, TOKEN_ELLIPSIS)) {
         Operator op = parse_fold_operator(parser);
@@ -309,7 +312,9 @@ static Expr *parse_lambda(Parser *parser) {
                              .may_be_generic = true, .operator_token = TOKEN_LEFT_PAREN};
     parse_lambda_declarator(parser, &declarator, &specifiers);
     Decl *call = make_function(parser, &declarator, closure);
+    front->context_decl = call; // so that a pack in the clause is the lambda's
     call->function.requires_clause = parse_requires_clause(parser);
+    front->context_decl = closure->parent;
     call->function.has_body = true;
     settle_lambda_space(closure, call);
     class_add_member(front, closure,

@@ -110,25 +110,35 @@ static Expr *parse_selector(Parser *parser, bool is_constant, bool *has_block) {
 
 typedef struct PendingIf {
     Stmt *stmt;
-    bool has_block, discards_else;
+    bool has_block, is_constexpr, discards_else;
     struct PendingIf *outer;
 } PendingIf;
+
+static void begin_branch(Front *front, const PendingIf *head, bool is_discarded) {
+    front->discarded += is_discarded;
+    if (head->is_constexpr) stmt_begin_sealed(front);
+}
+
+static void end_branch(Front *front, const PendingIf *head, bool is_discarded) {
+    front->discarded -= is_discarded;
+    if (head->is_constexpr) stmt_end_sealed(front);
+}
 
 static PendingIf parse_if_head(Parser *parser) {
     Front *front = parser->front;
     SourceLocation location = parser_location(parser);
     parser_advance(parser);
     bool is_constexpr = parser_accept(parser, TOKEN_CONSTEXPR);
-    PendingIf head = {0};
+    PendingIf head = {.is_constexpr = is_constexpr};
     Expr *condition = parse_selector(parser, is_constexpr, &head.has_block);
     head.stmt = stmt_if(front, location, condition, is_constexpr);
     condition = head.stmt->branch.condition;
     bool is_known = is_constexpr && condition->kind == EXPR_INTEGER && !front->context_decl->is_templated;
     bool discards_then = is_known && !condition->integer;
     head.discards_else = is_known && condition->integer;
-    front->discarded += discards_then;
+    begin_branch(front, &head, discards_then);
     Stmt *then = parse_substatement(parser, head.has_block);
-    front->discarded -= discards_then;
+    end_branch(front, &head, discards_then);
     if (!discards_then) head.stmt->branch.then = then;
     return head;
 }
@@ -139,7 +149,7 @@ static void parse_if(Parser *parser) {
     bool has_else;
     Stmt *otherwise = NULL;
     while ((has_else = parser_accept(parser, TOKEN_ELSE))) {
-        front->discarded += current.discards_else;
+        begin_branch(front, &current, current.discards_else);
         if (parser->kind != TOKEN_IF) break;
         PendingIf *outer = arena_copy(&front->context->arena, &current, sizeof current);
         stmt_begin_block(front, parser_location(parser));
@@ -148,7 +158,7 @@ static void parse_if(Parser *parser) {
     }
     if (has_else) otherwise = parse_substatement(parser, current.has_block);
     for (const PendingIf *pending = &current; pending; pending = pending->outer) {
-        if (otherwise) front->discarded -= pending->discards_else;
+        if (otherwise) end_branch(front, pending, pending->discards_else);
         if (!pending->discards_else) pending->stmt->branch.otherwise = otherwise;
         if (pending->has_block) stmt_append(front, close_block(parser));
         if (pending->outer) otherwise = stmt_end_block(front);

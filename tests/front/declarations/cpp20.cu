@@ -54,3 +54,6 @@ static_assert(!__is_literal_type(Conditional<int>));
 
 constexpr auto with_default = []<class T, class U = long>(T) { return sizeof(U); };
 static_assert(with_default(1) == 8);
+
+template <class... T> constexpr auto sizes_in_clauses = ([](auto) requires(sizeof(T) > 0) { return 1; }(0) + ...);
+static_assert(sizes_in_clauses<char, int> == 2);

@@ -89,3 +89,7 @@ friend void f(); // error: 'friend' is allowed only in a class
 struct S { friend S::~S() {} }; // error: a friend declaration cannot define a member of a class
 
 struct S : decltype(auto) {}; // error: is not a class
+
+struct S { int a; static constexpr int S::*p = &S::a; static_assert(p != nullptr); }; // error: not a constant expression
+
+struct S { static int *f(); static constexpr int *p = f(); }; // error: not a constant expression

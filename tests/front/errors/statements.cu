@@ -637,3 +637,11 @@ __global__ void k(int *p, float *f, int n) {
 __global__ void k(int *p, float *f, int n) {
     shared float s[3]; // error: use of undeclared identifier 'shared'; did you mean '__shared__'?
 }
+
+__global__ void k() { sizeof(({ inside: 1; })); goto inside; } // error: the jump leads into
+
+__global__ void k(int n) { if (n) goto inside; if constexpr (false) { inside: n++; } } // error: the jump leads into
+
+__global__ void k(int n) { if constexpr (true) goto other; else { other: n++; } } // error: the jump leads into
+
+__global__ void k(int n) { switch (n) { default: n += ({ case 0: 1; }); } } // error: the jump leads into
