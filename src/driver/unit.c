@@ -1,6 +1,7 @@
 // Compiles one input. For CUDA, the host compiler and a device compile for each target run side by side, each with a
 // context of its own. A device compile that meets kernel templates waits for the host's, which alone knows what
-// instances the program launches; where no object file is wanted, that is the only reason to run it.
+// instances the program launches; where no object file is wanted, that is the only reason to run it. An error in device
+// code stops it, since only that error is shown.
 #include "api/fatbin.h"
 #include "api/phase.h"
 #include "driver/host/prune.h"
@@ -13,6 +14,7 @@ typedef struct {
     Context *context;
     ContextStatus status;
     pthread_mutex_t lock; // held while the context is in use
+    ProcessGroup programs;
     bool has_run, has_instances;
     Bytes source;
     HostAssembly assembly;
@@ -40,11 +42,12 @@ struct Unit {
     const char *object;
 };
 
-static Bytes preprocess_for_host(const Unit *unit, Context *context) {
+static Bytes preprocess_for_host(Unit *unit, Context *context) {
     Arena *arena = &context->arena;
     // The object file of PTX holds only what registers it.
     const Input *input = unit->input->language == LANGUAGE_PTX ? &(Input){"/dev/null", LANGUAGE_CUDA} : unit->input;
     Process process = host_compiler_start(context, unit->command, input->language);
+    process.group = &unit->host.programs;
     process.captures_output = true;
     if (input->language == LANGUAGE_CUDA) {
         Bytes prelude = {host_prelude, strlen(host_prelude)};
@@ -63,8 +66,9 @@ static Bytes preprocess_for_host(const Unit *unit, Context *context) {
     return process.output;
 }
 
-static Process translate(const Unit *unit, Context *context, Bytes source, bool may_fail) {
+static Process translate(Unit *unit, Context *context, Bytes source, bool may_fail) {
     Process process = host_compiler_start(context, unit->command, LANGUAGE_CUDA);
+    process.group = &unit->host.programs;
     process.input = source;
     process.captures_output = true;
     process.may_fail = may_fail;
@@ -82,7 +86,7 @@ static Process translate(const Unit *unit, Context *context, Bytes source, bool 
 }
 
 // Errors are always those of the whole text, so that pruning can never be what stops a build.
-static Bytes translate_pruned(const Unit *unit, Context *context) {
+static Bytes translate_pruned(Unit *unit, Context *context) {
     Bytes whole = unit->host.source;
     Text pruned = {.arena = &context->arena};
     Bytes padded = {source_pad(context, whole.data, whole.size), whole.size};
@@ -199,6 +203,7 @@ static void run_job(void *argument, uint32_t index) {
     } else if (!unit->command->dry_run) {
         DeviceJob *job = &unit->devices.items[index - unit->needs_host];
         job->status = context_run(job->context, compile_target, job);
+        if (job->context->diagnostics.error_count) workspace_cancel(unit->build->workspace, &unit->host.programs);
         if (unit->needs_host) workspace_set_status(unit->build->workspace, unit->input->path, "host code");
     }
 }

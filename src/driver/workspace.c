@@ -17,6 +17,7 @@
 
 typedef struct Child {
     pid_t id;
+    const ProcessGroup *group;
     struct Child *next;
 } Child;
 
@@ -37,6 +38,28 @@ static void remove_folder(Workspace *workspace) {
     for (const struct dirent *entry; (entry = readdir(folder));) unlinkat(dirfd(folder), entry->d_name, 0);
     closedir(folder);
     rmdir(workspace->folder);
+}
+
+// A compiler's driver does not pass the signal on to the compiler proper. It is halted, so that it starts no more.
+static void stop_process(pid_t id) {
+    kill(id, SIGSTOP);
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/task/%d/children", id, id);
+    char children[256] = "";
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    bool has_children = file >= 0 && read(file, children, sizeof children - 1) > 0;
+    if (file >= 0) close(file);
+    kill(id, SIGTERM);
+    kill(id, SIGCONT);
+    for (char *at = children; has_children && strchr(at, ' '); at++) stop_process((pid_t)strtol(at, &at, 10));
+}
+
+void workspace_cancel(Workspace *workspace, ProcessGroup *group) {
+    pthread_mutex_lock(&workspace->lock);
+    group->is_cancelled = true;
+    for (const Child *child = workspace->children; child; child = child->next)
+        if (child->group == group) stop_process(child->id);
+    pthread_mutex_unlock(&workspace->lock);
 }
 
 void workspace_set_status(Workspace *workspace, const char *subject, const char *activity) {
@@ -66,7 +89,7 @@ static void *watch_signals(void *argument) {
     int number = wait_for_signal(workspace);
     if (number == SIGUSR1) return NULL;
     pthread_mutex_lock(&workspace->lock);
-    for (const Child *child = workspace->children; child; child = child->next) kill(child->id, SIGTERM);
+    for (const Child *child = workspace->children; child; child = child->next) stop_process(child->id);
     for (const Child *child = workspace->children; child; child = child->next) waitpid(child->id, NULL, 0);
     remove_folder(workspace);
     pthread_sigmask(SIG_UNBLOCK, &workspace->signals, NULL);
@@ -147,8 +170,9 @@ static char *const *terminate(Arena *arena, StringArray arguments) {
     return memcpy(list, arguments.items, arguments.count * sizeof *list);
 }
 
-// Returns the status as waitpid gives it, or -1 with errno set. A negative file is inherited.
-static int spawn_and_wait(Workspace *workspace, char *const *arguments, const int files[3]) {
+// Returns the status as waitpid gives it, or -1 with errno set, to ECANCELED if the group is cancelled. A negative
+// file is inherited.
+static int spawn_and_wait(Workspace *workspace, const ProcessGroup *group, char *const *arguments, const int files[3]) {
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
     posix_spawn_file_actions_init(&actions);
@@ -159,8 +183,9 @@ static int spawn_and_wait(Workspace *workspace, char *const *arguments, const in
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
 
     pthread_mutex_lock(&workspace->lock);
-    Child child = {.next = workspace->children};
-    int error = posix_spawnp(&child.id, arguments[0], &actions, &attributes, arguments, environ), status = -1;
+    Child child = {.group = group, .next = workspace->children};
+    int error = group && group->is_cancelled ? ECANCELED : 0, status = -1;
+    if (!error) error = posix_spawnp(&child.id, arguments[0], &actions, &attributes, arguments, environ);
     if (!error) workspace->children = &child;
     pthread_mutex_unlock(&workspace->lock);
     posix_spawn_file_actions_destroy(&actions);
@@ -173,9 +198,10 @@ static int spawn_and_wait(Workspace *workspace, char *const *arguments, const in
     Child **link = &workspace->children;
     while (*link != &child) link = &(*link)->next;
     *link = child.next;
+    if (group && group->is_cancelled) error = ECANCELED;
     pthread_mutex_unlock(&workspace->lock);
     waitpid(child.id, &status, 0);
-    return status;
+    return (errno = error) ? -1 : status;
 }
 
 void workspace_run(Workspace *workspace, Context *context, Process *process) {
@@ -188,14 +214,14 @@ void workspace_run(Workspace *workspace, Context *context, Process *process) {
     int files[3] = {process->input.data ? open_memory_file(context, process->input) : -1,
                     process->captures_output ? open_memory_file(context, (Bytes){0}) : -1,
                     open_memory_file(context, (Bytes){0})};
-    int status = spawn_and_wait(workspace, terminate(&context->arena, process->arguments), files);
-    if (status == -1) diagnostic_error(context, 0, "cannot run '%s': %m", program);
+    int status = spawn_and_wait(workspace, process->group, terminate(&context->arena, process->arguments), files);
+    if (status == -1 && errno != ECANCELED) diagnostic_error(context, 0, "cannot run '%s': %m", program);
     if (files[0] >= 0) close(files[0]);
     if (files[1] >= 0) process->output = close_memory_file(context, files[1]);
     process->errors = close_memory_file(context, files[2]);
     process->has_failed = status;
     if (status > 0 && process->may_fail) return;
-    if (status || !process->captures_errors) text_add(&context->diagnostics.log, process->errors.data);
+    if (status > 0 || (!status && !process->captures_errors)) text_add(&context->diagnostics.log, process->errors.data);
     if (status > 0 && WIFSIGNALED(status))
         diagnostic_error(context, 0, "'%s' ended with the signal '%s'", program, strsignal(WTERMSIG(status)));
     else if (status > 0 && !process->errors.size)

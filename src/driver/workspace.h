@@ -13,8 +13,14 @@ void workspace_close(Workspace *workspace);
 // Says what is going on. A terminal shows this once the build has taken a while.
 void workspace_set_status(Workspace *workspace, const char *subject, const char *activity);
 
+// The programs of one job, which another thread may find to be of no use. A zeroed one is not cancelled.
+typedef struct {
+    bool is_cancelled; // under the workspace's lock
+} ProcessGroup;
+
 typedef struct {
     StringArray arguments;
+    ProcessGroup *group;  // may be null
     Bytes input;          // with null data, the driver's own standard input
     bool captures_output; // otherwise it goes to the driver's
     bool captures_errors; // otherwise they go to the context's log
@@ -34,6 +40,8 @@ static inline void process_add_all(Arena *arena, Process *process, StringArray a
 
 // Runs a program without a shell, and abandons the context's task if it fails.
 void workspace_run(Workspace *workspace, Context *context, Process *process);
+// Stops the group's programs, and starts no more. Their tasks are abandoned without a message.
+void workspace_cancel(Workspace *workspace, ProcessGroup *group);
 // Replaces the driver with a program.
 _Noreturn void workspace_become(Context *context, StringArray arguments);
 // The arguments as a shell would take them.
