@@ -34,13 +34,28 @@ static const char *stub_of_marker(Arena *arena, const char *marker, size_t lengt
     return arena_format(arena, "_Z%.*s", (int)function_length, function);
 }
 
+// Whether one of the identifiers stands in the mangled name, after its length.
+static bool holds_identifier(const Context *context, const Map *identifiers, const char *symbol, const char *end) {
+    for (const char *at = symbol; at < end; at++) {
+        if (!isdigit((unsigned char)*at)) continue;
+        char *identifier;
+        size_t length = strtoul(at, &identifier, 10);
+        Name name = length <= (size_t)(end - identifier) ? name_find(context, identifier, length) : 0;
+        if (name && map_get(identifiers, name)) return true;
+    }
+    return false;
+}
+
 // A managed variable is only referred to, so it is looked for by its identifier.
-static void find_references(Context *context, HostAssembly *assembly, const char *identifier, Map *seen) {
-    for (const char *at = assembly->text.data; (at = strstr(at, identifier)); at += host_symbol_length(at)) {
-        while (at > assembly->text.data && host_symbol_length(at - 1)) at--;
-        Name name = name_intern(context, at, host_symbol_length(at));
-        if ((*map_slot(&context->arena, seen, name))++) continue;
-        if (!strncmp(at, "_Z", 2))
+static void find_references(Context *context, HostAssembly *assembly, Map *seen) {
+    Map identifiers = {0};
+    array_for_each (identifier, &assembly->names.managed_variables)
+        map_put(&context->arena, &identifiers, name_from_string(context, *identifier), 1);
+    for (const char *at = assembly->text.data, *end; (at = strstr(at, "_Z")); at = end) {
+        end = at + host_symbol_length(at);
+        if (at > assembly->text.data && host_symbol_length(at - 1)) continue;
+        Name name = name_intern(context, at, (size_t)(end - at));
+        if (!(*map_slot(&context->arena, seen, name))++ && holds_identifier(context, &identifiers, at, end))
             array_push(&context->arena, &assembly->symbols, (HostSymbol){name_text(context, name)});
     }
 }
@@ -79,7 +94,7 @@ HostAssembly host_read_assembly(Context *context, Bytes text, HostNames names) {
         if (symbol->marker)
             symbol->parameter_bytes = map_get(&sizes, name_from_string(context, symbol->marker)) - sizeof(void *);
     }
-    array_for_each (identifier, &names.managed_variables) find_references(context, &assembly, *identifier, &seen);
+    if (names.managed_variables.count) find_references(context, &assembly, &seen);
     return assembly;
 }
 
