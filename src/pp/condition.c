@@ -75,7 +75,8 @@ static Value read_primary(Evaluator *evaluator) {
     } else if (token.kind == TOKEN_CHARACTER) {
         CharacterLiteral character;
         if (!literal_read_character(context, &token, &character)) return stop(evaluator);
-        value.bits = (uint64_t)character.value;
+        value = (Value){(uint64_t)character.value,
+                        character.encoding == ENCODING_UTF16 || character.encoding == ENCODING_UTF32};
     } else if (!token_is_word(&token)) {
         return fail(evaluator, token.location, "expected a value");
     }

@@ -111,3 +111,8 @@ don't /* no comment
 /* first */ # /* second */ else
 taken
 %:endif
+
+// In a condition, characters of the unsigned types are unsigned.
+#if u'a' - 98 > 0 && U'a' - 98 > 0 && 'a' - 98 < 0 && L'a' - 98 < 0
+characters
+#endif
