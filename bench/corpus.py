@@ -273,7 +273,7 @@ def report(verdicts: list[Verdict], examples: int) -> bool:
         print(f"briskcc builds {len(speedups)} of them {wall:.1f}x as fast as nvcc, {processor:.1f}x in processor time")
     if ratios := [verdict.kernel_ratio for verdict in counted if verdict.kernel_ratio]:
         print(f"the kernels of {len(ratios)} take {statistics.geometric_mean(ratios):.2f}x the time of nvcc's")
-    return passed == len(counted)
+    return 0 < passed == len(counted)
 
 
 def parse_options(arguments: list[str]) -> argparse.Namespace:

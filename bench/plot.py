@@ -4,9 +4,9 @@
 bench/plot.py figures.json docs/performance.svg
 """
 
+import argparse
 import json
 import statistics
-import sys
 from pathlib import Path
 
 import matplotlib.pyplot as plt
@@ -18,6 +18,7 @@ MODES = {
     "NVRTC -Ofc=min": ("-Ofc=min", "-Ofc=min"),
     "NVRTC -Ofc=max": ("-Ofc=max", "-Ofc=max"),
 }
+SETS = ("everyday", "huge")
 Table = dict[str, dict[str, dict[str, float] | None]]
 
 
@@ -27,11 +28,16 @@ def relative_time(table: Table, column: str, reference: str) -> float:
 
 
 def main() -> None:
-    source, output = sys.argv[1:]
-    tables = json.loads(Path(source).read_text())
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("figures", type=Path)
+    parser.add_argument("output")
+    options = parser.parse_args()
+    tables = json.loads(options.figures.read_text())
+    if missing := [name for name in SETS if f"{name}: kernel time" not in tables]:
+        parser.error(f"{options.figures} has no kernel times for {' and '.join(missing)}; they take a GPU")
     plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "brisk"})
     figure, panels = plt.subplots(1, 2, figsize=(9, 3.6), sharey=True, layout="constrained")
-    for panel, name in zip(panels, ("everyday", "huge"), strict=True):
+    for panel, name in zip(panels, SETS, strict=True):
         for (label, (compiler, kernel)), marker in zip(MODES.items(), "os^v", strict=True):
             compile_time = relative_time(tables[f"{name}: to cubin in process"], compiler, "NVRTC")
             kernel_time = relative_time(tables[f"{name}: kernel time"], kernel, "nvcc")
@@ -40,7 +46,7 @@ def main() -> None:
         panel.grid(alpha=0.3)
     panels[0].set_ylabel("kernel time, NVRTC = 1")
     panels[0].legend(loc="upper left")
-    figure.savefig(output, metadata={"Date": None})
+    figure.savefig(options.output, metadata={"Date": None})
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ Call enable() before importing CuPy, PyTorch or tinygrad, or run the program as 
 import ctypes
 import os
 import re
+import signal
 import sys
 import warnings
 from pathlib import Path
@@ -93,4 +94,6 @@ def enable(fallback: bool = True) -> bool:
 def run_compiler() -> NoReturn:
     """The briskcc command."""
     compiler = _PACKAGE / "bin/briskcc"
+    for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):  # or a program that -run starts would ignore them too
+        signal.signal(ignored_by_python, signal.SIG_DFL)
     os.execv(compiler, [str(compiler), *sys.argv[1:]])

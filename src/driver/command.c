@@ -16,6 +16,7 @@ static void gather_file(Context *context, StringArray *gathered, const char *pat
     if (depth == OPTION_FILE_DEPTH_LIMIT) diagnostic_fatal(context, 0, "option file '%s' includes itself", path);
     const char *text = source_read_file(context, path, &length);
     if (!text) diagnostic_fatal(context, 0, "cannot read option file '%s': %m", path);
+    if (strlen(text) < length) diagnostic_fatal(context, 0, "option file '%s' has zero bytes; save it as UTF-8", path);
     gather_text(context, gathered, strncmp(text, "\xef\xbb\xbf", 3) != 0 ? text : text + 3, depth + 1);
 }
 
