@@ -178,7 +178,8 @@ typedef struct {
     uint8_t initializer_style; // how the initializer was written
     bool is_local : 1;         // automatic storage; parameters too
     bool is_thread_local : 1, is_grid_constant : 1, was_extern : 1;
-    bool has_initializer : 1; // written, though perhaps not parsed or instantiated yet
+    bool has_initializer : 1;      // written, though perhaps not parsed or instantiated yet
+    bool is_initialized_later : 1; // than its first declaration
 } VariableDecl;
 
 typedef struct {

@@ -74,6 +74,18 @@ struct Counted {
     __device__ static void operator delete[](void *block, size_t size) { balance -= size, free(block); }
 };
 
+// Each instance has its own static constants.
+template <class> struct TypeTag {
+    static constexpr char tag = 0;
+    static const int number;
+    static __device__ const void *member() { return &tag; }
+    static __device__ const void *local() { static constexpr char own = 0; return &own; }
+    static __device__ int get();
+};
+template <class T> const int TypeTag<T>::number = 1;
+template <class T> __device__ int TypeTag<T>::get() { return number; }
+template <> const int TypeTag<char>::number = 2;
+
 extern "C" __global__ void test() {
     EXPECT(optional_output(Range(), nullptr) == 1 && wrapped(Range(), 5) == 2 && item_size(Vector<short>()) == 2);
     EXPECT(Sized{4}.twice() == 8 && Converter().operator int() == 1 && Converter().operator long() == 2);
@@ -90,5 +102,7 @@ extern "C" __global__ void test() {
     delete[] new Counted[3];
     alignas(8) Packed packed = {1, 5};
     EXPECT(call(&Overloaded::get) == 3 && cells<1>({{1}, {2}}) == 46 && by_reference(packed.value) == 5 && !balance);
+    EXPECT(TypeTag<int>::member() == &TypeTag<int>::tag && TypeTag<int>::member() != TypeTag<char>::member());
+    EXPECT(TypeTag<int>::local() != TypeTag<char>::local() && TypeTag<int>::get() == 1 && TypeTag<char>::get() == 2);
     FINISH();
 }

@@ -10,6 +10,7 @@ typedef struct ExpressionState {
     Expr *error;
     Name operator_names[OPERATOR_COUNT]; // each made on first use
     Map constant_copies;                 // variable -> its stand-in; see identifier.c
+    Map static_originals;                // a stand-in -> the static variable of a template that it is for
     Map plain_classes;                   // class -> 1 + ClassPlainness
     Map promoted_enums;                  // enumeration -> the type that it promotes to
     Map satisfied_concepts;              // concept and arguments -> 1 + whether it holds
@@ -172,6 +173,7 @@ Decl *current_function(Front *front); // null outside any
 Type *current_this_type(Front *front);
 Expr *expr_of_declaration(Front *front, SourceLocation location, Decl *decl); // a variable, binding or enumerator
 Decl *constant_copy(Front *front, Decl *variable);
+Expr *expr_as_own_object(Front *front, Expr *expr); // for `&`: a static constant of a template, and not its copy
 Expr *access_member(Front *front, Expr *object, const NameReference *name);           // already looked up
 Expr *access_field(Front *front, SourceLocation location, Expr *object, Decl *field); // of its class or a derived one
 Expr *access_by_name(Front *front, SourceLocation location, Expr *object, Name name, TemplateArguments *arguments);

@@ -41,6 +41,7 @@ Decl *constant_copy(Front *front, Decl *variable) {
         (type->qualifiers != QUALIFIER_CONST || !(type_is_integer_or_enum(type) || type->kind == TYPE_AUTO)))
         return NULL;
     if (variable->state == STATE_IN_PROGRESS || !variable->variable.has_initializer || variable->primary) return NULL;
+    if (variable->variable.is_initialized_later) return NULL; // an instance may be specialized
     Type *element = type_innermost_element(type);
     if (type_is_class(element) && type_is_complete(front, element, variable->location) &&
         element->decl->record.has_mutable_fields)
@@ -65,6 +66,8 @@ Decl *constant_copy(Front *front, Decl *variable) {
             return NULL;
     }
     map_put_pointer(&context->arena, copies, (uintptr_t)variable, copy);
+    if (variable->is_templated && !variable->variable.is_local)
+        map_put_pointer(&context->arena, &expression_state(front)->static_originals, copy->id, variable);
     return copy;
 }
 
@@ -79,14 +82,24 @@ static void hint_type(Expr *expr, Type *declared) {
     expr->category = VALUE_LVALUE;
 }
 
-static Expr *variable_in_template(Front *front, SourceLocation location, Decl *decl) {
-    Decl *copy = constant_copy(front, decl);
-    if (copy) return node_variable(front, location, copy);
+static Expr *dependent_variable(Front *front, SourceLocation location, Decl *decl) {
     if (is_local_entity(decl)) note_use_in_template(front, decl);
     Expr *expr = node_written(front, EXPR_VARIABLE, location, decl->is_pack ? EXPR_HAS_PACK : 0);
     expr->decl = decl;
     hint_type(expr, decl->type);
     return expr;
+}
+
+static Expr *variable_in_template(Front *front, SourceLocation location, Decl *decl) {
+    Decl *copy = constant_copy(front, decl);
+    return copy ? node_variable(front, location, copy) : dependent_variable(front, location, decl);
+}
+
+Expr *expr_as_own_object(Front *front, Expr *expr) {
+    Decl *original = expr->kind == EXPR_VARIABLE
+                         ? map_get_pointer(&expression_state(front)->static_originals, expr->decl->id)
+                         : NULL;
+    return original ? dependent_variable(front, expr->location, original) : expr;
 }
 
 static Expr *variable_reference(Front *front, SourceLocation location, Decl *decl) {

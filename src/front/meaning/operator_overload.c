@@ -392,7 +392,8 @@ Expr *resolve_binary(Front *front, SourceLocation location, Operator op, Expr *l
 }
 
 Expr *expr_unary(Front *front, SourceLocation location, Operator op, Expr *operand) {
-    return resolve_unary(front, location, op, operand, NULL);
+    return resolve_unary(front, location, op, op == OPERATOR_ADDRESS ? expr_as_own_object(front, operand) : operand,
+                         NULL);
 }
 
 Expr *expr_binary(Front *front, SourceLocation location, Operator op, Expr *left, Expr *right) {

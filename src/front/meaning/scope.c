@@ -112,6 +112,14 @@ static DeclList entry_list(ScopeEntry *entry) { return (DeclList){entry->items, 
 
 static bool is_tag(const Decl *decl) { return decl->kind == DECL_CLASS || decl->kind == DECL_ENUM; }
 
+// Those who find a function take all else under its name for functions too. Returns one that would break that, or NULL.
+static Decl *find_unlike(DeclList list, Decl *decl) {
+    for (uint32_t i = 0; i < list.count && decl->kind != DECL_USING; i++)
+        if (list.items[i]->kind != DECL_USING)
+            return decl_is_function(list.items[i]) != decl_is_function(decl) ? list.items[i] : NULL;
+    return NULL;
+}
+
 static void add_to_scope(Front *front, Scope *scope, Name name, Decl *decl, uint32_t position) {
     ScopeEntry *entry = make_entry(front, scope, name);
     DeclList list = entry_list(entry);
@@ -130,7 +138,12 @@ static void add_to_scope(Front *front, Scope *scope, Name name, Decl *decl, uint
         add_to_scope(front, scope, name | HIDDEN_TAG, tag.items[0], tag.position);
         return;
     }
-    if (!list.count) {
+    Decl *unlike = find_unlike(list, decl);
+    if (unlike && !unlike->is_builtin) {
+        if (!decl->is_builtin) report_redefinition(front, decl, unlike);
+        return;
+    }
+    if (!list.count || unlike) {
         *entry = (ScopeEntry){name, 1, position, position, &decl->self};
         return;
     }

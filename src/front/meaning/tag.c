@@ -190,9 +190,10 @@ static Decl *find_or_declare_class(Front *front, const DeclarationForm *form, bo
         return stand_in(front, form);
     }
     if (form->parameters) return redeclare_template(front, previous, form);
-    return previous->pattern && (form->is_specialization || form->is_instantiation)
-               ? specialize_explicitly(front, previous, form)
-               : previous;
+    if (!previous->pattern) return previous;
+    if (form->is_specialization || form->is_instantiation) return specialize_explicitly(front, previous, form);
+    front_error(front, form->name->location, "%D is a member of a specialization, so it needs 'template <>'", previous);
+    return stand_in(front, form);
 }
 
 Decl *declare_class(Front *front, const DeclarationForm *form, bool is_union) {

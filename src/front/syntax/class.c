@@ -154,6 +154,13 @@ static void parse_tag_name(Parser *parser, ParsedAttributes *attributes, ParsedN
     if (declares && !check_name_expanded(parser->front, &name->reference)) parser_give_up(parser);
 }
 
+// Among parameters, or in an expression in a class or template, a new type would have no place in what is instantiated.
+static void check_tag_place(Parser *parser, Place place, SourceLocation location) {
+    ScopeKind scope = parser->front->scope->kind;
+    if (place == PLACE_PARAMETER || (place >= PLACE_TYPE_ID && scope != SCOPE_BLOCK && scope != SCOPE_NAMESPACE))
+        parser_fail(parser, location, "a type cannot be defined here");
+}
+
 static void note_local_tag(Parser *parser, Decl *tag) {
     if (tag->is_templated && tag->parent->kind == DECL_FUNCTION && parser->front->body)
         stmt_declaration(parser->front, tag);
@@ -175,6 +182,7 @@ Type *parse_class_specifier(Parser *parser, Specifiers *specifiers) {
     specifiers->is_complete =
         parser->kind == TOKEN_SEMICOLON && specifiers->place <= PLACE_BLOCK && !specifiers->is_typedef;
     if (!form.is_definition && !name.reference.name) parser_expected(parser, "a name or '{'");
+    if (form.is_definition) check_tag_place(parser, specifiers->place, name.reference.location);
     if (parser->header && !name.reference.name)
         parser_fail(parser, name.reference.location, "a class template needs a name");
     if (front->is_recovering) return front->types[TYPE_ERROR];
@@ -217,7 +225,7 @@ static void check_new_member(Front *front, Scope *scope, Decl *decl) {
     if (!other || other->kind == DECL_CLASS || other->kind == DECL_ENUM || other->is_invalid) return;
     if (other->is_builtin && scope->kind == SCOPE_NAMESPACE)
         scope_remove_builtins(front, scope, decl->name);
-    else
+    else if (!decl_is_function(other)) // which the scope itself reports
         report_redefinition(front, decl, other);
 }
 
@@ -316,9 +324,10 @@ Type *parse_enum_specifier(Parser *parser, Specifiers *specifiers) {
         parser_expected(parser, is_scoped ? "a name" : "a name or '{'");
     if (form.is_definition && parser->header && !name.reference.qualifier)
         parser_fail(parser, name.reference.location, "an enumeration cannot be a template");
+    bool is_elaborated = !form.is_definition && !is_scoped && !underlying;
+    if (!is_elaborated) check_tag_place(parser, specifiers->place, name.reference.location);
     if (front->is_recovering) return front->types[TYPE_ERROR];
-    if (!form.is_definition && !is_scoped && !underlying)
-        return declare_elaborated(front, &name.reference, DECL_ENUM, false);
+    if (is_elaborated) return declare_elaborated(front, &name.reference, DECL_ENUM, false);
     form.owner = name_owner(parser, &name.reference);
     Decl *enumeration = specifiers->tag = declare_enum(front, &form, is_scoped, underlying);
     merge_attributes(front, enumeration, attributes.values);

@@ -27,7 +27,7 @@ static void parse_alias(Parser *parser) {
     parser->header = NULL;
     Specifiers specifiers;
     Declarator declarator;
-    parse_specifiers(parser, PLACE_TYPE_ID, &specifiers);
+    parse_specifiers(parser, header ? PLACE_TYPE_ID : PLACE_ALIAS, &specifiers);
     if (attributes.values) specifiers.attributes.values = attributes.values;
     parse_declarator(parser, &specifiers, &declarator);
     parser->header = header;
@@ -169,6 +169,10 @@ static void parse_using_enum(Parser *parser) {
     Type *type = parse_type_name(parser);
     if (type->kind != TYPE_ENUM) {
         if (!type_is_error(type)) front_error(front, location, "%T is not an enumeration", type);
+        return;
+    }
+    if (type_is_dependent(type)) {
+        front_error(front, location, "'using enum' cannot name %T, which depends on a template", type);
         return;
     }
     DeclList enumerators = type->decl->enumeration.enumerators;

@@ -225,6 +225,7 @@ typedef enum {
     PLACE_CLASS,
     PLACE_BLOCK,
     PLACE_PARAMETER,
+    PLACE_ALIAS, // the type-id after `using name =`
     PLACE_TYPE_ID,
     PLACE_RESULT, // a type-id that cannot define a class: after `->`, `new` or `operator`
 } Place;

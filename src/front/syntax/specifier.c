@@ -170,7 +170,7 @@ static bool parse_specifier(Parser *parser, Specifiers *specifiers, TypeWords *t
         parse_attributes(parser, &specifiers->attributes);
         return true;
     } else if ((flag = flag_for(specifiers, kind))) {
-        if (specifiers->place >= PLACE_TYPE_ID) return false;
+        if (specifiers->place >= PLACE_ALIAS) return false;
         *flag = true;
         parser_advance(parser);
         if (kind == TOKEN_EXPLICIT && parser->kind == TOKEN_LEFT_PAREN) parse_explicit_condition(parser, specifiers);

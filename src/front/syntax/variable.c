@@ -123,6 +123,7 @@ void parse_static_variable(Parser *parser, Declarator *declarator) {
     bool is_device = variable->variable.memory != MEMORY_DEFAULT;
     if (fresh->variable.has_initializer) {
         variable->variable.has_initializer = true;
+        variable->variable.is_initialized_later = variable != fresh;
         variable->state = STATE_DECLARED;
         variable->deferred = parser_defer(parser, declarator->scope);
         parser_skip_initializer(parser);

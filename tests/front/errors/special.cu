@@ -73,3 +73,21 @@ __global__ void k() { union { int a; } _Complex; } // error: '_Complex' needs an
 
 template <class T> concept Wide = sizeof(T) > 1;
 __global__ void k() { const Wide auto &fits = 1; Wide auto narrow = 'a'; } // error: 'char' does not satisfy 'Wide'
+
+template <class> struct S { friend char weight(struct {}); }; // error: a type cannot be defined here
+S<char> instance;
+
+template <class> struct S { int size[sizeof(enum { a })]; }; // error: a type cannot be defined here
+
+template <class> struct S { enum E { a }; struct Inner { using enum E; }; }; // error: depends on a template
+
+template <class> struct S { struct Inner; };
+struct S<int>::Inner { int a = sizeof(Inner *); }; // error: needs 'template <>'
+
+void Box();
+template <class> struct Box {}; // error: as a different kind of thing
+__global__ void k() { Box<char>; } // error: cannot tell which function
+
+namespace a { int x; }
+namespace b { void x(); } // error: as a different kind of thing
+using a::x, b::x;
