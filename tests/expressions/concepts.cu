@@ -37,6 +37,9 @@ template <class A, class B> struct Pair { A a; B b; };
 __device__ consteval int square(int n) { return n * n; }
 template <class... T> __device__ auto later(T... values) { return [... kept = values + 1] { return (kept * ...); }; }
 
+__device__ int two_numbers[2] = {3, 4};
+template <int &Part> __device__ int read_part() { return Part; }
+
 extern "C" __global__ void test() {
     Version a{1, {2, 3}}, b{1, {2, 4}};
     EXPECT(a < b && b > a && a != b && a == a && (a <=> a) == 0);
@@ -46,5 +49,6 @@ extern "C" __global__ void test() {
     auto size = []<class T>(T *) { return sizeof(T); };
     EXPECT(round.b == 2 && word == 9 && size(&a) == 12 && later(1, 2)() == 6);
     for (int total = 0; int n : a.minor) EXPECT((total += n) <= 5);
+    EXPECT(read_part<two_numbers[0]>() == 3);
     FINISH();
 }

@@ -96,6 +96,9 @@ static Expr *address_argument(Front *front, SourceLocation location, const Templ
     Expr *object =
         decl->kind == DECL_FUNCTION ? node_function(front, location, decl) : node_variable(front, location, decl);
     if (type->kind != TYPE_POINTER) {
+        if (type_is_reference(type) && object->type->unqualified != type->base->unqualified) // its first part
+            object = node_dereference(front, node_cast(front, CAST_POINTER, type_pointer(front, type->base),
+                                                       VALUE_PRVALUE, node_address(front, object)));
         Expr *named = node_cast(front, CAST_NO_OP, type_is_class(type) ? decl->type : type->base, VALUE_LVALUE, object);
         return node_with_declared_type(front, named, type);
     }
