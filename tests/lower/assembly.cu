@@ -41,6 +41,13 @@ __global__ void test() {
     asm("mov.b64 %[to], %[from];" : [to] "=l"(spelled) : [from] "n"(0xffffffffu));
     EXPECT(spelled == -1 && skip_to_own_label(skip_to_own_label(unknown(1))) == 3);
 
+    int inner, outer;
+    asm volatile("{ .reg .b32 kept; mov.b32 kept, 1;");
+    asm volatile("{ .reg .b32 kept; mov.b32 kept, 2;");
+    asm volatile("mov.b32 %0, kept; }" : "=r"(inner));
+    asm volatile("mov.b32 %0, kept; }" : "=r"(outer));
+    EXPECT(inner == 2 && outer == 1);
+
     // The values are ptxas's.
     EXPECT(PTX_CONSTANT("~0 >> 60") == 15 && PTX_CONSTANT("-1U >> 60") == 15 && PTX_CONSTANT("-1 >> 60U") == -1);
     EXPECT(PTX_CONSTANT("0x8000000000000000 >> 60") == 8 && PTX_CONSTANT("(5 %% 8 - 6) >> 60") == 15);

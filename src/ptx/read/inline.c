@@ -7,12 +7,22 @@
 typedef struct {
     const PtxFunction *body; // NULL if the text is not understood
     bool has_control_flow;
+    int32_t lowest_depth, last_depth; // of braces, from where the statement starts
 } Parsed;
+
+// A shared register that a declaration in an inner block hides, until that block closes.
+typedef struct {
+    uint64_t key;
+    PtxReadRegister *reg;
+    int32_t depth;
+} Hidden;
 
 struct PtxInlineReader {
     IrModule *module;
     Map parsed; // text and operand count -> Parsed
     Map shared; // function and register name -> PtxReadRegister
+    Array(Hidden) hidden;
+    int32_t depth; // of the braces that statements have left open
     Array(PtxReadRegister) registers;
 };
 
@@ -62,6 +72,13 @@ static bool is_understood(const PtxFunction *body, Parsed *parsed) {
     return !body->variables.count && (has_branch || !body->labels.count); // a lone label serves another statement
 }
 
+static void count_braces(const char *text, Parsed *parsed) {
+    for (; *text; text++) {
+        parsed->last_depth += (*text == '{') - (*text == '}');
+        parsed->lowest_depth = MIN(parsed->lowest_depth, parsed->last_depth);
+    }
+}
+
 static const Parsed *parse(PtxInlineReader *reader, const PtxInlineStatement *statement) {
     Context *context = reader->module->context;
     bool has_constants = false;
@@ -78,6 +95,7 @@ static const Parsed *parse(PtxInlineReader *reader, const PtxInlineStatement *st
         if (parsed) return parsed;
     }
     parsed = arena_new(&context->arena, Parsed);
+    count_braces(text_string(&text), parsed);
     PtxError error;
     const PtxFunction *body =
         ptx_parse_statement(context, text_string(&text), text.length, statement->operand_count, &error);
@@ -148,6 +166,10 @@ static PtxReadRegister in_variable(IrBuilder *builder, IrType type) {
     return (PtxReadRegister){type, .variable = ir_new_variable(builder, type), true};
 }
 
+static PtxReadRegister *find_shared(const PtxInlineReader *reader, const IrBuilder *builder, Name name) {
+    return map_get_pointer(&reader->shared, map_pair_key(builder->function->id, name));
+}
+
 // False if the statement names something that no earlier one declared as a register.
 static bool prepare_registers(PtxInlineReader *reader, IrBuilder *builder, const PtxInlineStatement *statement,
                               const Parsed *parsed) {
@@ -155,22 +177,16 @@ static bool prepare_registers(PtxInlineReader *reader, IrBuilder *builder, const
     const PtxRegister *declared = parsed->body->registers.items;
     uint32_t count = parsed->body->registers.count;
     for (uint32_t i = statement->operand_count; i < count; i++)
-        if (!declared[i].type && !map_get(&reader->shared, map_pair_key(builder->function->id, declared[i].name)))
-            return false;
+        if (!declared[i].type && !find_shared(reader, builder, declared[i].name)) return false;
     array_reserve(arena, &reader->registers, count);
     for (uint32_t i = 0; i < count; i++) {
         PtxReadRegister *reg = &reader->registers.items[i];
         *reg = (PtxReadRegister){ptx_ir_type(declared[i].type)};
         if (i < statement->operand_count)
             *reg = (PtxReadRegister){statement->operands[i].type, statement->operands[i].value};
-        if (declared[i].name) {
-            uint64_t key = map_pair_key(builder->function->id, declared[i].name);
-            if (declared[i].type) {
-                *reg = in_variable(builder, reg->type);
-                map_put_pointer(arena, &reader->shared, key, arena_copy(arena, reg, sizeof *reg));
-            }
-            *reg = *(PtxReadRegister *)map_get_pointer(&reader->shared, key);
-        } else if (parsed->has_control_flow && reg->type) {
+        if (declared[i].name && !declared[i].type) {
+            *reg = *find_shared(reader, builder, declared[i].name);
+        } else if (declared[i].name || (parsed->has_control_flow && reg->type)) {
             IrValue value = reg->value;
             *reg = in_variable(builder, reg->type);
             if (value) ir_set(builder, reg->variable, value);
@@ -179,12 +195,36 @@ static bool prepare_registers(PtxInlineReader *reader, IrBuilder *builder, const
     return true;
 }
 
+static void follow_braces(PtxInlineReader *reader, const Parsed *parsed) {
+    while (reader->hidden.count && array_last(&reader->hidden).depth > reader->depth + parsed->lowest_depth) {
+        Hidden hidden = array_pop(&reader->hidden);
+        map_put_pointer(&reader->module->context->arena, &reader->shared, hidden.key, hidden.reg);
+    }
+    reader->depth += parsed->last_depth;
+}
+
+static void share_registers(PtxInlineReader *reader, const IrBuilder *builder, const PtxFunction *body) {
+    Arena *arena = &reader->module->context->arena;
+    for (uint32_t i = 0; i < body->registers.count; i++) {
+        const PtxRegister *declared = &body->registers.items[i];
+        if (!declared->name || !declared->type) continue;
+        Hidden hidden = {map_pair_key(builder->function->id, declared->name),
+                         find_shared(reader, builder, declared->name), reader->depth};
+        if (hidden.reg) array_push(arena, &reader->hidden, hidden);
+        map_put_pointer(arena, &reader->shared, hidden.key,
+                        arena_copy(arena, &reader->registers.items[i], sizeof(PtxReadRegister)));
+    }
+}
+
 void ptx_read_inline(PtxInlineReader *inline_reader, IrBuilder *builder, PtxInlineStatement *statement) {
     const Parsed *parsed = parse(inline_reader, statement);
-    if (!parsed->body || !prepare_registers(inline_reader, builder, statement, parsed)) {
+    bool is_readable = parsed->body && prepare_registers(inline_reader, builder, statement, parsed);
+    follow_braces(inline_reader, parsed);
+    if (!is_readable) {
         pass_through(builder, statement);
         return;
     }
+    share_registers(inline_reader, builder, parsed->body);
     if (!parsed->body->instructions.count) {
         add_barriers(builder, statement);
         for (uint32_t i = 0; i < statement->operand_count; i++)
