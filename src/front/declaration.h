@@ -306,6 +306,7 @@ static inline Decl *decl_entity(Decl *decl) { return decl->kind == DECL_TEMPLATE
 static inline Decl *decl_without_alias(Decl *decl) { return decl->kind == DECL_NAMESPACE_ALIAS ? decl->target : decl; }
 static inline bool decl_is_function(Decl *decl) { return decl_entity(decl)->kind == DECL_FUNCTION; }
 static inline bool field_is_padding(const Decl *field) { return field->field.is_bit_field && !field->name; }
+
 static inline bool function_has_this(const Decl *function) { return decl_is_member(function) && !function->is_static; }
 
 // ---- Functions and variables.

@@ -234,6 +234,9 @@ static inline bool type_is_scalar(const Type *type) {
     return (type->kind >= TYPE_BOOL && type->kind <= TYPE_NULLPTR) || type->kind == TYPE_POINTER ||
            type->kind == TYPE_MEMBER_POINTER || type->kind == TYPE_ENUM;
 }
+static inline bool type_is_unbounded_array(const Type *type) {
+    return type->kind == TYPE_ARRAY && !type->expr && type->length == UNKNOWN_LENGTH;
+}
 static inline Type *type_without_reference(Type *type) { return type_is_reference(type) ? type->base : type; }
 
 typedef struct {

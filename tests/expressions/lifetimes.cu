@@ -17,6 +17,7 @@ __device__ Traced pass(Traced value) { return value; }
 __device__ char look(const Traced &value, const Traced &other = 'd') { return value.name; }
 
 struct Defaulted { char first = make('d').name; int second = (event('.'), 0); };
+struct Flexible { Traced head{'h'}, tail[]; };
 struct Unnamed { struct { Traced inner{'i'}; }; __device__ ~Unnamed() {} };
 
 extern "C" __global__ void test() {
@@ -37,5 +38,6 @@ again: { Traced a('a'); if (++turns < 2) goto again; } EXPECT(happened("aAaA"));
     { int *zero = new int[turns](); EXPECT(zero[1] == 0); delete[] zero; delete (Traced *)nullptr; }
     { Defaulted d{}; } EXPECT(happened("d.D"));
     { Unnamed u; } EXPECT(happened("iI"));
+    { Flexible a, b = a; b = a; } EXPECT(happened("h+=HH"));
     FINISH();
 }

@@ -12,6 +12,10 @@ void evaluator_fail(Evaluator *evaluator, SourceLocation location, const char *r
         const Frame *frame = evaluator->frame;
         for (int shown = 0; frame->function && shown < CALLS_SHOWN; frame = frame->caller, shown++)
             front_note(front, frame->call, "in this call of %D", frame->function);
+        // Each further use of the same function would take as long to fail.
+        if (evaluator->steps > CONSTANT_STEP_LIMIT && front->context->diagnostics.error_count && !front->trap &&
+            !front->keeper)
+            context_abandon(front->context);
     }
     longjmp(evaluator->exit, 1);
 }

@@ -61,7 +61,7 @@ static void destroy_fields(Front *front, Expr *object) {
         Expr *member = node_member(front, object->location, object, field);
         if (is_anonymous_member(field))
             destroy_fields(front, member);
-        else if (!type_is_reference(field->type))
+        else if (!type_is_reference(field->type) && !type_is_unbounded_array(field->type))
             destroy_on_exit(front, member, NULL);
     }
 }
@@ -120,7 +120,8 @@ static void initialize_fields(Front *front, Expr *object, Expr *source) {
     const Decl *variant = record->is_union ? initialized_variant(front, record->fields) : NULL;
     for (uint32_t i = 0; i < record->fields.count; i++) {
         Decl *field = record->fields.items[i];
-        if ((record->is_union && field != variant) || field_is_padding(field)) continue;
+        if ((record->is_union && field != variant) || field_is_padding(field) || type_is_unbounded_array(field->type))
+            continue;
         Expr *target = node_member(front, object->location, object, field);
         if (is_anonymous_member(field) && !source && !front->body->function->parent->record.lambda) {
             initialize_fields(front, target, NULL);

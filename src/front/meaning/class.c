@@ -115,7 +115,7 @@ bool field_check_type(Front *front, Decl *field) {
         front_error(front, field->location, "a field cannot have type %T", type);
         return false;
     }
-    bool is_flexible = type->kind == TYPE_ARRAY && type->length == UNKNOWN_LENGTH;
+    bool is_flexible = type_is_unbounded_array(type);
     if (field->is_templated) return !type_is_error(type);
     if (!type_require_complete(front, is_flexible ? type->base : type, field->location, "the field")) return false;
     type = type_innermost_element(type);

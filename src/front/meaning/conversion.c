@@ -27,8 +27,7 @@ bool types_are_similar(Type *a, Type *b) {
 
 // Whether `from *` converts to `to *` by adding qualifiers.
 static bool qualification_converts(Type *from, Type *to) {
-    if (from->kind == TYPE_ARRAY && to->kind == TYPE_ARRAY && to->length == UNKNOWN_LENGTH &&
-        from->length != UNKNOWN_LENGTH)
+    if (from->kind == TYPE_ARRAY && type_is_unbounded_array(to) && from->length != UNKNOWN_LENGTH)
         return from->base->unqualified == to->base->unqualified && qualifiers_include(to->qualifiers, from->qualifiers);
     for (bool all_const = true;;) {
         if (!qualifiers_include(to->qualifiers, from->qualifiers)) return false;

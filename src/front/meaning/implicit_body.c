@@ -51,7 +51,7 @@ static void define_assignment(Front *front, Decl *function) {
                     base_of_this(front, source, &record->bases[i]));
     for (uint32_t i = 0; i < record->fields.count; i++) {
         Decl *field = record->fields.items[i];
-        if (!field_is_padding(field))
+        if (!field_is_padding(field) && !type_is_unbounded_array(field->type))
             assign_part(front, node_member(front, location, object, field),
                         node_member(front, location, source, field));
     }

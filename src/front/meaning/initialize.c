@@ -269,6 +269,7 @@ Expr *initialize(Front *front, Type *type, Expr *value, unsigned flags) {
 
 Expr *initialize_by_copy(Front *front, Type *type, Expr *source, unsigned flags) {
     if (type->kind != TYPE_ARRAY) return initialize(front, type, source, flags | INITIALIZE_DIRECT);
+    if (!type_require_complete(front, type, source->location, "the copied array")) return expr_error(front);
     source = convert_to_glvalue(front, source);
     Expr *array = node_new(front, EXPR_ARRAY, source->location, type, VALUE_PRVALUE);
     for (uint64_t i = 0; i < type->length; i++) {

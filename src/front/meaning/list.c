@@ -171,7 +171,7 @@ static Expr *written_field(Elements *elements, Decl *field, bool takes_designato
 
 static AggregatePart fill_field(Elements *elements, Decl *field, bool takes_designators) {
     Front *front = elements->front;
-    bool is_flexible = field->type->kind == TYPE_ARRAY && field->type->length == UNKNOWN_LENGTH;
+    bool is_flexible = type_is_unbounded_array(field->type);
     Expr *value = written_field(elements, field, takes_designators);
     if (value && is_flexible && value->type->kind == TYPE_ARRAY && value->type->length && value->kind != EXPR_ZERO)
         value = expr_fail(front, value->location, "initializing the flexible array %D is not supported", field);

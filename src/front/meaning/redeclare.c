@@ -104,8 +104,7 @@ static Decl *merge_variable(Front *front, Decl *previous, Decl *variable, const 
         report_redefinition(front, variable, previous);
         return variable;
     }
-    if (previous->type->kind == TYPE_ARRAY && previous->type->length == UNKNOWN_LENGTH && !is_needless)
-        previous->type = variable->type;
+    if (type_is_unbounded_array(previous->type) && !is_needless) previous->type = variable->type;
     if (form->is_definition) previous->is_extern = false;
     if (variable->variable.memory) previous->variable.memory = variable->variable.memory;
     previous->is_inline |= variable->is_inline;

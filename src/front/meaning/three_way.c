@@ -67,6 +67,8 @@ static Expr *compare_values(const Comparison *comparison, Expr *a, Expr *b) {
 
 static void compare_part(Comparison *comparison, Expr *a, Expr *b) {
     Front *front = comparison->front;
+    if (a->type->kind == TYPE_ARRAY && !type_require_complete(front, a->type, comparison->location, "a compared field"))
+        return;
     if (a->type->kind != TYPE_ARRAY)
         array_push(&front->context->arena, &comparison->results, compare_values(comparison, a, b));
     for (uint64_t i = 0; a->type->kind == TYPE_ARRAY && i < a->type->length; i++)

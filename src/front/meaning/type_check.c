@@ -52,7 +52,7 @@ Type *checked_array(Front *front, SourceLocation location, Type *element, Expr *
     element = checked_part(front, location, element);
     if (type_is_error(element) || (bound && expr_is_error(bound))) return front->types[TYPE_ERROR];
     if (type_is_reference(element) || element->kind == TYPE_VOID || element->kind == TYPE_FUNCTION ||
-        (element->kind == TYPE_ARRAY && !element->expr && element->length == UNKNOWN_LENGTH))
+        type_is_unbounded_array(element))
         return reject(front, location, "cannot form an array of %T", element);
     if (bound && expr_is_dependent(bound)) {
         Type *plain = type_intern(front, &(Type){.kind = TYPE_ARRAY, .base = element->unqualified, .expr = bound});

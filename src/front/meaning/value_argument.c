@@ -16,7 +16,7 @@ static bool is_zero(const TemplateArgument *argument) {
     return argument->kind == ARGUMENT_INTEGER ? !argument->integer : !argument->decl;
 }
 
-// Null for an unnamed bit-field.
+// Null for an unnamed bit-field or a flexible array.
 static Expr *part_of(Front *front, Expr *object, uint64_t index) {
     if (object->type->kind == TYPE_ARRAY) return node_element(front, object, index);
     const ClassDecl *record = &object->type->decl->record;
@@ -25,7 +25,9 @@ static Expr *part_of(Front *front, Expr *object, uint64_t index) {
     if (field->access != ACCESS_PUBLIC || field->field.is_mutable)
         return expr_fail(front, object->location, "a template argument cannot have the private or mutable field %D",
                          field);
-    return field_is_padding(field) ? NULL : node_member(front, object->location, object, field);
+    return field_is_padding(field) || type_is_unbounded_array(field->type)
+               ? NULL
+               : node_member(front, object->location, object, field);
 }
 
 static bool describe_parts(Front *front, Expr *object, TemplateArgument *argument) {

@@ -123,8 +123,7 @@ static Expr *make_initializer(Front *front, Decl *variable, Expr *written, bool 
         return expr_fail(front, variable->location, "the variable %N cannot have type 'void'", variable->name);
     Expr *value = initialize(front, type, written, copy ? 0 : INITIALIZE_DIRECT);
     if (expr_is_error(value)) return value;
-    if (type->kind == TYPE_ARRAY && type->length == UNKNOWN_LENGTH)
-        variable->type = type_array(front, type->base, value->type->length);
+    if (type_is_unbounded_array(type)) variable->type = type_array(front, type->base, value->type->length);
     return type_is_scalar(type) ? value : extend_temporaries(front, value, type_is_reference(type));
 }
 

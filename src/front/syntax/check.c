@@ -228,8 +228,7 @@ void check_field(Parser *parser, const Declarator *declarator, Decl *field) {
         problem = "cannot be a reference, since it is in a union";
     else if (has_initializer && record->is_union && has_initialized_field(record))
         problem = "cannot have an initializer, since another member of the union has one";
-    else if (has_initializer && field->type->kind == TYPE_ARRAY && !field->type->expr &&
-             field->type->length == UNKNOWN_LENGTH)
+    else if (has_initializer && type_is_unbounded_array(field->type))
         problem = "needs a length: a field's does not come from its initializer";
     report(parser->front, field, problem);
 }
@@ -242,8 +241,7 @@ void check_class(Front *front, Decl *record) {
         const Type *type = field->type;
         if (field->name && field->name == record->name && record->record.has_user_constructor)
             report(front, field, "has the name of its class, which has a constructor");
-        if (type->kind == TYPE_ARRAY && !type->expr && type->length == UNKNOWN_LENGTH && i + 1 < fields.count &&
-            !record->record.is_union)
+        if (type_is_unbounded_array(type) && i + 1 < fields.count && !record->record.is_union)
             report(front, field, "needs a length, since it is not the last field");
     }
 }

@@ -91,3 +91,12 @@ __global__ void k() { Box<char>; } // error: cannot tell which function
 namespace a { int x; }
 namespace b { void x(); } // error: as a different kind of thing
 using a::x, b::x;
+
+struct S { int count, items[]; bool operator==(const S &) const = default; };
+__global__ void k(S *s) { *s == *s; } // error: is deleted
+
+__global__ void k(int (*items)[]) { auto &all = *items; [all] {}; } // error: the copied array has incomplete type
+
+constexpr int endless() { for (;;) {} }
+constexpr int first = endless(); // error: not a constant expression
+constexpr int never_reached = endless();
