@@ -78,9 +78,8 @@ static void begin_destructor(Front *front, Decl *function) {
 // ---- Constructors.
 
 static const MemberInitializer *written_for(Front *front, const Decl *field, const Type *base) {
-    array_for_each (written, &front->body->written.initializers)
-        if (field ? written->field == field : written->base == base) return written;
-    return NULL;
+    uint64_t index = map_get(&front->body->initialized, field ? (uintptr_t)field : (uintptr_t)base);
+    return index ? &front->body->written.initializers.items[index - 1] : NULL;
 }
 
 // Whether the field, or one inside it, has an initializer: written in the constructor, or else in the class.
@@ -169,12 +168,6 @@ void initialize_subobjects(Front *front, Expr *source) {
     initialize_fields(front, object, source);
 }
 
-static bool has_written_variant(Front *front, const Decl *record) {
-    array_for_each (written, &front->body->written.initializers)
-        if (written->field && written->field->parent == record) return true;
-    return false;
-}
-
 void body_add_initializer(Front *front, SourceLocation location, Decl *field, Type *base, Expr *list, bool expands) {
     if (base && type_is_error(base)) return;
     if (!is_in_template(front)) {
@@ -182,8 +175,12 @@ void body_add_initializer(Front *front, SourceLocation location, Decl *field, Ty
         base = base ? base->unqualified : NULL;
         if (written_for(front, field, base))
             front_error(front, location, "this member or base is initialized twice");
-        else if (field && field->parent->record.is_union && has_written_variant(front, field->parent))
+        else if (field && field->parent->record.is_union && written_for(front, field->parent, NULL))
             front_error(front, location, "only one member of a union can be initialized");
+        Arena *arena = &front->context->arena;
+        uint64_t number = front->body->written.initializers.count + 1;
+        map_put(arena, &front->body->initialized, field ? (uintptr_t)field : (uintptr_t)base, number);
+        if (field) map_put(arena, &front->body->initialized, (uintptr_t)field->parent, number);
     }
     array_push(&front->context->arena, &front->body->written.initializers,
                (MemberInitializer){location, field, base, list, expands});

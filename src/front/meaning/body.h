@@ -20,6 +20,7 @@ typedef struct Protected {
 // A loop or a switch whose body is being read.
 typedef struct Control {
     struct Control *outer;
+    struct Control *other; // the innermost loop around a switch, or switch around a loop
     Stmt *stmt;
     Protected *protected;
     Array(Stmt *) cases;
@@ -55,6 +56,7 @@ typedef struct Body {
     Map labels, label_scopes; // name -> Label; Label -> the Protected around it
     Array(Jump) jumps;
     FunctionBody written;
+    Map initialized; // a field, its class, or a base's type -> 1 + its index in `written`
 } Body;
 
 Stmt *variable_statement(Front *front, Decl *variable);

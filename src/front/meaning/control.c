@@ -34,9 +34,15 @@ Stmt *stmt_if(Front *front, SourceLocation location, Expr *condition, bool is_co
 
 // ---- Loops.
 
+static Control *innermost_control(Front *front, bool is_switch) {
+    Control *control = front->body->control;
+    return control && (control->stmt->kind == STMT_SWITCH) != is_switch ? control->other : control;
+}
+
 static Stmt *control_begin(Front *front, StmtKind kind, SourceLocation location) {
     Control *control = front_new(front, Control);
-    *control = (Control){front->body->control, stmt_new(front, kind, location), front->body->protected};
+    *control = (Control){front->body->control, innermost_control(front, kind != STMT_SWITCH),
+                         stmt_new(front, kind, location), front->body->protected};
     front->body->control = control;
     return control->stmt;
 }
@@ -214,12 +220,6 @@ void stmt_end_switch(Front *front, Stmt *selection, Stmt *body) {
     selection->selection.cases = control->cases.items;
     selection->selection.case_count = control->cases.count;
     stmt_append(front, selection);
-}
-
-static Control *innermost_control(Front *front, bool is_switch) {
-    Control *control = front->body->control;
-    while (control && (control->stmt->kind == STMT_SWITCH) != is_switch) control = control->outer;
-    return control;
 }
 
 static Expr *case_value(Front *front, const Control *control, Expr *value) {
