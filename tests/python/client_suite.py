@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Runs a client's own pytest suite on a GPU with Brisk and no fallback, and then what failed with NVRTC.
+"""Runs a client's own pytest suite on a GPU with Brisk and no fallback, and then what did not pass with NVRTC.
 
 Fails if a test passes only with NVRTC. It needs pytest-xdist and pytest-timeout. For example, in CuPy's tests folder:
 
@@ -18,11 +18,25 @@ from typing import Any
 HERE = Path(__file__).resolve().parent
 
 
+def record(tests: list[str], outcome: str, details: str = "") -> None:
+    """This file is also a plugin, which records each outcome at once. A test's last record counts."""
+    with open(os.environ["OUTCOMES"], "a") as file:
+        file.writelines(json.dumps([test, outcome, details]) + "\n" for test in tests)
+
+
+def pytest_collection_modifyitems(items: list[Any]) -> None:
+    passed = set(json.loads(Path(os.environ["PASSED"]).read_text()))
+    items[:] = [item for item in items if item.nodeid not in passed]
+
+
+def pytest_xdist_node_collection_finished(node: Any, ids: list[str]) -> None:
+    if node.gateway.id == "gw0":
+        record(ids, "not run")
+
+
 def pytest_runtest_logreport(report: Any) -> None:
-    """This file is also a plugin, which records each outcome at once."""
     if "PYTEST_XDIST_WORKER" not in os.environ and (report.when == "call" or not report.passed):
-        with open(os.environ["OUTCOMES"], "a") as file:
-            print(json.dumps([report.nodeid, report.outcome, report.longreprtext[-1500:]]), file=file)
+        record([report.nodeid], report.outcome, report.longreprtext[-1500:])
 
 
 def pytest_runtest_teardown() -> None:
@@ -34,24 +48,27 @@ def pytest_runtest_teardown() -> None:
             os._exit(1)
 
 
-def run(compiler: str, fallback: str, tests: list[str], options: argparse.Namespace) -> dict[str, str]:
-    outcomes = options.results / f"{compiler}.jsonl"
+def run(compiler: str, fallback: str, passed: list[str], options: argparse.Namespace) -> list[str]:
+    """Runs all tests but those that have passed already, and gives the ones that pass."""
+    outcomes, left_out = options.results / f"{compiler}.jsonl", options.results / "passed.json"
     outcomes.write_text("")
+    left_out.write_text(json.dumps(passed))
     environment = os.environ | {
         "BRISK_FALLBACK": fallback,
         "BRISK_LIBRARY_DIR": str(options.build),
         "CUPY_CACHE_DIR": str(options.results / compiler),
         "OUTCOMES": str(outcomes),
+        "PASSED": str(left_out),
         "PYTHONPATH": os.pathsep.join([str(HERE), str(HERE.parent.parent / "python"), *sys.path[1:]]),
     }
     command = [sys.executable, "-m", "brisk", "-m", "pytest", "-p", Path(__file__).stem, "--rootdir=.", "--tb=short"]
     command += ["-m", "not slow and not multi_gpu", f"-n{options.jobs}", "--max-worker-restart=100", "--dist=worksteal"]
-    command += [f"--timeout={options.timeout}", "--timeout-method=thread", *tests]
+    command += [f"--timeout={options.timeout}", "--timeout-method=thread", *options.tests]
     with open(options.results / f"{compiler}.log", "w") as log:
         subprocess.run(command, env=environment, stdout=log, stderr=log, check=False)
     results = {test: outcome for test, outcome, _ in map(json.loads, outcomes.read_text().splitlines())}
     print(f"{compiler}: {dict(Counter(results.values()))}", flush=True)
-    return results
+    return [test for test, outcome in results.items() if outcome == "passed"]
 
 
 def main() -> int:
@@ -63,12 +80,10 @@ def main() -> int:
     parser.add_argument("--timeout", type=int, default=300, help="seconds for one test")
     options = parser.parse_args()
     options.results.mkdir()
-    ours = run("Brisk", "0", options.tests, options)
-    failed = [test for test, outcome in ours.items() if outcome == "failed"]
-    theirs = run("NVRTC", "always", failed, options) if failed else {}
-    faults = [test for test in failed if theirs.get(test) != "failed"]
+    ours = run("Brisk", "0", [], options)
+    faults = run("NVRTC", "always", ours, options)
     for test in faults:
-        print("fails only with Brisk:", test)
+        print("passes only with NVRTC:", test)
     return bool(faults) or not ours
 
 
