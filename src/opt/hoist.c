@@ -85,6 +85,27 @@ static IrBlockId find_home(Hoister *self, const IrInst *inst) {
     return block;
 }
 
+// What costs nothing beside its user, as a constant offset does, would cost a register by itself. So it leaves a loop
+// only with a user, or if every trip needs it as a value.
+static void recall_free_values(const Hoister *self, Arena *scratch) {
+    const IrFunction *function = self->function;
+    IrBlockId *needed_by = arena_new_array(scratch, IrBlockId, function->insts.count); // the earliest home of a user
+    bool *is_computed_with = arena_new_array(scratch, bool, function->insts.count);
+    for (IrValue value = function->insts.count - 1; value; value--) {
+        const IrInst *inst = ir_inst(function, value);
+        IrBlockId *home = &self->homes[value];
+        if (*home != inst->block && inst->op != IR_RESULT && !opt_inst_size(function, inst)) {
+            const IrLoop *loop = ir_loop(function, ir_block(function, inst->block)->loop);
+            if (!is_computed_with[value] || !ir_dominates(function, inst->block, loop->end - 1))
+                *home = needed_by[value] ? MIN(needed_by[value], inst->block) : inst->block;
+        }
+        ir_for_each_operand (operand, function, inst) {
+            needed_by[*operand] = needed_by[*operand] ? MIN(needed_by[*operand], *home) : *home;
+            is_computed_with[*operand] |= ir_op_is(inst->op, IR_PURE);
+        }
+    }
+}
+
 bool opt_hoist(Optimizer *optimizer, IrFunction *function) {
     if (function->loops.count == 1) return false;
     Arena *scratch = &optimizer->context->scratch;
@@ -95,5 +116,6 @@ bool opt_hoist(Optimizer *optimizer, IrFunction *function) {
     self.written_spaces = opt_loop_writes(optimizer->module, function);
     survey_loops(&self, scratch);
     opt_for_each_value (value, function) self.homes[value] = find_home(&self, ir_inst(function, value));
+    recall_free_values(&self, scratch);
     return opt_move_to_homes(optimizer->module, function, self.homes, NULL);
 }

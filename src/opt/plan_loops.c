@@ -122,10 +122,17 @@ static uint64_t estimate_trips(const Planner *self, const IrLoop *loop) {
     return trips > 0 ? (uint64_t)MIN(trips, UINT32_MAX) : 1;
 }
 
+// Such a read takes a slow instruction while its address varies, and is a mere operand once that is known.
+static bool will_read_known_constant(const Planner *self, const IrInst *inst) {
+    return inst->op == IR_LOAD && inst->space == IR_SPACE_CONSTANT && self->is_determined[inst->operands[0]] &&
+           ir_inst(self->function, inst->operands[0])->block;
+}
+
 static uint64_t remaining_size(const Planner *self, IrValue value) {
     const IrInst *inst = ir_inst(self->function, value);
     const SlotUses *slots = self->frame->slots;
     if (self->is_determined[value] || (inst->op == IR_BRANCH && self->is_determined[inst->operands[0]])) return 0;
+    if (will_read_known_constant(self, inst)) return 0;
     if (slots && inst->op >= IR_LOAD && inst->op <= IR_FILL_MEMORY) {
         uint32_t slot = slots->addresses[ir_operands(self->function, inst).items[0]].slot;
         if (slot && !self->is_stuck[slot]) return 0;
@@ -140,8 +147,10 @@ static void measure_loops(Planner *self) {
         LoopPlan *plan = &self->loops[ir_block(function, block)->loop];
         if (plan == self->loops) continue;
         ir_for_each_inst (value, function, block) {
+            const IrInst *inst = ir_inst(function, value);
             plan->size = opt_saturating_sum(plan->size, remaining_size(self, value));
-            plan->has_effects |= (ir_effects(module, ir_inst(function, value)) & ~(unsigned)IR_EFFECT_READS) != 0;
+            plan->indexes_constants |= will_read_known_constant(self, inst);
+            plan->has_effects |= (ir_effects(module, inst) & ~(unsigned)IR_EFFECT_READS) != 0;
         }
     }
     for (IrLoopId id = function->loops.count - 1; id; id--) {
@@ -153,6 +162,7 @@ static void measure_loops(Planner *self) {
         bool will_unroll = unrolled <= opt_unrolling_limit(self->frame->round, loop->hint, plan);
         parent->size = opt_saturating_sum(parent->size, will_unroll ? unrolled : plan->size + 3);
         parent->has_effects |= plan->has_effects;
+        parent->indexes_constants |= plan->indexes_constants;
         parent->keeps_inner_loop |= plan->keeps_inner_loop || !will_unroll;
     }
 }

@@ -4,7 +4,7 @@
 #include "opt/alias.h"
 #include "opt/counter.h"
 
-enum { MOST_ACCESSES = 64, MOST_PLACES = 16 };
+enum { MOST_ACCESSES = 256, MOST_PLACES = 16 };
 
 typedef struct {
     IrValue store; // the first in the loop
@@ -35,7 +35,7 @@ static IrType moved_type(const IrFunction *function, const IrInst *inst) {
 }
 
 static bool is_same_place(const IrFunction *function, const IrInst *store, const IrInst *other) {
-    return is_single_access(other) && other->operands[0] == store->operands[0] && other->space == store->space &&
+    return other->operands[0] == store->operands[0] && is_single_access(other) && other->space == store->space &&
            moved_type(function, other) == moved_type(function, store);
 }
 
@@ -71,24 +71,33 @@ static bool may_touch(const Survey *self, const IrInst *store, const IrInst *oth
                          opt_access(function, other));
 }
 
-static bool judge_place(const Survey *self, Place *place) {
-    const IrInst *store = ir_inst(self->function, place->store);
-    bool is_loaded = false, is_accessible = false, is_surely_stored = false, is_seen = false;
+// Whether the store is the first to its place, and the loop is sure to access that.
+static bool is_candidate(const Survey *self, const IrInst *store, bool *is_loaded, bool *is_surely_stored) {
+    bool is_accessible = false;
     for (unsigned i = 0; i < self->count; i++) {
         const IrInst *other = ir_inst(self->function, self->accesses[i]);
-        if (is_same_place(self->function, store, other)) {
-            if (other->op == IR_STORE && other < store) return false;
-            is_loaded |= other->op == IR_LOAD;
-            is_accessible |= surely_runs(self, other);
-            is_surely_stored |= other->op == IR_STORE && surely_runs(self, other);
-        } else if (may_touch(self, store, other)) {
-            if (opt_written_spaces(self->module, other) & opt_spaces_of(store->space)) return false;
-            is_seen = true;
-        }
+        if (!is_same_place(self->function, store, other)) continue;
+        if (other->op == IR_STORE && other < store) return false;
+        *is_loaded |= other->op == IR_LOAD;
+        is_accessible |= surely_runs(self, other);
+        *is_surely_stored |= other->op == IR_STORE && surely_runs(self, other);
+    }
+    return is_accessible;
+}
+
+static bool judge_place(const Survey *self, Place *place) {
+    const IrInst *store = ir_inst(self->function, place->store);
+    bool is_loaded = false, is_surely_stored = false, is_seen = false;
+    if (!is_candidate(self, store, &is_loaded, &is_surely_stored)) return false;
+    for (unsigned i = 0; i < self->count; i++) {
+        const IrInst *other = ir_inst(self->function, self->accesses[i]);
+        if (is_same_place(self->function, store, other) || !may_touch(self, store, other)) continue;
+        if (opt_written_spaces(self->module, other) & opt_spaces_of(store->space)) return false;
+        is_seen = true;
     }
     place->is_stored_late = is_surely_stored && !is_seen && self->first_exit == self->last_exit &&
                             ir_terminator(self->function, self->last_exit)->op == IR_BRANCH;
-    return is_accessible && (is_loaded || place->is_stored_late);
+    return is_loaded || place->is_stored_late;
 }
 
 static Promotion find_places(const IrModule *module, const IrFunction *function, IrLoopId id, IrBlockId *exit) {

@@ -7,6 +7,7 @@ typedef struct {
     uint64_t size;        // of one trip, once what will fold has folded and the inner loops that can be are unrolled
     uint64_t freed_bytes; // of the largest array that unrolling would bring into registers
     bool is_counted, has_effects, keeps_inner_loop;
+    bool indexes_constants; // reads constant memory at addresses that unrolling would make known
 } LoopPlan;
 
 // One function that is being copied: the one being simplified, or a callee being inlined into it.

@@ -6,6 +6,7 @@
 
 enum {
     AUTOMATIC_SIZE = 600,         // with no pragma and no array to free
+    AUTOMATIC_CONSTANTS_SIZE = OPT_CACHE_SIZE / 4,
     AUTOMATIC_ARRAY_BYTES = 1024, // the most that registers could hold
     AUTOMATIC_ARRAY_SIZE = 4 * OPT_CACHE_SIZE,
     SIZE_FOR_A_BYTE = 64, // how far past the instruction cache an array is worth going
@@ -30,7 +31,8 @@ uint64_t opt_unrolling_limit(const Round *round, IrLoopHint hint, const LoopPlan
                    MIN(AUTOMATIC_ARRAY_SIZE, optimizer->budget));
     if (hint.is_too_big) return 0;
     if (hint.unroll) return optimizer->context->options->growth_budget ? optimizer->budget : OPT_CACHE_SIZE;
-    return optimizer->level > 1 && !plan->keeps_inner_loop ? AUTOMATIC_SIZE : plan->size;
+    if (optimizer->level < 2 || plan->keeps_inner_loop) return plan->size;
+    return plan->indexes_constants ? AUTOMATIC_CONSTANTS_SIZE : AUTOMATIC_SIZE;
 }
 
 static unsigned find_member(const Slice *slice, IrValue value) {
@@ -185,7 +187,9 @@ bool opt_unroll_fully(IrCopier *copier, IrLoopId id, IrLoopHint *hint) {
     if (hint->unroll) most = MIN(most, hint->unroll);
     uint64_t trips = find_trips(copier, id, most);
     if (trips > most) {
-        hint->is_too_big |= trips != UNKNOWN_TRIPS && round->is_root;
+        // A loop may shrink as its calls and objects go, so it is judged again, unless its copies would then be judged
+        // one by one.
+        hint->is_too_big |= trips != UNKNOWN_TRIPS && round->is_root && (hint->unroll || frame->copies > 1);
         return false;
     }
     copy_trips(copier, id, trips);

@@ -23,7 +23,7 @@ typedef struct {
     bool skips_test;
     bool is_guarded;     // the test at hand ends a trip of a main loop that has a remainder
     IrValue limit, span; // see guard()
-    IrBlockId leftovers; // where the main loop leaves some trips undone
+    IrBlockId leftovers; // where the main loop ends, perhaps with some trips undone
     IndexArray leftover_phis;
 } Unroller;
 
@@ -122,7 +122,7 @@ static IrValue prepare_guard(IrCopier *copier, Unroller *self, uint32_t factor) 
     return ir_binary(builder, IR_AND, is_safe, guard(copier, self, value_before(copier, counter)));
 }
 
-// Goes round the main loop again, or leaves as the original test says, or goes on to the remainder.
+// Goes round the main loop again, or on to the remainder.
 static void end_main_trip(IrCopier *copier, Unroller *self) {
     IrBuilder *builder = copier->builder;
     const IrFunction *source = copier->source;
@@ -135,10 +135,7 @@ static void end_main_trip(IrCopier *copier, Unroller *self) {
     ir_copy_edge(copier, counter->block, successors.items[counter->stay]);
     draft_resume(builder, ways + 1);
     self->leftover_phis = ir_copy_header_values(copier, ir_loop(source, ir_block(source, counter->block)->loop), true);
-    self->leftovers = draft_fork_branch(
-        builder, ir_compare(builder, counter->condition, tested, ir_copy_value(copier, counter->bound)), 0);
-    draft_resume(builder, self->leftovers + 1);
-    ir_copy_edge(copier, counter->block, successors.items[!counter->stay]);
+    self->leftovers = builder->block;
 }
 
 static bool unroll_terminator(IrCopier *copier, IrBlockId block) {
@@ -190,11 +187,47 @@ static void copy_guarded_main_loop(IrCopier *copier, IrLoopId id, uint32_t facto
     ir_copy_edge_with(copier, loop->header, initial.items, initial.count);
 }
 
+static IrValue test_before_trip(IrCopier *copier, const Counter *counter) {
+    IrValue tested = value_before(copier, counter);
+    return ir_compare(copier->builder, counter->condition, tested, ir_copy_value(copier, counter->bound));
+}
+
+// Joins the ways through and around the main loop, and only then leaves if no trips remain. The two loops thus follow
+// each other, and neither needs a convergence barrier around the other. The code after them must go on seeing the phis
+// of the last trip that ran.
+static void leave_unless_trips_remain(IrCopier *copier, const IrLoop *loop, IrValue is_first_trip_due) {
+    const Counter *counter = &((Unroller *)copier->state)->counter;
+    IrBuilder *builder = copier->builder;
+    IrVariable *variables = copier->variables;
+    copier->variables = NULL;
+    bool is_reached = ir_copy_arrive(copier, loop->header);
+    copier->variables = variables;
+    if (!is_reached) return;
+    IndexArray carried = ir_copy_header_values(copier, loop, false);
+    IrValue remains = ir_binary(builder, IR_OR, test_before_trip(copier, counter), is_first_trip_due);
+    int outcome = draft_outcome(builder, remains);
+    IrBlockId ways = outcome < 0 ? draft_fork_branch(builder, remains, 0) : 0;
+    if (ways) draft_resume(builder, ways + 1);
+    if (outcome <= 0) {
+        ir_for_each_phi (phi, copier->source, loop->header) { // what was carried needs no second phi
+            IrValue next = ir_inst(copier->source, phi)->operands[1];
+            if (next >= ir_block(copier->source, loop->header)->first + carried.count)
+                ir_copy_define(copier, next, copier->values[phi]);
+        }
+        ir_copy_edge(copier, counter->block, ir_successors(copier->source, counter->block).items[!counter->stay]);
+    }
+    if (ways) builder->block = ways;
+    ir_copy_edge_with(copier, loop->header, carried.items, carried.count);
+}
+
 static uint32_t copy_with_remainder(IrCopier *copier, IrLoopId id, uint32_t factor) {
     const IrLoop *loop = ir_loop(copier->source, id);
+    const Counter *counter = &((Unroller *)copier->state)->counter;
     uint32_t last_copy;
     do {
+        IrValue is_first_trip_due = ir_not(copier->builder, test_before_trip(copier, counter)); // as in a `do` loop
         copy_guarded_main_loop(copier, id, factor);
+        leave_unless_trips_remain(copier, loop, is_first_trip_due);
         last_copy = copier->edges.count;
         if (!ir_copy_arrive(copier, loop->header)) return last_copy;
         factor = factor > AUTOMATIC_FACTOR && !loop->hint.unroll ? AUTOMATIC_FACTOR : 1;

@@ -28,6 +28,38 @@ extern "C" __global__ void accumulate_apart(int *__restrict__ sum, const int *__
     add_up(sum, in, n);
 }
 
+// The position is carried in a register, though the object stays in memory and the loop has many stores.
+// CHECK-LABEL: .entry stream(
+// CHECK-NOT: ld.local.u32
+// CHECK: ld.local.u8
+// CHECK-NOT: ld.local.u32
+// CHECK: ret
+extern "C" __global__ void stream(unsigned char *out, int n) {
+    struct {
+        unsigned char bytes[100];
+        unsigned position = 100;
+    } state;
+#pragma unroll 1
+    for (int i = 0; i < n; i++) {
+        if (state.position == 100) {
+            for (int k = 0; k < 100; k++) state.bytes[k] = i + k * n;
+            state.position = 0;
+        }
+        out[i] = state.bytes[state.position++];
+    }
+}
+
+// An address that is only a constant away from another is not worth a register for the whole loop.
+// CHECK-LABEL: .entry rare_addresses(
+// CHECK-NOT: add.s64 {{.*}}, 56;
+// CHECK: .pragma "nounroll"
+// CHECK: add.s64 {{.*}}, 56;
+extern "C" __global__ void rare_addresses(double *out, const double *in, int n) {
+#pragma unroll 1
+    for (int i = 0; i < n; i++)
+        if (out[i] > 0) out[i] = *(out[i] > 1 ? in + 7 : in);
+}
+
 // CHECK-LABEL: .entry scale(
 // CHECK: ld.global.nc.f32
 // CHECK: .pragma "nounroll"

@@ -55,6 +55,20 @@ extern "C" __global__ void overlapping(unsigned *out, const unsigned *in, int n)
     *out = sum;
 }
 
+// Unrolling makes operands of these reads. The loop looks too big until the call in it is inlined.
+// CHECK-LABEL: .entry constants(
+// CHECK-NOT: bra
+// CHECK-COUNT-800: ld.const
+// CHECK-NOT: bra
+// CHECK: ret
+__constant__ float weights[800];
+__device__ void add_product(float &sum, const float &a, const float &b) { sum += a * b; }
+extern "C" __global__ void constants(float *out, float x) {
+    float sum = 0;
+    for (int i = 0; i < 800; i++) add_product(sum, weights[i], x);
+    *out = sum;
+}
+
 // CHECK-LABEL: .entry wide_bound(
 // CHECK-COUNT-21: ld.global
 // CHECK: ret
@@ -134,10 +148,24 @@ __device__ __noinline__ void read_up_to(int n, int step) {
     EXPECT(automatic == plain);
 }
 
+// What the last trip saw is used after the loop, whichever of its copies ran that trip. A `do` loop runs once anyway.
+__device__ __noinline__ void use_last_trip(int start, int n) {
+    int i = start, before = -1, square, sum = 0;
+#pragma unroll 4
+    do {
+        before = i, square = i * i;
+        sum += table[i & 63];
+    } while (++i < n);
+    int last = max(start, n - 1);
+    EXPECT(before == last && square == last * last && i == last + 1);
+    EXPECT(sum == (last * (last + 1) * (2 * last + 1) - (start - 1) * start * (2 * start - 1)) / 6);
+}
+
 extern "C" __global__ void test() {
     for (int i = 0; i < 64; i++) table[i] = i * i;
     for (int n = 0; n < 64; n++) read_up_to(unknown(n), unknown(1 + n % 3));
     for (int n = 0; n < 13; n++) count_to(unknown(n), unknown(1 + n % 3));
+    for (int n = 0; n < 16; n++) use_last_trip(unknown(3), unknown(n));
     LOOP((int i = 0; i < 1001; i++))
     LOOP((int i = 1000; i > 0; i -= 7))
     LOOP((float i = 0; i < 3; i += 0.25f))
