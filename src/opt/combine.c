@@ -6,14 +6,12 @@ typedef struct {
     const Contraction *contraction;
 } Plans;
 
-static bool may_permute(const IrInst *inst) { return inst->op == IR_OR && inst->type >= IR_I32; }
-
 static bool combine_inst(IrCopier *copier, IrValue value) {
     const Plans *plans = copier->state;
     const IrInst *inst = ir_inst(copier->source, value);
     if (inst->op == IR_LOAD || inst->op == IR_STORE)
         return plans->vectorizer && opt_vectorize_access(plans->vectorizer, copier, value);
-    IrValue joined = may_permute(inst) ? opt_permute_bytes(copier->builder, ir_copy_plainly(copier, value))
+    IrValue joined = opt_may_permute(copier->source, inst) ? opt_permute_bytes(copier->builder, ir_copy_plainly(copier, value))
                                        : opt_contract(plans->contraction, copier, value);
     if (joined) ir_copy_define(copier, value, joined);
     return joined;
@@ -24,7 +22,7 @@ bool opt_combine(Optimizer *optimizer, IrFunction *function) {
     Plans plans = {opt_find_vectors(optimizer, function), opt_plan_contraction(optimizer, function)};
     bool has_work = plans.vectorizer || plans.contraction;
     for (IrValue value = 1; value < function->insts.count && !has_work; value++)
-        has_work = may_permute(ir_inst(function, value));
+        has_work = opt_may_permute(function, ir_inst(function, value));
     if (has_work) ir_copy_function(optimizer->module, function, &hooks, &plans);
     return has_work;
 }

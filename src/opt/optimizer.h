@@ -79,6 +79,7 @@ IrValue opt_split_offset(IrCopier *copier, const IrInst *inst);
 typedef struct Contraction Contraction;
 const Contraction *opt_plan_contraction(Optimizer *optimizer, const IrFunction *function); // by value; maybe null
 IrValue opt_contract(const Contraction *plan, IrCopier *copier, IrValue value);
+bool opt_may_permute(const IrFunction *function, const IrInst *inst);
 IrValue opt_permute_bytes(IrBuilder *builder, IrValue value); // or the same value
 
 static inline uint64_t opt_saturating_product(uint64_t a, uint64_t b) {

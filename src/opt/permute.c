@@ -82,6 +82,10 @@ static IrValue word_of(IrBuilder *builder, Byte byte) {
     return byte.value ? fold_word(builder, byte.value, byte.index / 4) : ir_constant(builder, IR_I32, 0);
 }
 
+static IrValue permute(IrBuilder *builder, IrValue low, IrValue high, unsigned selector) {
+    return IR_EMIT(builder, ((IrInst){.op = IR_PERMUTE, .type = IR_I32}), low, high, ir_constant(builder, IR_I32, selector));
+}
+
 // Each permutation brings in the bytes of one more word.
 static IrValue gather_word(IrBuilder *builder, const Byte *bytes) {
     IrValue word = word_of(builder, bytes[0]);
@@ -95,20 +99,35 @@ static IrValue gather_word(IrBuilder *builder, const Byte *bytes) {
             unsigned first = first_of_source(bytes, i);
             next |= (first == source ? 4 + bytes[i].index % 4 : is_gathered ? i : bytes[i].index % 4) << 4 * i;
         }
-        word = IR_EMIT(builder, ((IrInst){.op = IR_PERMUTE, .type = IR_I32}), word, word_of(builder, bytes[source]),
-                       ir_constant(builder, IR_I32, next));
+        word = permute(builder, word, word_of(builder, bytes[source]), next);
         is_gathered = true;
     }
     if (is_gathered || !bytes[0].value) return word;
-    return IR_EMIT(builder, ((IrInst){.op = IR_PERMUTE, .type = IR_I32}), word, ir_constant(builder, IR_I32, 0),
-                   ir_constant(builder, IR_I32, selector));
+    return permute(builder, word, ir_constant(builder, IR_I32, 0), selector);
+}
+
+// (x >> 7 & 0x01010101) * 0xff fills each byte with its sign, and so can a permutation; likewise for halves.
+static IrValue spread_signs(IrBuilder *builder, IrValue value) {
+    IrValue word;
+    uint64_t lane, ones, shift;
+    if (!fold_match(builder, value, IR_MUL, &word, &lane) || (lane != 0xff && lane != 0xffff) ||
+        !fold_match(builder, word, IR_AND, &word, &ones) || ones != UINT32_MAX / lane ||
+        !fold_match(builder, word, IR_LSHR, &word, &shift) || shift != bits_log2(lane))
+        return value;
+    return permute(builder, word, ir_constant(builder, IR_I32, 0), lane == 0xff ? 0xba98 : 0xbb99);
+}
+
+bool opt_may_permute(const IrFunction *function, const IrInst *inst) {
+    if (inst->op == IR_MUL) return inst->type == IR_I32 && ir_inst(function, inst->operands[0])->op == IR_AND;
+    return inst->op == IR_OR && inst->type >= IR_I32;
 }
 
 IrValue opt_permute_bytes(IrBuilder *builder, IrValue value) {
     IrType type = ir_type_of(builder, value);
-    if (ir_built(builder, value)->op != IR_OR || type < IR_I32 ||
+    if (!opt_may_permute(&builder->body, ir_built(builder, value)) ||
         builder->module->context->options->architecture < FIRST_ARCHITECTURE)
         return value;
+    if (ir_built(builder, value)->op == IR_MUL) return spread_signs(builder, value);
     Tracer tracer = {builder};
     Byte bytes[8];
     unsigned permutations = 0;

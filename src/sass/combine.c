@@ -1,6 +1,7 @@
 // Combining: where a value has one use, and one instruction can do the work of both, it replaces the user. This makes
-// three-input sums and logic, multiply-adds, shifted adds, joined comparisons, saturating arithmetic, and guarded
-// instructions in place of selections. One forward pass, so each result can be combined again with its own user.
+// three-input sums, logic and bounds, multiply-adds, shifted adds, joined comparisons, saturating arithmetic, and
+// guarded instructions in place of selections. One forward pass, so each result can be combined again with its own
+// user.
 #include "sass/passes.h"
 
 enum { KNOWN_LOADS = 16, LOAD_REACH = 64 };
@@ -115,6 +116,42 @@ static bool combine_sum(Combiner *combiner, const SassInst *inst, SassForm *form
         SassForm inner = sass_form_of(definition);
         *form = sass_form_of(inst);
         if (merge_into_sum(form, &inner, term.negate, inst->operands[2 - side]) && sass_arrange(form)) return true;
+    }
+    return false;
+}
+
+static bool is_plain_sum(const SassForm *sum, uint64_t halves) {
+    if (halves) return sum->op == SASS_VIADD && sum->bits == halves;
+    return sum->op == SASS_IADD3 && !sum->bits && sass_is_zero(sum->c) && !sum->a.negate && !sum->b.negate;
+}
+
+// A minimum or maximum of `other` and what `inner` gives.
+static bool merge_into_bound(SassForm *form, const SassForm *inner, SassOperand other) {
+    bool is_bound = inner->op == SASS_VIMNMX || inner->op == SASS_VIMNMX3 || inner->op == SASS_VIADDMNMX;
+    bool is_alike = is_bound && inner->bits == (form->bits & ~SASS_RELU);
+    if (is_alike && form->bits & SASS_SIGNED_BOUND && form->x.negate && sass_is_zero(other)) {
+        SassOperand result = form->d;
+        *form = *inner;
+        form->bits |= SASS_RELU;
+        form->d = result;
+        return true;
+    }
+    bool is_same_bound = is_alike && inner->op == SASS_VIMNMX && inner->x.negate == form->x.negate;
+    if (!is_same_bound && !is_plain_sum(inner, form->bits & SASS_HALVES)) return false;
+    form->op = is_same_bound ? SASS_VIMNMX3 : SASS_VIADDMNMX;
+    form->a = inner->a;
+    form->b = inner->b;
+    form->c = other;
+    return true;
+}
+
+static bool combine_bound(Combiner *combiner, const SassInst *inst, SassForm *form) {
+    for (unsigned side = 0; side < 2 && inst->operand_count == 4; side++) {
+        const SassInst *definition = sole_definition(combiner, inst->operands[1 + side]);
+        if (!definition) continue;
+        SassForm inner = sass_form_of(definition);
+        *form = sass_form_of(inst);
+        if (merge_into_bound(form, &inner, inst->operands[2 - side]) && sass_arrange(form)) return true;
     }
     return false;
 }
@@ -334,6 +371,7 @@ static SassInst *combine(Combiner *combiner, SassInst *inst) {
         found = combine_logic(combiner, inst, &form);
         break;
     }
+    case SASS_VIMNMX: found = combine_bound(combiner, inst, &form); break;
     case SASS_FADD: found = combine_saturation(combiner, inst, &form); break;
     case SASS_SEL: return combine_selection(combiner, inst);
     default: return NULL;

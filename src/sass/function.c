@@ -64,6 +64,7 @@ void sass_compile_function(SassFunction *function) {
 
     sass_open_detours(function, goal);
     sass_lower(function);
+    if (!debug->plain_code) sass_balance_pipes(function);
     SassBlockArray order = sass_lay_out(function);
     sass_set_scoreboards(function);
     sass_set_stalls(function);

@@ -1,5 +1,4 @@
-// After allocation: turns the stand-ins into real instructions, opens and closes the frame, and shares the simplest
-// integer work between the two pipes that can do it.
+// After allocation: turns the stand-ins into real instructions, and opens and closes the frame.
 #include "sass/passes.h"
 
 typedef struct {
@@ -17,12 +16,6 @@ static SassInst *add(Lowering *lowering, const SassForm *form) {
 #define ADD(lowering, ...) add(lowering, &(SassForm){__VA_ARGS__})
 
 static SassOperand stack_pointer(void) { return sass_fixed(SASS_REGISTER, SASS_STACK_POINTER); }
-
-// An operand by its register alone.
-static SassOperand physical(SassOperand operand) {
-    if (operand.kind <= SASS_UNIFORM) operand.value = 0;
-    return operand;
-}
 
 static SassOperand register_pair(unsigned first) {
     return (SassOperand){.kind = SASS_REGISTER, .reg = first, .width = 2};
@@ -57,7 +50,7 @@ static void access_slot(Lowering *lowering, SassForm form, SassValue value) {
 }
 
 static void lower_move(Lowering *lowering, const SassInst *move) {
-    SassOperand to = physical(move->operands[0]), from = physical(move->operands[1]);
+    SassOperand to = sass_physical(move->operands[0]), from = sass_physical(move->operands[1]);
     if (to.kind == SASS_SPILLED)
         access_slot(lowering, (SassForm){SASS_STL, SASS_EVICT_NORMAL, .b = from}, to.value);
     else if (from.kind == SASS_SPILLED)
@@ -92,10 +85,10 @@ static void lower_reduction(Lowering *lowering, const SassInst *inst) {
     const SassOperand *mask = sass_operand(inst, SASS_SLOT_B);
     if (mask) {
         add_barrier(lowering, SASS_BSSY, SASS_BRIEF_BARRIER);
-        ADD(lowering, SASS_WARPSYNC, SASS_BIT(85), .a = physical(*mask));
+        ADD(lowering, SASS_WARPSYNC, SASS_BIT(85), .a = sass_physical(*mask));
     }
-    ADD(lowering, SASS_REDUX, inst->bits, .d = result, .a = physical(inst->operands[1]));
-    ADD(lowering, SASS_MOV, .d = physical(inst->operands[0]), .b = result);
+    ADD(lowering, SASS_REDUX, inst->bits, .d = result, .a = sass_physical(inst->operands[1]));
+    ADD(lowering, SASS_MOV, .d = sass_physical(inst->operands[0]), .b = result);
     if (mask) add_barrier(lowering, SASS_BSYNC, SASS_BRIEF_BARRIER);
 }
 
@@ -104,7 +97,7 @@ static void lower_call(Lowering *lowering, const SassInst *inst) {
     if (inst->rejoins) add_barrier(lowering, SASS_BSSY, SASS_CALL_BARRIER);
     ADD(lowering, SASS_LEPC,
         .d = register_pair(inst->op == SASS_CALL_SYSTEM ? SASS_SYSTEM_RETURN_ADDRESS : SASS_RETURN_ADDRESS));
-    ADD(lowering, inst->op, .a = address ? physical(*address) : (SassOperand){0})->callee = inst->callee;
+    ADD(lowering, inst->op, .a = address ? sass_physical(*address) : (SassOperand){0})->callee = inst->callee;
     if (inst->rejoins) add_barrier(lowering, SASS_BSYNC, SASS_CALL_BARRIER);
 }
 
@@ -138,7 +131,7 @@ static void lower_inst(Lowering *lowering, SassInst *inst) {
     case SASS_ENTRY:
     case SASS_NOP: break;
     case SASS_MOVE: lower_move(lowering, inst); break;
-    case SASS_SWAP: lower_swap(lowering, physical(inst->operands[0]), physical(inst->operands[1])); break;
+    case SASS_SWAP: lower_swap(lowering, sass_physical(inst->operands[0]), sass_physical(inst->operands[1])); break;
     case SASS_REDUCE: lower_reduction(lowering, inst); break;
     case SASS_CALL:
     case SASS_CALL_TABLE:
@@ -153,54 +146,6 @@ static void lower_inst(Lowering *lowering, SassInst *inst) {
     }
 }
 
-static bool is_rz(SassOperand operand) { return operand.kind == SASS_REGISTER && operand.reg == SASS_RZ; }
-
-// The same operation in the multiplier's pipe, if there is one.
-static bool as_multiplication(const SassInst *inst, SassForm *result) {
-    if ((inst->op != SASS_MOV && inst->op != SASS_IADD3 && inst->op != SASS_SHF && inst->op != SASS_LEA) ||
-        inst->result_count != 1)
-        return false;
-    SassForm form = sass_form_of(inst);
-    for (unsigned slot = 0; slot < SASS_SLOT_FREE; slot++) form.slots[slot] = physical(form.slots[slot]);
-    *result = (SassForm){SASS_IMAD, .d = form.d, .a = form.a, .c = form.b, .x = form.x, .guard = form.guard};
-    if (form.a.negate || form.b.kind == SASS_UNIFORM) return false;
-    switch (inst->op) {
-    case SASS_MOV: result->a = result->b = sass_zero(); return true;
-    case SASS_SHF:
-        result->b = sass_immediate(1U << form.b.value % 32);
-        result->c = sass_zero();
-        return form.bits == SASS_SHIFT_U32 && form.b.kind == SASS_IMMEDIATE && form.b.value < 32;
-    case SASS_LEA:
-        result->b = sass_immediate(1U << sass_field(form.bits, 75, 5));
-        return !(form.bits & (SASS_HIGH | SASS_EXTENDED)) && form.b.kind == SASS_REGISTER;
-    default:
-        if (!is_rz(form.c) || (form.y.kind && form.y.reg != SASS_PT)) return false;
-        if (form.b.kind != SASS_REGISTER) {
-            *result = (SassForm){SASS_VIADD, .d = form.d, .a = form.a, .b = form.b, .guard = form.guard};
-            return !form.bits && form.b.kind == SASS_IMMEDIATE;
-        }
-        result->b = sass_immediate(1);
-        result->bits = form.bits;
-        return true;
-    }
-}
-
-// Both pipes take an integer instruction every other cycle, and the multiplier's also does half of the float
-// arithmetic.
-static void balance_pipes(SassFunction *function, SassInstArray *insts) {
-    static const int8_t loads[SASS_UNIT_COUNT] = {
-        [SASS_UNIT_ALU] = 2, [SASS_UNIT_FMA] = -1, [SASS_UNIT_MULTIPLY] = -2, [SASS_UNIT_WIDE] = -4};
-    enum { LOOK_AHEAD = 8, MEMORY = 16 };
-    int excess = 0;
-    for (uint32_t i = 0; i < insts->count + LOOK_AHEAD; i++) {
-        if (i < insts->count) excess = MAX(-MEMORY, MIN(MEMORY, excess + loads[sass_ops[insts->items[i]->op].unit]));
-        SassForm form;
-        if (i < LOOK_AHEAD || excess < 3 || !as_multiplication(insts->items[i - LOOK_AHEAD], &form)) continue;
-        insts->items[i - LOOK_AHEAD] = sass_replace(function, insts->items[i - LOOK_AHEAD], &form);
-        excess -= 4;
-    }
-}
-
 void sass_lower(SassFunction *function) {
     Lowering lowering = {function, .location = function->source->location};
     array_for_each (each, &function->blocks) {
@@ -211,7 +156,6 @@ void sass_lower(SassFunction *function) {
         array_for_each (inst, &block->insts) lower_inst(&lowering, *inst);
         array_discard(function->arena, &block->insts);
         block->insts = lowering.written;
-        if (!function->module->debug.plain_code) balance_pipes(function, &block->insts);
         function->context->work += block->insts.count;
     }
 }

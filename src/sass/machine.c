@@ -134,7 +134,8 @@ static void exchange_a_and_b(SassForm *form) {
 
 bool sass_arrange(SassForm *form) {
     if (!is_register(form->a) && is_register(form->op == SASS_DADD ? form->c : form->b)) exchange_a_and_b(form);
-    if (!is_register(form->c) && is_register(form->b) && (form->op == SASS_IADD3 || form->op == SASS_LOP3)) {
+    bool is_symmetric = form->op == SASS_IADD3 || form->op == SASS_LOP3 || form->op == SASS_VIMNMX3;
+    if (!is_register(form->c) && is_register(form->b) && is_symmetric) {
         exchange(&form->b, &form->c);
         if (form->op == SASS_LOP3) permute_table(form, SASS_A, SASS_C, SASS_B);
     }

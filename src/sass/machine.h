@@ -272,6 +272,12 @@ static inline SassOperand sass_constant(unsigned bank, uint32_t offset) {
     return (SassOperand){.value = bank << 16 | offset, .kind = SASS_CONSTANT, .width = 1};
 }
 
+// An operand by its register alone.
+static inline SassOperand sass_physical(SassOperand operand) {
+    if (operand.kind <= SASS_UNIFORM) operand.value = 0;
+    return operand;
+}
+
 static inline bool sass_is_zero(SassOperand operand) {
     return operand.kind == SASS_REGISTER && !operand.value && operand.reg == SASS_RZ;
 }

@@ -61,6 +61,7 @@ bool sass_is_pure(const SassFunction *function);
 void sass_open_detours(SassFunction *function, uint32_t goal);
 // Replaces the stand-ins by real instructions, and sets up the frame.
 void sass_lower(SassFunction *function);
+void sass_balance_pipes(SassFunction *function);
 // Gives the blocks that are still needed, in their final order, with their final branches.
 SassBlockArray sass_lay_out(SassFunction *function);
 void sass_set_scoreboards(SassFunction *function);

@@ -1,5 +1,5 @@
 // What selection and combining make of several operations gives the values that the operations give.
-// DEFINE: %{kernels} = joined_doubles nested_guards long_sums carry_chain
+// DEFINE: %{kernels} = joined_doubles nested_guards long_sums carry_chain indexed_updates bounds
 // RUN: %python %S/Inputs/agree.py %s %{kernels}
 // RUN: %if gpu %{ %python %S/Inputs/agree.py --gpu %s %{kernels} %}
 
@@ -55,4 +55,44 @@ extern "C" __global__ void carry_chain(unsigned *out) {
     out[64 + t] = b;
     out[128 + t] = c;
     out[192 + t] = d * 2 + e;
+}
+
+// So many selections that some become guarded moves, in the other pipe.
+extern "C" __global__ void indexed_updates(unsigned *out) {
+    unsigned t = threadIdx.x, cells[8] = {};
+    volatile unsigned *places = out;
+    places[64 + t] = t * t;
+#pragma unroll 1
+    for (unsigned i = 0; i < 9; i++) cells[(t ^ i) % 8] = places[64 + t] + i;
+    for (unsigned cell : cells) out[t] = out[t] * 31 + cell;
+}
+
+// Three-input minima and maxima, of sums too, with constants in each place.
+extern "C" __global__ void bounds(unsigned *out) {
+    unsigned t = threadIdx.x, x = t * 0x9e3779b9, y = x * x ^ t << 29, z = y * 0x85ebca6b + x, hash = 0;
+    int a = x, b = y, c = z;
+    unsigned results[] = {(unsigned)max(max(a, b), c),
+                          (unsigned)min(c, min(b, -7)),
+                          max(max(x, z), 1u << 31),
+                          min(min(y, z), x),
+                          (unsigned)max(min(a, c), b),
+                          (unsigned)max(int(x + y), c),
+                          min(x + 0xc0000000, z),
+                          (unsigned)min(int(y + z), 1000),
+                          (unsigned)max(int(x - z), b),
+                          (unsigned)max(min(b, c), 0),
+                          (unsigned)max(max(int(x + z), b), 0),
+                          (unsigned)min(max(a, c ^ 1), 0),
+                          max(min(x, z ^ 1), 0u),
+                          (unsigned)max((int)min(x, y ^ 1), 0),
+                          __viaddmax_s16x2_relu(x, y, z),
+                          __viaddmin_u16x2(x, z, y),
+                          __vimin3_s16x2(x, y, z),
+                          __vimax3_u16x2(x, y, 0x80001234),
+                          __vmaxs2(y + z * 3, x),
+                          (unsigned)max((int)__vadd2(y, z), a),
+                          (y >> 7 & 0x01010101) * 0xff,
+                          (z >> 15 & 0x10001) * 0xffff};
+    for (unsigned result : results) hash = hash * 0x01000193 + result;
+    out[t] = hash;
 }

@@ -1,5 +1,5 @@
-// The video instructions, and arithmetic on pairs of 16-bit integers. Each part is extended to a type in which nothing
-// overflows, worked on alone, and put back.
+// The video instructions, and arithmetic on pairs of 16-bit integers. Where the chip has no instruction, each part is
+// extended to a type in which nothing overflows, worked on alone, and put back.
 #include "sass/expand/expander.h"
 
 typedef enum { SUM = 1, DIFFERENCE, AVERAGE, DISTANCE, LEAST, GREATEST, COMPARISON, LEFT_SHIFT, RIGHT_SHIFT } Operation;
@@ -161,18 +161,15 @@ static bool expand_lanes(PtxReader *reader, Video video) {
     return define_word(reader, result);
 }
 
-// add, min and max on s16x2 and u16x2, and with .relu.
+// add, min and max on s16x2 and u16x2, and with .relu. The chip has all of these.
 static IrValue expand_pairs(PtxReader *reader, PtxType type, Operation operation) {
     IrBuilder *builder = reader->builder;
-    IrValue left = ptx_source(reader, 1, type), right = ptx_source(reader, 2, type), result = left;
-    unsigned width = 32U / ptx_types[type].lanes;
-    for (unsigned position = 0; position < 32; position += width) {
-        IrValue part = sass_field_of(builder, left, position, width, ptx_type_is_signed(type));
-        part = apply(reader, operation, part, sass_field_of(builder, right, position, width, ptx_type_is_signed(type)));
-        if (ptx_take(reader, PTX_MOD_RELU)) part = ir_binary_constant(builder, IR_SMAX, part, 0);
-        result = width == 32 ? part : with_field(builder, result, position, width, part);
-    }
-    return result;
+    IrValue left = ptx_source(reader, 1, type), right = ptx_source(reader, 2, type);
+    if (operation == SUM) return SASS_MACHINE(builder, ((SassMachine){SASS_VIADD, SASS_HALVES, "Dab"}), left, right);
+    uint64_t bits = ptx_types[type].lanes == 2 ? SASS_HALVES : 0;
+    if (ptx_type_is_signed(type)) bits |= SASS_SIGNED_BOUND | (ptx_take(reader, PTX_MOD_RELU) ? SASS_RELU : 0);
+    IrValue takes_least = ir_constant(builder, IR_I1, operation == LEAST);
+    return SASS_MACHINE(builder, ((SassMachine){SASS_VIMNMX, bits, "Dabx"}), left, right, takes_least);
 }
 
 bool sass_expand_packed(PtxReader *reader) {
@@ -185,6 +182,6 @@ bool sass_expand_packed(PtxReader *reader) {
                           : opcode == PTX_OP_MAX ? GREATEST
                                                  : 0;
     bool is_packed = type == PTX_TYPE_S16X2 || type == PTX_TYPE_U16X2 ||
-                     (type == PTX_TYPE_S32 && ptx_has(reader->instruction, PTX_MOD_RELU));
+                     (type == PTX_TYPE_S32 && operation != SUM && ptx_has(reader->instruction, PTX_MOD_RELU));
     return operation && is_packed && ptx_define(reader, expand_pairs(reader, type, operation));
 }

@@ -171,7 +171,7 @@ static SassOperand select_word(SassSelector *selector, const IrInst *inst, SassO
     case IR_SMAX:
     case IR_UMIN:
     case IR_UMAX:
-        return SASS_VALUE(selector, SASS_VIMNMX, SASS_AT(72, inst->op == IR_SMIN || inst->op == IR_SMAX), .a = a,
+        return SASS_VALUE(selector, SASS_VIMNMX, inst->op == IR_SMIN || inst->op == IR_SMAX ? SASS_SIGNED_BOUND : 0, .a = a,
                           .b = b, .x = sass_truth(inst->op == IR_SMIN || inst->op == IR_UMIN));
     case IR_ABS: return SASS_VALUE(selector, SASS_IABS, .b = a);
     case IR_REVERSE_BITS: return SASS_VALUE(selector, SASS_BREV, .b = a);

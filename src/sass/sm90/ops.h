@@ -68,6 +68,7 @@ typedef enum {
 #define SASS_TEXT_COMPARE "{76:.F|.LT|.EQ|.LE|.GT|.NE|.GE|.NUM|.NAN|.LTU|.EQU|.LEU|.GTU|.NEU|.GEU|.T}"
 #define SASS_TEXT_JOIN "{74:.AND|.OR|.XOR|}"
 #define SASS_TEXT_MULTIPLY "{73:.U32|}{74:|.X} d, p, a, b, c, x"
+#define SASS_TEXT_BOUND "{72:.U32||.U16x2|.S16x2}{76:|.RELU}"
 #define SASS_TEXT_SHIFT "{76:.L|.R}{75:|.W}{73:.S64|.U64|.S32|.U32}{80:|.HI} d, a, b, c"
 #define SASS_TEXT_SIZE "{73:.U8|.S8|.U16|.S16||.64|.128|}"
 #define SASS_TEXT_EVICT "{84:.EF||.EL|.LU|.EU|.NA||}"
@@ -101,12 +102,15 @@ typedef enum {
     X(PRMT,     0x016, ALU,      SASS_FORMS, 0, "PRMT{72:|.F4E|.B4E|.RC8|.ECL|.ECR|.RC16|} d, a, b, c") \
     X(SHF,      0x019, ALU,      SASS_FORMS, 0, "SHF" SASS_TEXT_SHIFT) \
     X(SGXT,     0x01a, ALU,      SASS_FORM_B, 0, "SGXT{75:|.W}{73:.U32|} d, a, b") \
-    X(VIMNMX,   0x048, ALU,      SASS_FORM_B | SASS_COMMUTES, SASS_NO_P | SASS_NO_Q, "VIMNMX{72:.U32|} d, a, b, x") \
+    X(VIMNMX,   0x048, ALU,      SASS_FORM_B | SASS_COMMUTES, SASS_NO_P | SASS_NO_Q, \
+      "VIMNMX" SASS_TEXT_BOUND " d, a, b, x") \
+    X(VIMNMX3,  0x00f, ALU,      SASS_FORM_B | SASS_COMMUTES, 0, "VIMNMX3" SASS_TEXT_BOUND " d, a, b, c, x") \
+    X(VIADDMNMX,0x046, ALU,      SASS_FORMS | SASS_COMMUTES, 0, "VIADDMNMX" SASS_TEXT_BOUND " d, a, b, c, x") \
     X(ISETP,    0x00c, ALU,      SASS_FORM_B, SASS_COMPARISON | SASS_AT(68, 7), \
       "ISETP{76:.F|.LT|.EQ|.LE|.GT|.NE|.GE|.T}{73:.U32|}" SASS_TEXT_JOIN "{72:|.EX} p, q, a, b, x, z") \
     X(PLOP3,    0x81c, ALU,      0, SASS_COMPARISON | SASS_AT(77, 7) | SASS_AT(68, 7), "PLOP3.LUT p, x, y, z, t, 0x0") \
     X(IMAD,     0x024, MULTIPLY, SASS_FORMS | SASS_COMMUTES, SASS_NO_CARRY, "IMAD" SASS_TEXT_MULTIPLY) \
-    X(VIADD,    0x036, MULTIPLY, SASS_FORM_B, 0, "VIADD d, a, b") \
+    X(VIADD,    0x036, MULTIPLY, SASS_FORM_B, 0, "VIADD{73:|.16x2} d, a, b") \
     X(IMAD_WIDE,0x025, WIDE,     SASS_FORMS | SASS_COMMUTES, SASS_NO_CARRY, "IMAD.WIDE" SASS_TEXT_MULTIPLY) \
     X(IMAD_HI,  0x027, WIDE,     SASS_FORMS | SASS_COMMUTES, SASS_NO_CARRY, "IMAD.HI" SASS_TEXT_MULTIPLY) \
     X(FLO,      0x100, SPECIAL,  SASS_FORM_B, SASS_NO_P, "FLO{73:.U32|}{74:|.SH} d, b") \
@@ -236,6 +240,9 @@ static inline bool sass_unit_is_tensor(unsigned unit) {
 #define SASS_SHIFT_U64 SASS_AT(73, 1)
 #define SASS_SHIFT_S32 SASS_AT(73, 2)
 #define SASS_SHIFT_U32 SASS_AT(73, 3)
+#define SASS_SIGNED_BOUND SASS_BIT(72) // VIMNMX and its kin, which take the least if X is true, as are the next two
+#define SASS_HALVES SASS_BIT(73)       // also VIADD
+#define SASS_RELU SASS_BIT(76)
 #define SASS_FLUSH SASS_BIT(80)
 #define SASS_SATURATE SASS_BIT(77)
 #define SASS_ROUNDING(rounding) SASS_AT(78, rounding)
