@@ -54,6 +54,7 @@ static IrLoopId write_loop(Finisher *self, IrBlockId header) {
     IrLoop loop = {flow->position[header], flow->position[header] + flow->size[header]};
     loop.parent = ir_block(function, flow->position[flow->parent[header]])->loop;
     loop.depth = ir_loop(function, loop.parent)->depth + 1;
+    loop.height = 1;
     loop.hint = draft_block(self->builder, header)->hint;
     array_push(self->arena, &function->loops, loop);
     return function->loops.count - 1;
@@ -86,6 +87,10 @@ static uint32_t write_blocks(Finisher *self) {
         block->tree_end = flow->tree_end[old];
         block->loop = flow->header[old] == old ? write_loop(self, old)
                                                : ir_block(function, flow->position[flow->header[old]])->loop;
+    }
+    for (IrLoopId id = function->loops.count - 1; id; id--) {
+        IrLoop *parent = ir_loop(function, ir_loop(function, id)->parent);
+        parent->height = MAX(parent->height, ir_loop(function, id)->height + 1);
     }
     return next;
 }

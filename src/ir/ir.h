@@ -63,7 +63,7 @@ typedef struct {
 typedef struct {
     IrBlockId header, end; // its blocks; the latch is the last
     IrLoopId parent;
-    uint32_t depth; // 1 for an outermost loop
+    uint32_t depth, height; // 1 for an outermost loop; 1 for an innermost one
     IrLoopHint hint;
 } IrLoop;
 
@@ -258,6 +258,8 @@ static inline bool ir_dominates(const IrFunction *function, IrBlockId above, IrB
 static inline bool ir_loop_contains(const IrLoop *loop, IrBlockId block) {
     return loop->header <= block && block < loop->end;
 }
+
+static inline bool ir_is_innermost(const IrFunction *function, IrLoopId loop) { return ir_loop(function, loop)->height == 1; }
 
 static inline bool ir_is_loop_header(const IrFunction *function, IrBlockId block) {
     return ir_loop(function, ir_block(function, block)->loop)->header == block;

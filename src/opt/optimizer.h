@@ -6,6 +6,7 @@
 
 enum {
     OPT_DEFAULT_GROWTH_BUDGET = 250000, // how big inlining and unrolling may make one function
+    OPT_TALLEST_NEST = 16, // of loops that are looked through as a whole, so that each instruction is seen only so often
     OPT_CACHE_SIZE = 8192,              // what the instruction cache holds: 128 KB
 };
 
@@ -96,10 +97,6 @@ static inline bool opt_is_constant(const IrFunction *function, IrValue value, in
 }
 
 static inline bool opt_is_plain_access(const IrInst *inst) { return !inst->order && !(inst->flags & IR_VOLATILE); }
-
-static inline bool opt_is_innermost(const IrFunction *function, IrLoopId loop) {
-    return loop + 1 == function->loops.count || ir_loop(function, loop + 1)->parent != loop;
-}
 
 #define opt_for_each_value(value, function) for (IrValue value = 1; value < (function)->insts.count; value++)
 

@@ -43,7 +43,7 @@ static bool survey_loop(Survey *self, IrLoopId id) {
     const IrFunction *function = self->function;
     const IrLoop *loop = ir_loop(function, id);
     self->latch = loop->end - 1;
-    if (!opt_is_innermost(function, id)) return false;
+    if (!ir_is_innermost(function, id)) return false;
     opt_for_each_in_loop (value, function, loop) {
         const IrInst *inst = ir_inst(function, value);
         uint32_t stay;

@@ -91,7 +91,7 @@ static IrValue growth(IrCopier *copier, const IrLoop *loop, IrValue value, IrTyp
 static Pointers find_pointers(const IrFunction *function, IrLoopId id) {
     const IrLoop *loop = ir_loop(function, id);
     Pointers found = {0};
-    if (!opt_is_innermost(function, id)) return found;
+    if (!ir_is_innermost(function, id)) return found;
     opt_for_each_in_loop (value, function, loop) {
         const IrInst *inst = ir_inst(function, value);
         if ((inst->op != IR_LOAD && inst->op != IR_STORE) || !ir_dominates(function, inst->block, loop->end - 1))

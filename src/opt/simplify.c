@@ -35,6 +35,7 @@ static bool simplify_terminator(IrCopier *copier, IrBlockId block) {
 static bool skip_idle_loop(IrCopier *copier, const IrLoop *loop) {
     const IrFunction *source = copier->source;
     IrBlockId exit = 0;
+    if (loop->height > OPT_TALLEST_NEST) return false;
     for (IrBlockId block = loop->header; block < loop->end; block++) {
         IrList successors = ir_successors(source, block);
         for (uint32_t i = 0; i < successors.count; i++) {

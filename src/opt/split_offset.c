@@ -65,7 +65,7 @@ static bool adds_counter(const IrFunction *function, const IrInst *sum) {
     for (unsigned side = 0; side < 2 && sum->op == IR_ADD; side++) {
         const IrInst *phi = ir_inst(function, sum->operands[side]);
         if (phi->op == IR_PHI && ir_is_loop_header(function, phi->block) &&
-            opt_is_innermost(function, ir_block(function, phi->block)->loop) &&
+            ir_is_innermost(function, ir_block(function, phi->block)->loop) &&
             is_fixed_in(function, phi->block, sum->operands[!side], SEARCH_DEPTH / 2))
             return true;
     }

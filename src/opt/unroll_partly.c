@@ -34,7 +34,7 @@ typedef struct {
 
 static LoopShape find_shape(const IrModule *module, const IrFunction *function, IrLoopId id) {
     const IrLoop *loop = ir_loop(function, id);
-    LoopShape shape = {1, opt_is_innermost(function, id), .branches = loop->end - loop->header > 2};
+    LoopShape shape = {1, ir_is_innermost(function, id), .branches = loop->end - loop->header > 2};
     if (!shape.is_innermost && loop->hint.unroll <= IR_UNROLL_NEVER) return shape;
     unsigned read = 0, written = 0;
     opt_for_each_in_loop (value, function, loop) {

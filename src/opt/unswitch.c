@@ -10,7 +10,7 @@ static IrValue find_condition(const IrModule *module, const IrFunction *function
     const IrLoop *loop = ir_loop(function, id);
     IrValue condition = 0;
     uint64_t size = 0;
-    if (!opt_is_innermost(function, id)) return 0;
+    if (!ir_is_innermost(function, id)) return 0;
     opt_for_each_in_loop (value, function, loop) {
         const IrInst *inst = ir_inst(function, value);
         size += opt_inst_size(function, inst);

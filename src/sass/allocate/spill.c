@@ -3,6 +3,8 @@
 // that runs less often; one that needs no register to compute is made again instead. Slots are shared by a linear scan.
 #include "sass/allocate/allocator.h"
 
+enum { LOOP_LEVELS = 6 }; // in which a use on a later trip is sought
+
 static void note_use(SassAllocator *allocator, const SassOperand *source, uint32_t position, bool records) {
     if (source->kind != SASS_REGISTER || !source->value) return;
     SassSpill *spill = &allocator->spills[source->value];
@@ -82,7 +84,8 @@ uint32_t sass_distance(SassAllocator *allocator, SassValue value) {
         return next - allocator->position + uses[heir->first_use] -
                starts[allocator->function->values.items[spill->heir].block];
     }
-    for (const SassLoop *loop = allocator->block->loop; loop && next >= starts[loop->last + 1]; loop = loop->parent) {
+    const SassLoop *loop = allocator->block->loop;
+    for (unsigned level = 0; level < LOOP_LEVELS && loop && next >= starts[loop->last + 1]; level++, loop = loop->parent) {
         uint32_t start = starts[loop->first], length = starts[loop->last + 1] - start;
         uint32_t earlier = first_use_from(allocator, spill->first_use, spill->next_use, start);
         if (home < loop->first && earlier < spill->next_use)

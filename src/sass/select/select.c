@@ -190,8 +190,7 @@ static void start_block(SassSelector *selector, IrBlockId id) {
     sass_enter_block(selector, selector->blocks[id]);
     IrLoopId loop = ir_block(source, id)->loop;
     if (id > 1 && loop == ir_block(source, id - 1)->loop) return;
-    bool is_innermost = loop && (loop + 1 == source->loops.count || ir_loop(source, loop + 1)->parent != loop);
-    selector->preheader = is_innermost ? selector->block->predecessors.items[0] : NULL;
+    selector->preheader = loop && ir_is_innermost(source, loop) ? selector->block->predecessors.items[0] : NULL;
     selector->loop_load_count = 0;
 }
 

@@ -8,6 +8,7 @@
 #include "sass/passes.h"
 #include "sass/sm90/timing.h"
 
+enum { REVISITS = 4 }; // of a block, on average
 enum { SCOREBOARDS = 6, READ_SCOREBOARD = 5, WORDS = (SASS_REGISTER_NUMBERS + 63) / 64 };
 
 typedef enum { NO_QUEUE, MEMORY_QUEUE, SHARED_QUEUE, QUEUES } Queue;
@@ -37,6 +38,7 @@ typedef struct {
     SassFunction *function;
     Pending pending, **at_start;
     bool *is_revisited;
+    uint32_t revisits_left; // in blocks, so that a deep nest is not gone over once for each of its levels
     Array(Needs) needs;                                      // by instruction of the block
     int32_t needed_at[SCOREBOARDS], arrives_at[SCOREBOARDS]; // guesses, in instructions
 
@@ -239,7 +241,9 @@ static SassBlock *track_block(Tracker *tracker, SassBlock *block) {
         if (everything(&tracker->pending)) add_waits(tracker, inst);
         bool is_back = target && target->index <= block->index;
         unsigned unknown = is_back ? news(&tracker->pending, tracker->at_start[target->index]) : 0;
-        if (unknown && !tracker->is_revisited[target->index] && !again) {
+        if (unknown && !tracker->is_revisited[target->index] && !again &&
+            block->index - target->index < tracker->revisits_left) {
+            tracker->revisits_left -= block->index - target->index;
             tracker->is_revisited[target->index] = true;
             again = target;
         } else if (unknown) {
@@ -260,7 +264,8 @@ static SassBlock *track_block(Tracker *tracker, SassBlock *block) {
 void sass_set_scoreboards(SassFunction *function) {
     uint32_t bound = array_last(&function->blocks)->index + 1;
     Tracker tracker = {function, .at_start = (Pending **)arena_new_array(function->arena, Pending *, bound),
-                       .is_revisited = arena_new_array(function->arena, bool, bound)};
+                       .is_revisited = arena_new_array(function->arena, bool, bound),
+.revisits_left = REVISITS * bound};
     for (uint32_t i = 0; i < function->blocks.count;) {
         const SassBlock *again = track_block(&tracker, function->blocks.items[i]);
         if (!again) i++;
