@@ -77,6 +77,16 @@ def loops(size: int) -> str:
     return kernel("".join(each))
 
 
+def tangled_loops(size: int) -> str:
+    """Each has two entries."""
+    each = (
+        f"if (v{i % VALUES} & 1) goto b{i};\na{i}: {statement(i)}b{i}: {statement(i + 3)}"
+        f"if (v{(i + 3) % VALUES} & 2) goto a{i};\n"
+        for i in range(size // 5)
+    )
+    return kernel("".join(each))
+
+
 def switch(size: int) -> str:
     cases = "".join(f"case {3 * i}: {statement(i)}{statement(i + 5)}break;\n" for i in range(size // 4))
     return kernel(f"for (int i = 0; i < n; i++) switch (in[i]) {{\n{cases}}}\n")
@@ -127,6 +137,7 @@ SHAPES: list[Callable[[int], str]] = [
     nested_branches,
     nested_loops,
     loops,
+    tangled_loops,
     switch,
     memory_accesses,
     local_arrays,

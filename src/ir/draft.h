@@ -51,6 +51,7 @@ struct IrDraft {
     uint32_t bucket_mask, bucket_count;
     IndexArray accesses; // the gets and sets
     bool has_gets;
+    bool is_demoted; // no value is used outside its block
 
     bool in_order;
     IrBlockId open_header; // of the innermost loop whose back edge is still to come
@@ -121,8 +122,7 @@ typedef struct {
 
 // flow.c: gives the control flow its finished form, and sets dominators.
 DraftFlow draft_shape_flow(IrBuilder *builder);
-// reducible.c: gives one entry to the cycle that the edge from `source` to `target` closes.
-void draft_make_single_entry(IrBuilder *builder, const uint32_t *position, IrBlockId source, IrBlockId target);
-void draft_demote_values(IrBuilder *builder);
+// reducible.c: gives one entry to cycles that have several, and says whether there were any.
+bool draft_make_single_entries(IrBuilder *builder, const DraftFlow *flow);
 // ssa.c: replaces gets by values, adding phis.
 void draft_construct_ssa(IrBuilder *builder, const DraftFlow *flow);

@@ -47,19 +47,6 @@ static void find_dominators(IrBuilder *builder, const DraftFlow *flow) {
     }
 }
 
-// Finds an edge that closes a cycle with several entries.
-static bool find_irreducible_edge(const IrBuilder *builder, const DraftFlow *flow, IrBlockId *source,
-                                  IrBlockId *target) {
-    for (uint32_t i = 2; i < flow->order.count; i++) {
-        *target = flow->order.items[i];
-        array_for_each (from, &draft_block(builder, *target)->predecessors) {
-            *source = *from;
-            if (flow->position[*from] >= i && !draft_dominates(builder, *target, *from)) return true;
-        }
-    }
-    return false;
-}
-
 // One block through which all the jumps from `sources` reach `target`.
 static IrBlockId funnel(IrBuilder *builder, IndexArray sources, IrBlockId target) {
     if (sources.count == 1) return sources.items[0];
@@ -165,18 +152,10 @@ static void number_tree_and_edges(IrBuilder *builder, DraftFlow *flow) {
 
 DraftFlow draft_shape_flow(IrBuilder *builder) {
     DraftFlow flow = {0};
-    bool is_demoted = false;
     find_order(builder, &flow);
     while (!builder->draft->in_order) {
-        IrBlockId source, target;
         find_dominators(builder, &flow);
-        if (find_irreducible_edge(builder, &flow, &source, &target)) {
-            if (!is_demoted) draft_demote_values(builder);
-            is_demoted = true;
-            draft_make_single_entry(builder, flow.position, source, target);
-        } else if (!simplify_headers(builder, &flow)) {
-            break;
-        }
+        if (!draft_make_single_entries(builder, &flow) && !simplify_headers(builder, &flow)) break;
         find_order(builder, &flow);
     }
     if (find_loops(builder, &flow)) group_loops(builder, &flow);
