@@ -23,6 +23,8 @@ static inline int64_t bits_sign_extend(uint64_t value, unsigned width) {
 static inline bool bits_is_power_of_two(uint64_t value) { return value && !(value & (value - 1)); }
 // Rounds down. The value is not zero.
 static inline unsigned bits_log2(uint64_t value) { return 63 - (unsigned)__builtin_clzll(value); }
+// Sets every bit below the highest that is set.
+static inline uint64_t bits_fill_down(uint64_t value) { return value ? bits_mask(bits_log2(value) + 1) : 0; }
 static inline unsigned bits_trailing_zeros(uint64_t value) { return value ? (unsigned)__builtin_ctzll(value) : 64; }
 static inline uint64_t bits_align_up(uint64_t value, uint64_t align) { return (value + align - 1) & ~(align - 1); }
 

@@ -143,8 +143,7 @@ static bool evaluate_float(const IrInst *inst, IrType operand_type, const uint64
 bool ir_evaluate(const IrInst *inst, IrType operand_type, const uint64_t operands[3], uint64_t *result) {
     unsigned width = ir_type_bits(operand_type);
     if (inst->op >= IR_FADD) return evaluate_float(inst, operand_type, operands, result);
-    if (inst->op >= IR_SDIV && inst->op <= IR_UREM)
-        return evaluate_division((IrOp)inst->op, operands[0], operands[1], width, result);
+    if (ir_op_divides(inst->op)) return evaluate_division((IrOp)inst->op, operands[0], operands[1], width, result);
     if (inst->op > IR_OFFSET) return false;
     *result = evaluate_integer(inst, width, operands[0], operands[1], operands[2]);
     return true;

@@ -92,7 +92,7 @@ IrValue ir_fold(IrBuilder *builder, IrInst *inst) {
     IrOp op = (IrOp)inst->op;
     if (op == IR_COPY) return inst->operands[0];
     if (op == IR_SELECT) return fold_select(builder, inst);
-    if (op >= IR_LOAD && op <= IR_FILL_MEMORY) return fold_access(builder, inst);
+    if (ir_op_accesses(op)) return fold_access(builder, inst);
     if (op == IR_CALL_POINTER) fold_call_pointer(builder, inst);
     if (op < IR_ADD || op > IR_TO_UNSIGNED) return 0;
 

@@ -13,6 +13,8 @@ IrValue fold_select(IrBuilder *builder, IrInst *inst);
 IrValue fold_float(IrBuilder *builder, IrInst *inst);
 IrValue fold_address(IrBuilder *builder, IrInst *inst);
 IrValue fold_access(IrBuilder *builder, IrInst *inst);
+// Of the two sides of an `or` or a sum, the one that alone decides `bits`, or 0.
+IrValue fold_contributor(const IrBuilder *builder, IrValue value, uint64_t bits);
 // The value of a scalar load from a variable that never changes, or 0.
 IrValue fold_constant_load(IrBuilder *builder, IrType type, IrValue address);
 

@@ -27,13 +27,6 @@ static bool narrows_freely(const IrBuilder *builder, IrValue value, unsigned dep
     }
 }
 
-// Of an `or` or a sum, the side that alone has any of the low bits.
-static IrValue low_contributor(const IrBuilder *builder, const IrInst *inst, uint64_t low_bits) {
-    if (inst->op != IR_OR && inst->op != IR_XOR && inst->op != IR_ADD) return 0;
-    if (!(fold_possible_bits(builder, inst->operands[1]) & low_bits)) return inst->operands[0];
-    return fold_possible_bits(builder, inst->operands[0]) & low_bits ? 0 : inst->operands[1];
-}
-
 static IrValue fold_truncate(IrBuilder *builder, IrType type, IrValue value) {
     IrInst source = fold_definition(builder, value);
     uint64_t low_bits = bits_mask(ir_type_bits(type)), mask;
@@ -48,7 +41,7 @@ static IrValue fold_truncate(IrBuilder *builder, IrType type, IrValue value) {
         return ir_resize(builder, type, source.operands[0], source.op == IR_SIGN_EXTEND);
     if (fold_match(builder, value, IR_AND, &inner, &mask) && (mask & low_bits) == low_bits)
         return ir_resize(builder, type, inner, false);
-    if ((inner = low_contributor(builder, &source, low_bits))) return ir_resize(builder, type, inner, false);
+    if ((inner = fold_contributor(builder, value, low_bits))) return ir_resize(builder, type, inner, false);
     if (type != IR_I32 || !narrows_freely(builder, value, NARROWING_DEPTH)) return 0;
     IrValue left = ir_resize(builder, IR_I32, source.operands[0], false);
     return ir_binary(builder, (IrOp)source.op, left, ir_resize(builder, IR_I32, source.operands[1], false));

@@ -158,10 +158,10 @@ static bool is_complement(const IrBuilder *builder, IrValue a, IrValue b) {
            left->operands[1] == right->operands[1] && (left->mode ^ right->mode) == IR_ORDERED;
 }
 
-// Of the two sides of an `or`, the one that alone has any of `bits`.
-static IrValue only_contributor(const IrBuilder *builder, IrValue value, uint64_t bits) {
+IrValue fold_contributor(const IrBuilder *builder, IrValue value, uint64_t bits) {
     const IrInst *inst = ir_built(builder, value);
-    if (inst->op != IR_OR && inst->op != IR_XOR) return 0;
+    bool are_lowest = !(bits & (bits + 1)); // which no carry enters
+    if (inst->op != IR_OR && inst->op != IR_XOR && !(inst->op == IR_ADD && are_lowest)) return 0;
     if (!(fold_possible_bits(builder, inst->operands[1]) & bits)) return inst->operands[0];
     return fold_possible_bits(builder, inst->operands[0]) & bits ? 0 : inst->operands[1];
 }
@@ -174,7 +174,7 @@ static IrValue fold_logic_with_constant(IrBuilder *builder, const IrInst *inst, 
     if (inst->op == IR_OR && !(possible & ~constant)) return b;
     if (fold_match(builder, a, (IrOp)inst->op, &inner, &inner_constant))
         return ir_binary(builder, (IrOp)inst->op, inner, ir_binary(builder, (IrOp)inst->op, left.operands[1], b));
-    if (inst->op == IR_AND && (inner = only_contributor(builder, a, constant))) {
+    if (inst->op == IR_AND && (inner = fold_contributor(builder, a, constant))) {
         context_check_stack(builder->module->context, builder->location);
         return ir_binary(builder, IR_AND, inner, b);
     }
@@ -239,7 +239,7 @@ static IrValue fold_shift_right(IrBuilder *builder, const IrInst *inst, uint64_t
         return ir_resize(builder, IR_I64, ir_binary_constant(builder, IR_LSHR, left.operands[1], amount - 32), false);
     if (left.op == IR_ZERO_EXTEND && ir_type_of(builder, left.operands[0]) == IR_I32)
         return ir_resize(builder, IR_I64, ir_binary_constant(builder, IR_LSHR, left.operands[0], amount), false);
-    inner = only_contributor(builder, a, ~bits_mask((unsigned)amount));
+    inner = fold_contributor(builder, a, ~bits_mask((unsigned)amount));
     context_check_stack(builder->module->context, builder->location);
     return inner ? ir_binary_constant(builder, IR_LSHR, inner, amount) : 0;
 }

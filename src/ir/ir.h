@@ -259,7 +259,9 @@ static inline bool ir_loop_contains(const IrLoop *loop, IrBlockId block) {
     return loop->header <= block && block < loop->end;
 }
 
-static inline bool ir_is_innermost(const IrFunction *function, IrLoopId loop) { return ir_loop(function, loop)->height == 1; }
+static inline bool ir_is_innermost(const IrFunction *function, IrLoopId loop) {
+    return ir_loop(function, loop)->height == 1;
+}
 
 static inline bool ir_is_loop_header(const IrFunction *function, IrBlockId block) {
     return ir_loop(function, ir_block(function, block)->loop)->header == block;

@@ -2,7 +2,6 @@
 // extensions and comparisons; low zeros are an address's alignment.
 #include "ir/fold.h"
 
-static uint64_t up_to(uint64_t largest) { return largest ? bits_mask(bits_log2(largest) + 1) : 0; }
 static uint64_t multiples_of(uint64_t alignment) { return ~(MAX(alignment, 1) - 1); }
 static uint64_t low_zeros(unsigned count) { return ~bits_mask(count); }
 
@@ -12,21 +11,21 @@ static uint64_t special_bits(const IrFunction *function, IrSpecial special) {
     uint64_t threads = (uint64_t)limit[0] * MAX(limit[1], 1) * MAX(limit[2], 1);
     if (function->is_kernel && threads && special <= IR_BLOCK_SIZE_Z)
         largest = MIN(largest, threads - (special <= IR_THREAD_Z));
-    return up_to(largest);
+    return bits_fill_down(largest);
 }
 
 static uint64_t sum_bits(const IrInst *inst, uint64_t a, uint64_t b) {
     uint64_t sum, sign = fold_sign_bit(inst->type);
     if (!(a & b)) return a | b;
     uint64_t bits =
-        low_zeros(bits_trailing_zeros(a | b)) & (__builtin_add_overflow(a, b, &sum) ? UINT64_MAX : up_to(sum));
+        low_zeros(bits_trailing_zeros(a | b)) & (__builtin_add_overflow(a, b, &sum) ? UINT64_MAX : bits_fill_down(sum));
     return (inst->flags & IR_NO_SIGNED_WRAP) && !((a | b) & sign) ? bits & ~sign : bits;
 }
 
 static uint64_t product_bits(const IrInst *inst, uint64_t a, uint64_t b) {
     uint64_t product, sign = fold_sign_bit(inst->type);
     uint64_t bits = low_zeros(bits_trailing_zeros(a) + bits_trailing_zeros(b));
-    if (!__builtin_mul_overflow(a, b, &product)) bits &= up_to(product);
+    if (!__builtin_mul_overflow(a, b, &product)) bits &= bits_fill_down(product);
     return (inst->flags & IR_NO_SIGNED_WRAP) && !((a | b) & sign) ? bits & ~sign : bits;
 }
 
@@ -39,7 +38,7 @@ static uint64_t shift_bits(const IrBuilder *builder, const IrInst *inst, uint64_
         return (inst->flags & IR_NO_SIGNED_WRAP) && !(a & sign) ? bits & ~sign : bits;
     }
     if (inst->op == IR_ASHR && (a & sign)) return UINT64_MAX;
-    return is_constant ? a >> amount : up_to(a);
+    return is_constant ? a >> amount : bits_fill_down(a);
 }
 
 static uint64_t permutation_bits(const IrBuilder *builder, const IrInst *inst, uint64_t bytes) {
@@ -57,18 +56,20 @@ static uint64_t operation_bits(const IrBuilder *builder, const IrInst *inst) {
     case IR_OFFSET: return sum_bits(inst, a, b);
     case IR_SUB: return low_zeros(bits_trailing_zeros(a | b));
     case IR_MUL: return product_bits(inst, a, b);
-    case IR_UMUL_HIGH: return up_to((uint64_t)((unsigned __int128)a * b >> ir_type_bits(inst->type)));
+    case IR_UMUL_HIGH: return bits_fill_down((uint64_t)((unsigned __int128)a * b >> ir_type_bits(inst->type)));
     case IR_UDIV:
-        return fold_constant(builder, inst->operands[1], &divisor) && divisor ? up_to(a / divisor) : UINT64_MAX;
+        return fold_constant(builder, inst->operands[1], &divisor) && divisor ? bits_fill_down(a / divisor)
+                                                                              : UINT64_MAX;
     case IR_UREM:
-        return fold_constant(builder, inst->operands[1], &divisor) && divisor ? up_to(divisor - 1) : UINT64_MAX;
+        return fold_constant(builder, inst->operands[1], &divisor) && divisor ? bits_fill_down(divisor - 1)
+                                                                              : UINT64_MAX;
     case IR_AND: return a & b;
     case IR_OR:
     case IR_XOR:
     case IR_SMIN:
     case IR_UMAX: return a | b;
     case IR_SMAX: return a & b & fold_sign_bit(inst->type) ? a | b : (a | b) & ~fold_sign_bit(inst->type);
-    case IR_UMIN: return (a | b) & up_to(MIN(a, b));
+    case IR_UMIN: return (a | b) & bits_fill_down(MIN(a, b));
     case IR_SHL:
     case IR_LSHR:
     case IR_ASHR: return shift_bits(builder, inst, a);

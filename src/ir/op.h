@@ -218,6 +218,8 @@ extern const IrOpInfo ir_ops[IR_OP_COUNT];
 extern const IrSpecialInfo ir_specials[IR_SPECIAL_COUNT];
 
 static inline bool ir_op_is(unsigned op, IrOpProperty property) { return ir_ops[op].properties & property; }
+static inline bool ir_op_divides(unsigned op) { return op >= IR_SDIV && op <= IR_UREM; }
+static inline bool ir_op_accesses(unsigned op) { return op >= IR_LOAD && op <= IR_FILL_MEMORY; }
 static inline bool ir_type_is_integer(unsigned type) { return type >= IR_I1 && type <= IR_I64; }
 static inline bool ir_type_is_float(unsigned type) { return type == IR_F32 || type == IR_F64; }
 

@@ -75,7 +75,7 @@ static void print_mode(const Printer *self, const IrInst *inst) {
 }
 
 static void print_modifiers(const Printer *self, const IrInst *inst) {
-    bool is_access = inst->op >= IR_LOAD && inst->op <= IR_FILL_MEMORY;
+    bool is_access = ir_op_accesses(inst->op);
     print_mode(self, inst);
     if (is_access || inst->space) text_format(self->text, " %s", space_names[inst->space]);
     if (is_access) text_format(self->text, " align%u", 1U << inst->align_log2);

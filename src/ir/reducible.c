@@ -105,7 +105,8 @@ bool draft_make_single_entries(IrBuilder *builder, const DraftFlow *flow) {
     Sweep self = {builder, flow->position, draft->blocks.count};
     for (uint32_t i = 2; i < flow->order.count; i++) {
         IrBlockId target = flow->order.items[i];
-        IrBlockId source = self.leads_to && self.leads_to[target] ? 0 : find_closing_edge(builder, flow->position, target);
+        IrBlockId source =
+            self.leads_to && self.leads_to[target] ? 0 : find_closing_edge(builder, flow->position, target);
         if (!source) continue;
         if (!draft->is_demoted) demote_values(builder);
         if (!self.leads_to) {

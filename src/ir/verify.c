@@ -82,7 +82,7 @@ static void verify_types(const Verifier *self, const IrInst *inst) {
     IrList operands = ir_operands(self->function, inst);
     const IrSignature *signature = &self->function->signature;
     if (inst->op >= IR_ADD && inst->op <= IR_TO_UNSIGNED) verify_value_types(self, inst, operands);
-    if (inst->op >= IR_LOAD && inst->op <= IR_FILL_MEMORY) verify_access_types(self, inst, operands);
+    if (ir_op_accesses(inst->op)) verify_access_types(self, inst, operands);
     switch (inst->op) {
     case IR_PHI:
         EXPECT(inst->type != IR_TUPLE);

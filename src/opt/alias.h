@@ -15,6 +15,16 @@ static inline unsigned opt_spaces_of(unsigned space) {
     return space ? (1U << space) & OPT_WRITABLE_SPACES : OPT_WRITABLE_SPACES;
 }
 
+// Whether it is a plain load or store of one value, and the type of that.
+static inline bool opt_is_single_access(const IrInst *inst) {
+    return opt_is_plain_access(inst) &&
+           (inst->op == IR_LOAD ? inst->type != IR_TUPLE : inst->op == IR_STORE && inst->count == 2);
+}
+
+static inline IrType opt_moved_type(const IrFunction *function, const IrInst *inst) {
+    return (IrType)(inst->op == IR_LOAD ? inst : ir_inst(function, inst->operands[1]))->type;
+}
+
 // Of a load, a store, or the destination of a copy or fill.
 Access opt_access(const IrFunction *function, const IrInst *inst);
 bool opt_may_alias(const IrModule *module, const IrFunction *function, const IrSignature *signature, Access a,

@@ -52,7 +52,7 @@ bool opt_can_inline(const Optimizer *optimizer, IrFunctionId id) {
 
 uint64_t opt_inst_size(const IrFunction *function, const IrInst *inst) {
     int64_t constant;
-    bool is_division = inst->op >= IR_SDIV && inst->op <= IR_UREM;
+    bool is_division = ir_op_divides(inst->op);
     if ((is_division || inst->op == IR_OFFSET) && opt_is_constant(function, inst->operands[1], &constant))
         return is_division ? 4 : 0;
     return ir_ops[inst->op].cost;

@@ -11,8 +11,9 @@ static bool combine_inst(IrCopier *copier, IrValue value) {
     const IrInst *inst = ir_inst(copier->source, value);
     if (inst->op == IR_LOAD || inst->op == IR_STORE)
         return plans->vectorizer && opt_vectorize_access(plans->vectorizer, copier, value);
-    IrValue joined = opt_may_permute(copier->source, inst) ? opt_permute_bytes(copier->builder, ir_copy_plainly(copier, value))
-                                       : opt_contract(plans->contraction, copier, value);
+    IrValue joined = opt_may_permute(copier->source, inst)
+                         ? opt_permute_bytes(copier->builder, ir_copy_plainly(copier, value))
+                         : opt_contract(plans->contraction, copier, value);
     if (joined) ir_copy_define(copier, value, joined);
     return joined;
 }

@@ -10,8 +10,6 @@ typedef struct {
     Map quotients; // the operands of each division
 } Expander;
 
-static bool is_division(const IrInst *inst) { return inst->op >= IR_SDIV && inst->op <= IR_UREM; }
-
 static uint64_t division_key(const IrInst *inst) {
     bool is_signed = inst->op == IR_SDIV || inst->op == IR_SREM;
     return map_pair_key(inst->operands[0] << 1 | is_signed, inst->operands[1]);
@@ -63,7 +61,7 @@ static bool expand_inst(IrCopier *copier, IrValue value) {
         return true;
     }
     if (!self->level) return false;
-    IrValue copy = is_division(inst) ? expand_division(copier, self, inst) : opt_reassociate(copier, inst);
+    IrValue copy = ir_op_divides(inst->op) ? expand_division(copier, self, inst) : opt_reassociate(copier, inst);
     if (inst->op == IR_OFFSET) copy = opt_split_offset(copier, inst);
     if (inst->op == IR_ASSEMBLY) copy = name_matrix_space(copier, inst);
     if (inst->op == IR_LOAD) copy = opt_track_memory(&self->memory, copier->builder, ir_copy_plainly(copier, value));

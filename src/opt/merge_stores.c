@@ -25,14 +25,10 @@ static IrValue find_last_store(const Merger *self, IrBlockId id, unsigned rank) 
         const IrInst *inst = ir_inst(self->function, value);
         if (block->end - value > SEARCHED) return 0;
         if (!ir_effects(self->module, inst)) continue;
-        if (inst->op != IR_STORE || inst->count != 2 || !opt_is_plain_access(inst)) return 0;
+        if (inst->op != IR_STORE || !opt_is_single_access(inst)) return 0;
         if (!rank--) return value;
     }
     return self->merges[id].stores[rank];
-}
-
-static IrType stored_type(const IrFunction *function, const IrInst *store) {
-    return (IrType)ir_inst(function, store->operands[1])->type;
 }
 
 static bool merge_one_more(Merger *self, IrBlockId block) {
@@ -44,7 +40,8 @@ static bool merge_one_more(Merger *self, IrBlockId block) {
     for (uint32_t i = 1; first && i < ways.count; i++) {
         const IrInst *store = ir_inst(function, find_last_store(self, ways.items[i], merge->count));
         if (store->op != IR_STORE || store->operands[0] != model->operands[0] || store->space != model->space ||
-            store->align_log2 != model->align_log2 || stored_type(function, store) != stored_type(function, model))
+            store->align_log2 != model->align_log2 ||
+            opt_moved_type(function, store) != opt_moved_type(function, model))
             return false;
     }
     for (uint32_t i = 0; first && i < ways.count; i++) {
@@ -58,7 +55,7 @@ static bool merge_one_more(Merger *self, IrBlockId block) {
 
 static IrVariable variable_for(IrCopier *copier, const IrInst *store) {
     Merger *self = copier->state;
-    IrType type = stored_type(copier->source, store);
+    IrType type = opt_moved_type(copier->source, store);
     uint64_t *variable =
         map_slot(copier->builder->draft->arena, &self->variables, map_pair_key(store->operands[0], type));
     if (!*variable) *variable = ir_new_variable(copier->builder, type);

@@ -3,7 +3,6 @@
 #include "opt/optimizer.h"
 
 static uint64_t all_bits(const IrInst *inst) { return bits_mask(ir_type_bits(inst->type)); }
-static uint64_t and_below(uint64_t bits) { return bits ? bits_mask(bits_log2(bits) + 1) : 0; }
 
 static bool has_constant(const IrFunction *function, const IrInst *inst, uint64_t *constant) {
     const IrInst *right = ir_inst(function, inst->operands[1]);
@@ -17,7 +16,7 @@ static uint64_t wanted_of_operand(const IrFunction *function, const IrInst *inst
     switch (inst->op) {
     case IR_ADD:
     case IR_SUB:
-    case IR_MUL: return and_below(wanted);
+    case IR_MUL: return bits_fill_down(wanted);
     case IR_AND: return has_constant(function, inst, &constant) ? wanted & constant : wanted;
     case IR_OR:
     case IR_XOR:
@@ -25,7 +24,7 @@ static uint64_t wanted_of_operand(const IrFunction *function, const IrInst *inst
     case IR_ZERO_EXTEND: return wanted;
     case IR_SELECT: return index ? wanted : UINT64_MAX;
     case IR_SIGN_EXTEND: return wanted & ~all_bits(ir_inst(function, inst->operands[0])) ? UINT64_MAX : wanted;
-    case IR_SHL: return index ? UINT64_MAX : and_below(wanted);
+    case IR_SHL: return index ? UINT64_MAX : bits_fill_down(wanted);
     case IR_LSHR: return !index && has_constant(function, inst, &constant) ? wanted << constant : UINT64_MAX;
     default: return UINT64_MAX;
     }

@@ -6,8 +6,9 @@
 
 enum {
     OPT_DEFAULT_GROWTH_BUDGET = 250000, // how big inlining and unrolling may make one function
-    OPT_TALLEST_NEST = 16, // of loops that are looked through as a whole, so that each instruction is seen only so often
-    OPT_CACHE_SIZE = 8192,              // what the instruction cache holds: 128 KB
+    OPT_TALLEST_NEST =
+        16, // of loops that are looked through as a whole, so that each instruction is seen only so often
+    OPT_CACHE_SIZE = 8192, // what the instruction cache holds: 128 KB
 };
 
 typedef struct {

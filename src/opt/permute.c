@@ -83,7 +83,8 @@ static IrValue word_of(IrBuilder *builder, Byte byte) {
 }
 
 static IrValue permute(IrBuilder *builder, IrValue low, IrValue high, unsigned selector) {
-    return IR_EMIT(builder, ((IrInst){.op = IR_PERMUTE, .type = IR_I32}), low, high, ir_constant(builder, IR_I32, selector));
+    return IR_EMIT(builder, ((IrInst){.op = IR_PERMUTE, .type = IR_I32}), low, high,
+                   ir_constant(builder, IR_I32, selector));
 }
 
 // Each permutation brings in the bytes of one more word.

@@ -133,7 +133,7 @@ static uint64_t remaining_size(const Planner *self, IrValue value) {
     const SlotUses *slots = self->frame->slots;
     if (self->is_determined[value] || (inst->op == IR_BRANCH && self->is_determined[inst->operands[0]])) return 0;
     if (will_read_known_constant(self, inst)) return 0;
-    if (slots && inst->op >= IR_LOAD && inst->op <= IR_FILL_MEMORY) {
+    if (slots && ir_op_accesses(inst->op)) {
         uint32_t slot = slots->addresses[ir_operands(self->function, inst).items[0]].slot;
         if (slot && !self->is_stuck[slot]) return 0;
     }

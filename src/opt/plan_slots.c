@@ -138,7 +138,7 @@ static void cut_into_cells(Optimizer *optimizer, const SlotUses *uses) {
     }
     opt_for_each_value (value, function) {
         const IrInst *inst = ir_inst(function, value);
-        if (inst->op < IR_LOAD || inst->op > IR_FILL_MEMORY) continue;
+        if (!ir_op_accesses(inst->op)) continue;
         cut_at_access(uses, inst, ir_operands(function, inst).items[0]);
         if (inst->op == IR_COPY_MEMORY) cut_at_access(uses, inst, inst->operands[1]);
     }

@@ -25,18 +25,9 @@ typedef struct {
     IrBlockId first_exit, last_exit, latch;
 } Survey;
 
-static bool is_single_access(const IrInst *inst) {
-    return opt_is_plain_access(inst) &&
-           (inst->op == IR_LOAD ? inst->type != IR_TUPLE : inst->op == IR_STORE && inst->count == 2);
-}
-
-static IrType moved_type(const IrFunction *function, const IrInst *inst) {
-    return (IrType)(inst->op == IR_LOAD ? inst : ir_inst(function, inst->operands[1]))->type;
-}
-
 static bool is_same_place(const IrFunction *function, const IrInst *store, const IrInst *other) {
-    return other->operands[0] == store->operands[0] && is_single_access(other) && other->space == store->space &&
-           moved_type(function, other) == moved_type(function, store);
+    return other->operands[0] == store->operands[0] && opt_is_single_access(other) && other->space == store->space &&
+           opt_moved_type(function, other) == opt_moved_type(function, store);
 }
 
 static bool survey_loop(Survey *self, IrLoopId id) {
@@ -66,7 +57,7 @@ static bool may_touch(const Survey *self, const IrInst *store, const IrInst *oth
     const IrFunction *function = self->function;
     if (other->op == IR_LOAD && opt_is_plain_access(other) && opt_never_changes(self->module, function, other))
         return false;
-    if (!is_single_access(other)) return other->op != IR_SHUFFLE && other->op != IR_VOTE;
+    if (!opt_is_single_access(other)) return other->op != IR_SHUFFLE && other->op != IR_VOTE;
     return opt_may_alias(self->module, function, &function->signature, opt_access(function, store),
                          opt_access(function, other));
 }
@@ -107,7 +98,7 @@ static Promotion find_places(const IrModule *module, const IrFunction *function,
     for (unsigned i = 0; i < survey.count && found.count < MOST_PLACES; i++) {
         const IrInst *inst = ir_inst(function, survey.accesses[i]);
         Place place = {survey.accesses[i]};
-        if (inst->op == IR_STORE && is_single_access(inst) &&
+        if (inst->op == IR_STORE && opt_is_single_access(inst) &&
             ir_inst(function, inst->operands[0])->block < ir_loop(function, id)->header && judge_place(&survey, &place))
             found.places[found.count++] = place;
     }
@@ -148,7 +139,7 @@ static bool promote_in_loop(IrCopier *copier, IrLoopId id) {
     Promotion *self = copier->state, found = find_places(builder->module, copier->source, id, &test);
     for (Place *place = found.places; place < found.places + found.count; place++) {
         const IrInst *store = ir_inst(copier->source, place->store);
-        IrType type = moved_type(copier->source, store);
+        IrType type = opt_moved_type(copier->source, store);
         IrValue address = ir_copy_value(copier, store->operands[0]);
         place->variable = ir_new_variable(builder, type);
         ir_copy_locate(copier, store);

@@ -143,7 +143,7 @@ void opt_mark_kernel_accesses(Optimizer *optimizer, IrFunction *kernel) {
         is_stable = find_sources(optimizer, kernel, sources);
     for (IrValue value = 1; is_stable && value < kernel->insts.count; value++) {
         IrInst *inst = ir_inst(kernel, value);
-        if (inst->op >= IR_LOAD && inst->op <= IR_FILL_MEMORY) mark_access(inst, ir_operands(kernel, inst), sources);
+        if (ir_op_accesses(inst->op)) mark_access(inst, ir_operands(kernel, inst), sources);
     }
     arena_release(scratch, mark);
 }

@@ -8,7 +8,8 @@ static bool should_rotate(const IrModule *module, const IrFunction *function, co
     uint32_t stay;
     uint64_t size = 0;
     if (loop->height > OPT_TALLEST_NEST || opt_bottom_test(function, loop) ||
- !opt_is_exit_test(function, loop, loop->header, &stay)) return false;
+        !opt_is_exit_test(function, loop, loop->header, &stay))
+        return false;
     ir_for_each_inst (value, function, loop->header) {
         if (ir_effects(module, ir_inst(function, value)) & (IR_EFFECT_CONVERGES | IR_EFFECT_OTHER)) return false;
         size += opt_inst_size(function, ir_inst(function, value));

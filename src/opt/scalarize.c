@@ -232,7 +232,7 @@ static IrValue rewrite_forwarded_address(IrCopier *copier, const IrInst *inst, c
 bool opt_scalarize_inst(const SlotUses *uses, IrCopier *copier, IrValue value) {
     const IrInst *inst = ir_inst(uses->function, value);
     if (!uses->changes) return false;
-    if (inst->op >= IR_LOAD && inst->op <= IR_FILL_MEMORY) return rewrite_access(uses, copier, value);
+    if (ir_op_accesses(inst->op)) return rewrite_access(uses, copier, value);
     if (inst->op != IR_OFFSET && inst->op != IR_TO_GENERIC && inst->op != IR_SELECT && inst->op != IR_SUB) return false;
     const SlotUse *use = use_of(uses, inst->operands[inst->op == IR_SELECT]);
     if (use->fate != SLOT_FORWARDED) return false;

@@ -18,7 +18,7 @@ static bool simplify_inst(IrCopier *copier, IrValue value) {
     if (inst->op == IR_CALL && opt_inline_call(copier, value)) return true;
     if (inst->op == IR_RESULT && ir_inst(copier->source, inst->operands[0])->op == IR_CALL)
         return !copier->values[inst->operands[0]]; // the inliner has defined it
-    if (inst->op < IR_LOAD || inst->op > IR_FILL_MEMORY || !round->optimizer->level) return false;
+    if (!ir_op_accesses(inst->op) || !round->optimizer->level) return false;
     if (opt_split_choice(copier, value)) return round->changed = true;
     if (inst->op != IR_LOAD) return false;
     ir_copy_define(copier, value, opt_track_memory(&round->memory, copier->builder, ir_copy_plainly(copier, value)));

@@ -122,8 +122,7 @@ static void note_use(SlotUses *uses, IrValue value, uint32_t index) {
     uint32_t slot = uses->addresses[operands.items[index]].slot;
     bool is_single = inst->op == IR_LOAD ? inst->type != IR_TUPLE : inst->op != IR_STORE || operands.count == 2;
     bool is_address = index == 0 || (index == 1 && inst->op == IR_COPY_MEMORY);
-    if (inst->op >= IR_LOAD && inst->op <= IR_FILL_MEMORY && inst->op != IR_ATOMIC && is_address && is_single &&
-        opt_is_plain_access(inst))
+    if (ir_op_accesses(inst->op) && inst->op != IR_ATOMIC && is_address && is_single && opt_is_plain_access(inst))
         note_access(uses, value, operands.items[index], index == 0 && inst->op != IR_LOAD);
     else if (inst->op == IR_COMPARE || inst->op == IR_SUB)
         uses->slots[slot].escape =

@@ -47,7 +47,7 @@ static IrValue access_in_arms(IrBuilder *builder, IrInst inst, const IrValue *op
 bool opt_split_choice(IrCopier *copier, IrValue value) {
     IrBuilder *builder = copier->builder;
     const IrInst *inst = ir_inst(copier->source, value);
-    bool is_load = inst->op == IR_LOAD && inst->type != IR_TUPLE && opt_is_plain_access(inst);
+    bool is_load = inst->op == IR_LOAD && opt_is_single_access(inst);
     if (!(is_load || opt_is_simple_write(inst)) || inst->count == IR_OPERAND_LIST) return false;
     for (unsigned index = 0; index <= (inst->op == IR_COPY_MEMORY); index++) {
         IrValue address = ir_copy_value(copier, inst->operands[index]);

@@ -5,7 +5,7 @@
 #include "opt/simplify.h"
 
 enum {
-    AUTOMATIC_SIZE = 600,         // with no pragma and no array to free
+    AUTOMATIC_SIZE = 600, // with no pragma and no array to free
     AUTOMATIC_CONSTANTS_SIZE = OPT_CACHE_SIZE / 4,
     AUTOMATIC_ARRAY_BYTES = 1024, // the most that registers could hold
     AUTOMATIC_ARRAY_SIZE = 4 * OPT_CACHE_SIZE,

@@ -84,8 +84,7 @@ static void close_stores(Vectorizer *self, const Access *access, uint32_t own_gr
 
 static void note_inst(Vectorizer *self, IrValue value) {
     const IrInst *inst = ir_inst(self->function, value);
-    bool is_single = inst->op == IR_LOAD ? inst->type != IR_TUPLE : inst->op == IR_STORE && inst->count == 2;
-    if (is_single && opt_is_plain_access(inst)) {
+    if (opt_is_single_access(inst)) {
         Access access = opt_access(self->function, inst);
         bool is_candidate =
             access.offset % access.size == 0 && inst->space != IR_SPACE_PARAMETER && inst->space != IR_SPACE_CONSTANT;
@@ -112,8 +111,7 @@ Vectorizer *opt_find_vectors(Optimizer *optimizer, const IrFunction *function) {
 }
 
 static IrType member_type(const Vectorizer *self, IrValue member) {
-    const IrInst *inst = ir_inst(self->function, member);
-    return (IrType)(inst->op == IR_LOAD ? inst->type : ir_inst(self->function, inst->operands[1])->type);
+    return opt_moved_type(self->function, ir_inst(self->function, member));
 }
 
 // Takes the widest runs that are aligned and whole. A load may also read a hole, within an object known to be there.

@@ -85,7 +85,8 @@ uint32_t sass_distance(SassAllocator *allocator, SassValue value) {
                starts[allocator->function->values.items[spill->heir].block];
     }
     const SassLoop *loop = allocator->block->loop;
-    for (unsigned level = 0; level < LOOP_LEVELS && loop && next >= starts[loop->last + 1]; level++, loop = loop->parent) {
+    for (unsigned level = 0; level < LOOP_LEVELS && loop && next >= starts[loop->last + 1];
+         level++, loop = loop->parent) {
         uint32_t start = starts[loop->first], length = starts[loop->last + 1] - start;
         uint32_t earlier = first_use_from(allocator, spill->first_use, spill->next_use, start);
         if (home < loop->first && earlier < spill->next_use)

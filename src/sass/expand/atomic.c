@@ -29,37 +29,51 @@ static IrValue updated_value(IrBuilder *builder, IrInst inst, IrValue old, const
     }
 }
 
+// A loop that repeats the code between its opening and its closing until that succeeds.
+typedef struct {
+    IrBlockId header, outer_header;
+} Retry;
+
+static Retry open_retry(IrBuilder *builder) {
+    Retry retry = {ir_new_block(builder)};
+    sass_continue_at(builder, retry.header);
+    retry.outer_header = builder->draft->open_header;
+    builder->draft->open_header = retry.header; // or the builder would take the first value for every trip's
+    return retry;
+}
+
+static void close_retry(IrBuilder *builder, Retry retry, IrValue has_succeeded) {
+    IrBlockId done = ir_new_block(builder);
+    ir_branch(builder, has_succeeded, done, retry.header, 0);
+    builder->draft->open_header = retry.outer_header;
+    sass_continue_at(builder, done);
+}
+
 // The body between the two halves computes the new value from `seen`.
 typedef struct {
     IrInst swap;
     IrValue address, seen;
     IrVariable latest;
-    IrBlockId header, outer_header;
+    Retry retry;
 } SwapLoop;
 
 static SwapLoop open_swap_loop(IrBuilder *builder, IrInst atomic, IrValue address) {
     IrType type = ir_integer_type(ir_type_size(atomic.type));
-    SwapLoop loop = {atomic, address, .latest = ir_new_variable(builder, type), .header = ir_new_block(builder)};
+    SwapLoop loop = {atomic, address, .latest = ir_new_variable(builder, type)};
     loop.swap.type = type;
     loop.swap.mode = IR_ATOMIC_COMPARE_EXCHANGE;
     ir_set(builder, loop.latest, ir_load(builder, type, atomic.space, address, ir_type_size(type), IR_VOLATILE));
-    sass_continue_at(builder, loop.header);
-    loop.outer_header = builder->draft->open_header;
-    builder->draft->open_header = loop.header; // or the builder would take the first value for every trip's
+    loop.retry = open_retry(builder);
     loop.seen = ir_get(builder, loop.latest);
     return loop;
 }
 
 static void close_swap_loop(IrBuilder *builder, const SwapLoop *loop, IrValue wanted) {
-    IrBlockId done = ir_new_block(builder);
     IrValue found =
         sass_expand_atomic(builder, loop->swap,
                            (IrValue[]){loop->address, loop->seen, ptx_coerce(builder, wanted, loop->swap.type, false)});
-    IrValue is_swapped = ir_compare(builder, IR_EQUAL, found, loop->seen);
     ir_set(builder, loop->latest, found);
-    ir_branch(builder, is_swapped, done, loop->header, 0);
-    builder->draft->open_header = loop->outer_header;
-    sass_continue_at(builder, done);
+    close_retry(builder, loop->retry, ir_compare(builder, IR_EQUAL, found, loop->seen));
 }
 
 // As a loop around the swap that tries only one lane for each bank, where the plain one has all lanes take turns on
@@ -67,10 +81,7 @@ static void close_swap_loop(IrBuilder *builder, const SwapLoop *loop, IrValue wa
 // ordered.
 void sass_update_shared(IrBuilder *builder, IrInst inst, const IrValue *operands) {
     IrType type = ir_integer_type(ir_type_size(inst.type));
-    IrBlockId header = ir_new_block(builder), done = ir_new_block(builder);
-    sass_continue_at(builder, header);
-    IrBlockId outer_header = builder->draft->open_header;
-    builder->draft->open_header = header;
+    Retry retry = open_retry(builder);
     IrValue seen = ir_load(builder, type, IR_SPACE_SHARED, operands[0], ir_type_size(type), 0);
     IrValue wanted = updated_value(builder, inst, ptx_coerce(builder, seen, inst.type, false), operands);
     SassMachine swap = {SASS_ATOMS_CAS,
@@ -80,10 +91,7 @@ void sass_update_shared(IrBuilder *builder, IrInst inst, const IrValue *operands
                         IR_READS_MEMORY | IR_WRITES_MEMORY,
                         IR_SPACE_SHARED};
     IrValue stored = SASS_MACHINE(builder, swap, operands[0], seen, ptx_coerce(builder, wanted, type, false));
-    ir_branch(builder, sass_compare_with(builder, IR_EQUAL, ir_resize(builder, IR_I32, stored, false), 1), done, header,
-              0);
-    builder->draft->open_header = outer_header;
-    sass_continue_at(builder, done);
+    close_retry(builder, retry, sass_compare_with(builder, IR_EQUAL, ir_resize(builder, IR_I32, stored, false), 1));
 }
 
 static IrValue expand_shared(IrBuilder *builder, IrInst inst, const IrValue *operands) {
@@ -149,11 +157,10 @@ static IrValue add_pairs(IrBuilder *builder, PtxType type, IrValue left, IrValue
 
 // A pair in global memory has an instruction, for the relaxed order at the scope of the device.
 static IrValue add_to_pair(PtxReader *reader, IrInst atomic, IrValue address, IrValue addend) {
-    enum { STRONG_ON_DEVICE = 7 };
     IrBuilder *builder = reader->builder;
     PtxType type = reader->instruction->types[0];
     if (atomic.space == IR_SPACE_GLOBAL && atomic.order == IR_ORDER_RELAXED && atomic.scope == IR_SCOPE_DEVICE) {
-        uint64_t bits = SASS_AT(73, sass_is_bfloat(type) ? 3 : 0) | SASS_AT(77, STRONG_ON_DEVICE) | SASS_EVICT_NORMAL;
+        uint64_t bits = SASS_AT(73, sass_is_bfloat(type) ? 3 : 0) | SASS_AT(77, SASS_ORDER_DEVICE) | SASS_EVICT_NORMAL;
         SassMachine machine = {SASS_ATOMG_FLOAT, bits, "D@b", .flags = IR_VOLATILE | IR_READS_MEMORY | IR_WRITES_MEMORY,
                                IR_SPACE_GLOBAL};
         return SASS_MACHINE(builder, machine, address, addend);

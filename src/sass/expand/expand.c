@@ -188,8 +188,6 @@ SassRefusal sass_find_uncovered_assembly(const IrModule *module) {
     return (SassRefusal){0};
 }
 
-static bool is_integer_division(const IrInst *inst) { return inst->op >= IR_SDIV && inst->op <= IR_UREM; }
-
 static bool needs_expansion(const IrInst *inst) {
     switch (inst->op) {
     case IR_ASSEMBLY: return true;
@@ -198,7 +196,7 @@ static bool needs_expansion(const IrInst *inst) {
     case IR_FRECIPROCAL:
     case IR_FSQRT: return !(inst->flags & IR_APPROXIMATE);
     case IR_FRSQRT: return inst->type == IR_F64 && !(inst->flags & IR_FLUSH);
-    default: return is_integer_division(inst);
+    default: return ir_op_divides(inst->op);
     }
 }
 
@@ -240,9 +238,9 @@ static bool copy_instruction(IrCopier *copier, IrValue value) {
         return true;
     }
     ir_copy_define(copier, value,
-                   inst->op == IR_ATOMIC       ? sass_expand_atomic(copier->builder, *inst, operands)
-                   : is_integer_division(inst) ? sass_expand_division(expander, inst->op, operands[0], operands[1])
-                                               : sass_expand_real(expander, *inst, operands));
+                   inst->op == IR_ATOMIC     ? sass_expand_atomic(copier->builder, *inst, operands)
+                   : ir_op_divides(inst->op) ? sass_expand_division(expander, inst->op, operands[0], operands[1])
+                                             : sass_expand_real(expander, *inst, operands));
     return true;
 }
 

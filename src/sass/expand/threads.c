@@ -63,8 +63,9 @@ static bool expand_match(PtxReader *reader) {
 }
 
 static IrValue expand_reduction(PtxReader *reader) {
-    static const PtxModifier operations[] = {PTX_MOD_AND, PTX_MOD_OR,  PTX_MOD_XOR,
-                                             PTX_MOD_ADD, PTX_MOD_MIN, PTX_MOD_MAX};
+    static const PtxModifier operations[] = {
+        [SASS_REDUX_AND] = PTX_MOD_AND, [SASS_REDUX_OR] = PTX_MOD_OR,   [SASS_REDUX_XOR] = PTX_MOD_XOR,
+        [SASS_REDUX_ADD] = PTX_MOD_ADD, [SASS_REDUX_MIN] = PTX_MOD_MIN, [SASS_REDUX_MAX] = PTX_MOD_MAX};
     PtxType type = reader->instruction->types[0];
     unsigned operation = 0;
     while (operation < COUNT_OF(operations) && !ptx_take(reader, operations[operation])) operation++;

@@ -47,14 +47,14 @@ static const struct {
     bool is_known, is_signed;
     uint8_t operation;
     uint32_t neutral;
-} reductions[IR_ATOMIC_COMPARE_EXCHANGE + 1] = {[IR_ATOMIC_AND] = {true, false, 0, UINT32_MAX},
-                                                [IR_ATOMIC_OR] = {true, false, 1},
-                                                [IR_ATOMIC_XOR] = {true, false, 2},
-                                                [IR_ATOMIC_ADD] = {true, false, 3},
-                                                [IR_ATOMIC_SMIN] = {true, true, 4, INT32_MAX},
-                                                [IR_ATOMIC_SMAX] = {true, true, 5, 1U << 31},
-                                                [IR_ATOMIC_UMIN] = {true, false, 4, UINT32_MAX},
-                                                [IR_ATOMIC_UMAX] = {true, false, 5}};
+} reductions[IR_ATOMIC_COMPARE_EXCHANGE + 1] = {[IR_ATOMIC_AND] = {true, false, SASS_REDUX_AND, UINT32_MAX},
+                                                [IR_ATOMIC_OR] = {true, false, SASS_REDUX_OR},
+                                                [IR_ATOMIC_XOR] = {true, false, SASS_REDUX_XOR},
+                                                [IR_ATOMIC_ADD] = {true, false, SASS_REDUX_ADD},
+                                                [IR_ATOMIC_SMIN] = {true, true, SASS_REDUX_MIN, INT32_MAX},
+                                                [IR_ATOMIC_SMAX] = {true, true, SASS_REDUX_MAX, 1U << 31},
+                                                [IR_ATOMIC_UMIN] = {true, false, SASS_REDUX_MIN, UINT32_MAX},
+                                                [IR_ATOMIC_UMAX] = {true, false, SASS_REDUX_MAX}};
 
 // An addition of a constant whose sum over a warp fits a word.
 static bool is_counting(const SassSelector *selector, const IrInst *atomic) {
@@ -70,10 +70,6 @@ bool sass_can_aggregate(const SassSelector *selector, const IrInst *atomic, bool
         return false;
     bool reduces = !is_used && atomic->type == IR_I32 && reductions[atomic->mode].is_known;
     return (reduces || is_counting(selector, atomic)) && !has_one_lane(selector->source, atomic->block);
-}
-
-static SassOperand lanes_where(SassSelector *selector, SassOperand test) {
-    return SASS_VALUE(selector, SASS_VOTE, SASS_AT(72, IR_VOTE_ANY), .x = test);
 }
 
 static SassWords from_lane(SassSelector *selector, SassWords words, SassOperand lane) {
@@ -93,14 +89,14 @@ static SassWords steps_of(SassSelector *selector, SassOperand lanes, SassWords s
 }
 
 SassAggregate sass_aggregate(SassSelector *selector, const IrInst *atomic) {
-    SassAggregate group = {.lanes = lanes_where(selector, sass_truth(true))};
+    SassAggregate group = {.lanes = sass_lanes_where(selector, sass_truth(true))};
     group.leader = SASS_VALUE(selector, SASS_FLO, .b = group.lanes);
     SassOperand lane = SASS_VALUE(selector, SASS_S2R, SASS_AT(72, SASS_SR_LANE));
     group.guard = sass_compare(selector, IR_EQUAL, (SassWords){lane}, (SassWords){group.leader});
     if (!is_invariant(selector->source, atomic->operands[0], SEARCH_DEPTH)) {
         SassWords address = sass_words(selector, atomic->operands[0]);
         group.is_member = sass_compare(selector, IR_EQUAL, address, from_lane(selector, address, group.leader));
-        group.lanes = lanes_where(selector, group.is_member);
+        group.lanes = sass_lanes_where(selector, group.is_member);
         group.guard = sass_choose(selector, group.is_member, group.guard, sass_truth(true));
     }
     SassWords own = sass_words(selector, atomic->operands[1]);

@@ -24,7 +24,7 @@ static SassOperand modify(SassSelector *selector, SassOperand operand, bool abso
 }
 
 // The whole of a float as one operand, with any negation or absolute value as a modifier.
-static SassOperand sass_float(SassSelector *selector, IrValue value) {
+static SassOperand float_operand(SassSelector *selector, IrValue value) {
     bool absolute = false, negate = false;
     for (unsigned step = 0; step < 2 && !absolute; step++) {
         const IrInst *inst = ir_inst(selector->source, value);
@@ -42,8 +42,8 @@ static SassOperand sass_float(SassSelector *selector, IrValue value) {
 
 SassOperand sass_choose_float(SassSelector *selector, const IrInst *select) {
     SassOperand test = sass_word(selector, select->operands[0]);
-    SassOperand if_true = sass_float(selector, select->operands[1]),
-                if_false = sass_float(selector, select->operands[2]);
+    SassOperand if_true = float_operand(selector, select->operands[1]),
+                if_false = float_operand(selector, select->operands[2]);
     if (test.value && (if_true.negate || if_true.absolute || if_false.negate || if_false.absolute))
         return SASS_VALUE(selector, SASS_FSEL, .a = if_true, .b = if_false, .x = test);
     return sass_choose(selector, test, sass_word(selector, select->operands[1]),
@@ -85,7 +85,7 @@ static SassOperand special(SassSelector *selector, unsigned function, SassOperan
 }
 
 static SassOperand approximate_function(SassSelector *selector, const IrInst *inst, unsigned function) {
-    if (inst->flags & IR_FLUSH) return special(selector, function, sass_float(selector, inst->operands[0]));
+    if (inst->flags & IR_FLUSH) return special(selector, function, float_operand(selector, inst->operands[0]));
     SassOperand operand = sass_word(selector, inst->operands[0]);
     if (function == SASS_EX2) {
         SassOperand is_tiny = compare(selector, SASS_CONDITION(IR_LESS), operand, single(-126));
@@ -134,11 +134,11 @@ static SassOperand approximate(SassSelector *selector, const IrInst *inst) {
     case IR_FRSQRT: return approximate_function(selector, inst, SASS_RSQ);
     case IR_FEXP2: return approximate_function(selector, inst, SASS_EX2);
     case IR_FLOG2: return approximate_function(selector, inst, SASS_LG2);
-    case IR_FTANH: return special(selector, SASS_TANH, sass_float(selector, operand));
+    case IR_FTANH: return special(selector, SASS_TANH, float_operand(selector, operand));
     default: // the unit takes its angles in turns
         return special(
             selector, inst->op == IR_FSIN ? SASS_SIN : SASS_COS,
-            multiply(selector, SASS_ROUNDING(IR_ROUND_ZERO), sass_float(selector, operand), single(0.15915494F)));
+            multiply(selector, SASS_ROUNDING(IR_ROUND_ZERO), float_operand(selector, operand), single(0.15915494F)));
     }
 }
 
@@ -186,7 +186,7 @@ static SassOperand change_precision(SassSelector *selector, const IrInst *inst) 
         return flushes && operand.width == 1 && !(inst->flags & IR_SATURATE) ? settle(selector, SASS_FLUSH, operand)
                                                                              : operand;
     }
-    SassOperand operand = sass_float(selector, source);
+    SassOperand operand = float_operand(selector, source);
     if (inst->type == IR_F64) {
         IrInst exact = {.type = IR_F64};
         return convert(selector, SASS_F2F, &exact, 0,
@@ -209,14 +209,14 @@ static SassOperand from_integer(SassSelector *selector, const IrInst *inst) {
 }
 
 static SassOperand to_integer(SassSelector *selector, const IrInst *inst) {
-    SassOperand operand = sass_float(selector, inst->operands[0]);
+    SassOperand operand = float_operand(selector, inst->operands[0]);
     uint64_t bits = SASS_AT(72, inst->op == IR_TO_SIGNED);
     if (operand.width == 1) bits |= flush_bit(inst) | SASS_AT(77, inst->type == IR_I32); // .NTZ: NaN gives zero
     return convert(selector, SASS_F2I, inst, bits, operand);
 }
 
 static SassOperand arithmetic(SassSelector *selector, const IrInst *inst) {
-    SassOperand a = sass_float(selector, inst->operands[0]), b = sass_float(selector, inst->operands[1]);
+    SassOperand a = float_operand(selector, inst->operands[0]), b = float_operand(selector, inst->operands[1]);
     bool is_double = inst->type == IR_F64;
     uint64_t bits = SASS_ROUNDING(inst->mode);
     if (!is_double) bits |= flush_bit(inst) | (inst->flags & IR_SATURATE ? SASS_SATURATE : 0);
@@ -228,7 +228,7 @@ static SassOperand arithmetic(SassSelector *selector, const IrInst *inst) {
     case IR_FMA:
         return sass_emit_value(selector, a.width,
                                &(SassForm){is_double ? SASS_DFMA : SASS_FFMA, bits, .a = a, .b = b,
-                                           .c = sass_float(selector, inst->operands[2])});
+                                           .c = float_operand(selector, inst->operands[2])});
     case IR_FCOMPARE:
         if (inst->mode == 0 || inst->mode == (IR_ORDERED | IR_UNORDERED)) return sass_truth(inst->mode);
         return compare(selector, SASS_CONDITION(inst->mode) | flush_bit(inst), a, b);
@@ -251,9 +251,9 @@ static SassOperand select_float(SassSelector *selector, const IrInst *inst) {
     case IR_FABS:
         return settle(
             selector, flush_bit(inst),
-            modify(selector, sass_float(selector, inst->operands[0]), inst->op == IR_FABS, inst->op == IR_FNEGATE));
+            modify(selector, float_operand(selector, inst->operands[0]), inst->op == IR_FABS, inst->op == IR_FNEGATE));
     case IR_FROUND: {
-        SassOperand operand = sass_float(selector, inst->operands[0]);
+        SassOperand operand = float_operand(selector, inst->operands[0]);
         return saturate(selector, inst,
                         convert(selector, SASS_FRND, inst, operand.width == 1 ? flush_bit(inst) : 0, operand));
     }

@@ -171,8 +171,8 @@ static SassOperand select_word(SassSelector *selector, const IrInst *inst, SassO
     case IR_SMAX:
     case IR_UMIN:
     case IR_UMAX:
-        return SASS_VALUE(selector, SASS_VIMNMX, inst->op == IR_SMIN || inst->op == IR_SMAX ? SASS_SIGNED_BOUND : 0, .a = a,
-                          .b = b, .x = sass_truth(inst->op == IR_SMIN || inst->op == IR_UMIN));
+        return SASS_VALUE(selector, SASS_VIMNMX, inst->op == IR_SMIN || inst->op == IR_SMAX ? SASS_SIGNED_BOUND : 0,
+                          .a = a, .b = b, .x = sass_truth(inst->op == IR_SMIN || inst->op == IR_UMIN));
     case IR_ABS: return SASS_VALUE(selector, SASS_IABS, .b = a);
     case IR_REVERSE_BITS: return SASS_VALUE(selector, SASS_BREV, .b = a);
     case IR_FUNNEL_LEFT: return shift(selector, SASS_WRAP | SASS_SHIFT_U32 | SASS_HIGH, a, third, b);

@@ -3,7 +3,6 @@
 #include "sass/select/select.h"
 
 enum { PEELED_TERMS = 4 };
-enum { ORDER_CONSTANT = 4, ORDER_BLOCK = 5, ORDER_DEVICE = 7, ORDER_SYSTEM = 10 };
 enum { SHARED_ADDRESS_BITS = 24 }; // above them, a generic address holds the block's rank in its cluster
 
 static bool offset_fits(int64_t offset, IrSpace space) {
@@ -56,12 +55,12 @@ static bool is_ordered(const IrInst *inst) { return inst->flags & IR_VOLATILE ||
 static uint64_t access_bits(const IrInst *inst) {
     if (inst->space == IR_SPACE_LOCAL) return SASS_EVICT_NORMAL;
     if (inst->space > IR_SPACE_GLOBAL) return 0;
-    unsigned order = inst->scope == IR_SCOPE_BLOCK    ? ORDER_BLOCK
-                     : inst->scope == IR_SCOPE_SYSTEM ? ORDER_SYSTEM
-                                                      : ORDER_DEVICE;
+    unsigned order = inst->scope == IR_SCOPE_BLOCK    ? SASS_ORDER_BLOCK
+                     : inst->scope == IR_SCOPE_SYSTEM ? SASS_ORDER_SYSTEM
+                                                      : SASS_ORDER_DEVICE;
     if (inst->op != IR_ATOMIC && inst->order == IR_ORDER_NONE) {
         bool is_constant = inst->flags & IR_READ_ONLY && inst->space == IR_SPACE_GLOBAL;
-        order = inst->flags & IR_VOLATILE ? ORDER_SYSTEM : is_constant ? ORDER_CONSTANT : 0;
+        order = inst->flags & IR_VOLATILE ? SASS_ORDER_SYSTEM : is_constant ? SASS_ORDER_CONSTANT : 0;
     }
     return SASS_EVICT_NORMAL | SASS_AT(77, order);
 }

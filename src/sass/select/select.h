@@ -148,6 +148,7 @@ SassWords sass_share_result(SassSelector *selector, const IrInst *atomic, SassAg
 
 // Comes before each instruction that needs the lanes in `mask` together. It is dropped where they are known to be.
 void sass_sync_warp(SassSelector *selector, SassOperand mask);
+SassOperand sass_lanes_where(SassSelector *selector, SassOperand test); // of those that are running
 // BAR with any operands; `thread_count` and `test` may be absent. `bits` give the kind: 0 is .SYNC.
 void sass_emit_barrier(SassSelector *selector, uint64_t bits, SassOperand number, SassOperand thread_count,
                        SassOperand test);

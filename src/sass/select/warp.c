@@ -49,10 +49,13 @@ static SassOperand shuffle(SassSelector *selector, const IrInst *inst) {
     return sass_emit_value(selector, 1, &form);
 }
 
+SassOperand sass_lanes_where(SassSelector *selector, SassOperand test) {
+    return SASS_VALUE(selector, SASS_VOTE, SASS_AT(72, IR_VOTE_ANY), .x = test);
+}
+
 // More lanes than those in the mask may be running together, so a partial mask is applied to a ballot.
 static SassOperand ballot(SassSelector *selector, SassOperand test, SassOperand mask) {
-    return sass_logic(selector, SASS_A & SASS_B, SASS_VALUE(selector, SASS_VOTE, SASS_AT(72, IR_VOTE_ANY), .x = test),
-                      mask);
+    return sass_logic(selector, SASS_A & SASS_B, sass_lanes_where(selector, test), mask);
 }
 
 static SassOperand any_lane(SassSelector *selector, SassOperand test, SassOperand mask) {

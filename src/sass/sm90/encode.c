@@ -59,7 +59,7 @@ static Bits encode_control(const SassInst *inst) {
 }
 
 // All of an instruction but the distance to its target.
-static SassWord sass_encode_inst(const SassInst *inst) {
+static SassWord encode_inst(const SassInst *inst) {
     static const uint8_t predicate_fields[SASS_SLOT_COUNT] = {
         [SASS_SLOT_P] = 81, [SASS_SLOT_Q] = 84, [SASS_SLOT_X] = 87,
         [SASS_SLOT_Y] = 77, [SASS_SLOT_Z] = 68, [SASS_SLOT_GUARD] = 12};
@@ -109,7 +109,7 @@ void sass_encode_distance(SassWord *word, int64_t bytes) {
 }
 
 SassWord sass_encode_plain(SassOp op, unsigned stall) {
-    return sass_encode_inst(&(SassInst){
+    return encode_inst(&(SassInst){
         .op = op, .stall = stall, .write_scoreboard = SASS_NO_SCOREBOARD, .read_scoreboard = SASS_NO_SCOREBOARD});
 }
 
@@ -180,7 +180,7 @@ void sass_encode(SassFunction *function, const SassBlockArray *order) {
                 add_patch(function, SASS_PATCH_SHARED, inst->offset);
                 inst->offset = 0;
             }
-            SassWord word = sass_encode_inst(inst);
+            SassWord word = encode_inst(inst);
             int64_t distance = resolve(function, *block, i, &word);
             if (function->module->debug.listing) list(function->module->debug.listing, inst, word, distance);
             if (function->context->options->line_info) note_line(function, inst->location);

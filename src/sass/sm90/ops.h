@@ -251,6 +251,8 @@ static inline bool sass_unit_is_tensor(unsigned unit) {
 #define SASS_LEA_SHIFT(amount) SASS_AT(75, amount)
 #define SASS_EVICT_LAST_USE SASS_AT(84, 3)
 #define SASS_EVICT_NORMAL SASS_AT(84, 1) // for every access of local, global or generic memory
+enum { SASS_ORDER_CONSTANT = 4, SASS_ORDER_BLOCK = 5, SASS_ORDER_DEVICE = 7, SASS_ORDER_SYSTEM = 10 };  // at 77
+enum { SASS_REDUX_AND, SASS_REDUX_OR, SASS_REDUX_XOR, SASS_REDUX_ADD, SASS_REDUX_MIN, SASS_REDUX_MAX }; // at 78
 
 // Truth tables are written in terms of these, as in SASS_TABLE(SASS_A & ~SASS_B).
 enum { SASS_A = 0xf0, SASS_B = 0xcc, SASS_C = 0xaa };

@@ -39,7 +39,7 @@ typedef struct {
     Pending pending, **at_start;
     bool *is_revisited;
     uint32_t revisits_left; // in blocks, so that a deep nest is not gone over once for each of its levels
-    Array(Needs) needs;                                      // by instruction of the block
+    Array(Needs) needs;     // by instruction of the block
     int32_t needed_at[SCOREBOARDS], arrives_at[SCOREBOARDS]; // guesses, in instructions
 
     uint32_t step, first_step; // counted through the whole walk; of the block
@@ -265,7 +265,7 @@ void sass_set_scoreboards(SassFunction *function) {
     uint32_t bound = array_last(&function->blocks)->index + 1;
     Tracker tracker = {function, .at_start = (Pending **)arena_new_array(function->arena, Pending *, bound),
                        .is_revisited = arena_new_array(function->arena, bool, bound),
-.revisits_left = REVISITS * bound};
+                       .revisits_left = REVISITS * bound};
     for (uint32_t i = 0; i < function->blocks.count;) {
         const SassBlock *again = track_block(&tracker, function->blocks.items[i]);
         if (!again) i++;
