@@ -55,6 +55,10 @@ static Value reinterpret(const PrimitiveCall *call) {
                                         lower_primitive_word(call, 0), false));
 }
 
+static Value architecture(const PrimitiveCall *call) {
+    return lower_word(ir_constant(call->lowering->builder, IR_I32, call->lowering->options->architecture));
+}
+
 static Value for_effects(const PrimitiveCall *call) {
     for (uint32_t i = 0; i < call->argument_count; i++) lower_effects(call->lowering, call->arguments[i]);
     return (Value){0};
@@ -162,6 +166,7 @@ static const struct {
     {"reinterpret", reinterpret},
     {"square_root", square_root},
     {"divide", divide},
+    {"architecture", architecture},
     {"first", first_argument},
     {"effects", for_effects},
     {"nothing", nothing},
