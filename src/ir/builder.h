@@ -66,6 +66,7 @@ IrValue ir_result(IrBuilder *builder, IrValue tuple, uint32_t index); // a value
 // A producer may keep every pointer generic: the builder and the optimizer move each access into its object's space.
 IrValue ir_to_generic(IrBuilder *builder, IrSpace space, IrValue address);
 IrValue ir_to_space(IrBuilder *builder, IrSpace space, IrValue address);
+IrValue ir_is_in_space(IrBuilder *builder, IrSpace space, IrValue address);
 IrValue ir_load(IrBuilder *builder, IrType type, IrSpace space, IrValue address, uint32_t alignment, unsigned flags);
 void ir_store(IrBuilder *builder, IrSpace space, IrValue address, IrValue value, uint32_t alignment, unsigned flags);
 // These two take generic addresses.

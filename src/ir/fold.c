@@ -103,5 +103,5 @@ IrValue ir_fold(IrBuilder *builder, IrInst *inst) {
     if (op < IR_COMPARE) return fold_integer(builder, inst);
     if (op == IR_COMPARE) return fold_comparison(builder, inst);
     if (op <= IR_PACK) return fold_conversion(builder, inst);
-    return op <= IR_TO_SPACE ? fold_address(builder, inst) : fold_float(builder, inst);
+    return op <= IR_IS_IN_SPACE ? fold_address(builder, inst) : fold_float(builder, inst);
 }

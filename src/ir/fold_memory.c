@@ -23,6 +23,10 @@ IrValue fold_address(IrBuilder *builder, IrInst *inst) {
     if (inst->op == IR_OFFSET) return fold_offset(builder, inst);
     IrInst source = fold_definition(builder, inst->operands[0]);
     if (inst->op == IR_TO_GENERIC) return 0;
+    if (inst->op == IR_IS_IN_SPACE) {
+        IrSpace known = source.op == IR_TO_GENERIC ? source.space : inst->mode;
+        return known && known != IR_SPACE_PARAMETER ? ir_constant(builder, IR_I1, known == inst->space) : 0;
+    }
     if (inst->space == IR_SPACE_GLOBAL && source.op != IR_TO_GENERIC) return inst->operands[0];
     return source.op == IR_TO_GENERIC && source.space == inst->space ? source.operands[0] : 0;
 }

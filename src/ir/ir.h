@@ -174,6 +174,7 @@ typedef struct {
     Name mnemonic, text;
     uint32_t result_count;
     const uint8_t *result_types;
+    bool lacks_space; // its first input is a generic address, whose space may go before the mnemonic's last suffix
 } IrAssembly;
 
 // A node in the tree of inlined calls and unrolled loops that code has gone through. Recorded only for --explain.

@@ -70,6 +70,8 @@ typedef enum {
     X(IR_OFFSET,       "offset",       IR_PURE, 1) \
     X(IR_TO_GENERIC,   "to_generic",   IR_PURE, 1)               /* from `space`; no bit changes for global */ \
     X(IR_TO_SPACE,     "to_space",     IR_PURE, 1)               /* generic to `space`; likewise */ \
+    X(IR_IS_IN_SPACE,  "is_in_space",  IR_PURE, 1)               /* whether generic is in `space`; mode: the space that \
+                                                                    it is known to be in, or 0 */ \
     /* Floats. mode: IrRounding. */ \
     X(IR_FADD,         "fadd",         IR_PURE | IR_COMMUTATIVE, 1) \
     X(IR_FSUB,         "fsub",         IR_PURE, 1) \

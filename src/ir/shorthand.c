@@ -64,6 +64,10 @@ IrValue ir_to_space(IrBuilder *builder, IrSpace space, IrValue address) {
     return IR_EMIT(builder, ((IrInst){.op = IR_TO_SPACE, .type = ir_address_type(space), .space = space}), address);
 }
 
+IrValue ir_is_in_space(IrBuilder *builder, IrSpace space, IrValue address) {
+    return IR_EMIT(builder, ((IrInst){.op = IR_IS_IN_SPACE, .type = IR_I1, .space = space}), address);
+}
+
 static IrInst access(IrOp op, IrSpace space, uint32_t alignment, unsigned flags) {
     unsigned align_log2 = bits_log2(MAX(alignment, 1));
     return (IrInst){.op = (uint8_t)op, .flags = (uint16_t)flags, .space = space, .align_log2 = align_log2};

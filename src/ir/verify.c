@@ -53,6 +53,7 @@ static void verify_value_types(const Verifier *self, const IrInst *inst, IrList 
     case IR_BITCAST: EXPECT(ir_type_bits(first) == ir_type_bits(type)); break;
     case IR_PACK: EXPECT(type == IR_I64 && first == IR_I32 && type_at(self, operands, 1) == IR_I32); break;
     case IR_TO_GENERIC: EXPECT(type == IR_I64 && first == ir_address_type(inst->space)); break;
+    case IR_IS_IN_SPACE: EXPECT(first == IR_I64 && type == IR_I1); break;
     case IR_TO_SPACE: EXPECT(first == IR_I64 && type == ir_address_type(inst->space)); break;
     case IR_FCONVERT: EXPECT(ir_type_is_float(first) && ir_type_is_float(type)); break;
     case IR_FROM_SIGNED:

@@ -32,25 +32,23 @@ static IrValue expand_division(IrCopier *copier, Expander *self, const IrInst *i
                         : quotient;
 }
 
-// A wmma load or store stays text, so the space of its address, which is its first input, goes into its mnemonic.
-static IrValue name_matrix_space(IrCopier *copier, const IrInst *inst) {
+// An access that stays text gets the space of its address in its mnemonic.
+static IrValue name_space(IrCopier *copier, const IrInst *inst) {
     IrBuilder *builder = copier->builder;
     Context *context = builder->module->context;
     IrAssembly assembly = builder->module->assemblies.items[inst->detail];
-    const char *mnemonic = assembly.mnemonic ? name_text(context, assembly.mnemonic) : "";
-    if (strncmp(mnemonic, "wmma.", 5) != 0 || !(inst->flags & (IR_READS_MEMORY | IR_WRITES_MEMORY)) ||
-        strstr(mnemonic, ".mma.") || strstr(mnemonic, ".shared") || strstr(mnemonic, ".global"))
-        return 0;
+    if (!assembly.lacks_space) return 0;
     IrValue *inputs = ir_copy_operands(copier, inst);
-    uint32_t count = ir_operands(copier->source, inst).count;
-    if (!count) return 0;
     IrInst address = *ir_built(builder, inputs[0]);
     if (address.op != IR_TO_GENERIC || (address.space != IR_SPACE_SHARED && address.space != IR_SPACE_GLOBAL)) return 0;
+    const char *mnemonic = name_text(context, assembly.mnemonic);
     const char *type = strrchr(mnemonic, '.'), *space = address.space == IR_SPACE_SHARED ? "shared" : "global";
     assembly.mnemonic = name_from_string(
         context, arena_format(&context->arena, "%.*s.%s%s", (int)(type - mnemonic), mnemonic, space, type));
+    assembly.lacks_space = false;
     inputs[0] = address.operands[0];
-    return ir_assembly(builder, ir_add_assembly(builder->module, assembly), inst->flags, inputs, count);
+    return ir_assembly(builder, ir_add_assembly(builder->module, assembly), inst->flags, inputs,
+                       ir_operands(copier->source, inst).count);
 }
 
 static bool expand_inst(IrCopier *copier, IrValue value) {
@@ -63,7 +61,7 @@ static bool expand_inst(IrCopier *copier, IrValue value) {
     if (!self->level) return false;
     IrValue copy = ir_op_divides(inst->op) ? expand_division(copier, self, inst) : opt_reassociate(copier, inst);
     if (inst->op == IR_OFFSET) copy = opt_split_offset(copier, inst);
-    if (inst->op == IR_ASSEMBLY) copy = name_matrix_space(copier, inst);
+    if (inst->op == IR_ASSEMBLY) copy = name_space(copier, inst);
     if (inst->op == IR_LOAD) copy = opt_track_memory(&self->memory, copier->builder, ir_copy_plainly(copier, value));
     if (copy) ir_copy_define(copier, value, copy);
     return copy;

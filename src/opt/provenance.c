@@ -13,7 +13,8 @@ static bool passes_pointer_on(const IrInst *inst) {
 static bool only_reads_operand(Optimizer *optimizer, const IrInst *inst, uint32_t index, bool result_is_misused) {
     switch (inst->op) {
     case IR_LOAD: return opt_is_plain_access(inst);
-    case IR_COMPARE: return true;
+    case IR_COMPARE:
+    case IR_IS_IN_SPACE: return true;
     case IR_COPY_MEMORY: return index == 1;
     case IR_CALL:
         return index < 64 &&
@@ -110,15 +111,17 @@ static bool find_sources(Optimizer *optimizer, const IrFunction *kernel, uint8_t
     return true;
 }
 
+static bool is_global(unsigned source) { return source && !(source & FROM_ANYWHERE); }
+
 // Global and generic addresses have the same bits, so only the accesses change.
 static void mark_access(IrInst *inst, IrList operands, const uint8_t *sources) {
     unsigned source = sources[operands.items[0]];
-    if (!inst->space && source && !(source & FROM_ANYWHERE)) inst->space = IR_SPACE_GLOBAL;
+    if (!inst->space && is_global(source)) inst->space = IR_SPACE_GLOBAL;
     if (inst->op == IR_LOAD && inst->space == IR_SPACE_GLOBAL && source == FROM_READ_ONLY && opt_is_plain_access(inst))
         inst->flags |= IR_READ_ONLY;
     if (inst->op != IR_COPY_MEMORY) return;
     source = sources[operands.items[1]];
-    if (!inst->mode && source && !(source & FROM_ANYWHERE)) inst->mode = IR_SPACE_GLOBAL;
+    if (!inst->mode && is_global(source)) inst->mode = IR_SPACE_GLOBAL;
     if (inst->mode == IR_SPACE_GLOBAL && source == FROM_READ_ONLY && opt_is_plain_access(inst))
         inst->flags |= IR_READ_ONLY;
 }
@@ -144,6 +147,7 @@ void opt_mark_kernel_accesses(Optimizer *optimizer, IrFunction *kernel) {
     for (IrValue value = 1; is_stable && value < kernel->insts.count; value++) {
         IrInst *inst = ir_inst(kernel, value);
         if (ir_op_accesses(inst->op)) mark_access(inst, ir_operands(kernel, inst), sources);
+        if (inst->op == IR_IS_IN_SPACE && is_global(sources[inst->operands[0]])) inst->mode = IR_SPACE_GLOBAL;
     }
     arena_release(scratch, mark);
 }

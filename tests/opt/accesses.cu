@@ -113,3 +113,20 @@ extern "C" __global__ void test() {
     EXPECT(records[0].tag == 2 && records[0].flags == 2 && records[0].weight == 5 && records[0].key == 5);
     finish();
 }
+
+// What cuda::memcpy_async asks before it chooses how to copy.
+// CHECK-LABEL: .entry known_spaces(
+// CHECK-NOT: isspacep
+// CHECK: st.global.u32 [{{.*}}], 5;
+extern "C" __global__ void known_spaces(int *out, int count) {
+    __shared__ int tile[32];
+    int *far = out + count, *near = tile + count;
+    *out = __isGlobal(far) | __isShared(far) << 1 | __isShared(near) << 2 | __isLocal(near) << 3;
+}
+
+// CHECK-LABEL: .entry unknown_space(
+// CHECK: isspacep.shared
+extern "C" __global__ void unknown_space(int *out, int count) {
+    __shared__ int tile[32];
+    *out = __isShared(count ? out : tile);
+}

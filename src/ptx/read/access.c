@@ -161,6 +161,12 @@ static IrValue translate_address_conversion(PtxReader *reader) {
     return ir_to_generic(builder, space, ir_resize(builder, ir_address_type(space), address, false));
 }
 
+static IrValue translate_space_test(PtxReader *reader) {
+    IrSpace space = ptx_take_space(reader);
+    if (!space || space == IR_SPACE_PARAMETER) return 0;
+    return ir_is_in_space(reader->builder, space, ptx_source(reader, 1, PTX_TYPE_U64));
+}
+
 // Adds an instruction that has no result, if the PTX one is accepted.
 static bool emit_effect(PtxReader *reader, IrInst inst, uint32_t count) {
     IrValue operands[2];
@@ -240,6 +246,7 @@ bool ptx_translate_access(PtxReader *reader) {
     case PTX_OP_ATOM:
     case PTX_OP_RED: return translate_atomic(reader);
     case PTX_OP_CVTA: return ptx_define(reader, translate_address_conversion(reader));
+    case PTX_OP_ISSPACEP: return ptx_define(reader, translate_space_test(reader));
     case PTX_OP_MEMBAR:
     case PTX_OP_FENCE: return translate_fence(reader);
     case PTX_OP_BAR:

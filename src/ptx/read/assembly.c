@@ -123,6 +123,11 @@ static bool add_operand(Draft *draft, const PtxOperand *operand, bool is_result)
     }
 }
 
+static bool is_generic_matrix_access(const PtxInstruction *instruction) {
+    return instruction->opcode == PTX_OP_WMMA && !ptx_has(instruction, PTX_MOD_MMA) &&
+           !ptx_modifier(instruction, PTX_CLASS_SPACE);
+}
+
 bool ptx_emit_assembly(PtxReader *reader) {
     const PtxInstruction *instruction = reader->instruction;
     Context *context = reader->context;
@@ -134,7 +139,8 @@ bool ptx_emit_assembly(PtxReader *reader) {
     IrAssembly assembly = {.mnemonic = name_intern(context, instruction->mnemonic.start, instruction->mnemonic.length),
                            .text = name_intern(context, text_string(&draft.text), draft.text.length),
                            .result_count = draft.results.count,
-                           .result_types = draft.result_types.items};
+                           .result_types = draft.result_types.items,
+                           .lacks_space = draft.inputs.count && is_generic_matrix_access(instruction)};
     IrValue tuple = ir_assembly(reader->builder, ir_add_assembly(reader->module, assembly), effect_flags(reader),
                                 draft.inputs.items, draft.inputs.count);
     for (uint32_t i = 0; i < draft.results.count; i++)

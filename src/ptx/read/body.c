@@ -32,7 +32,8 @@ static bool translate(PtxReader *reader) {
     default: break;
     }
     if (!reader->is_rejected) {
-        bool is_arithmetic = ptx_opcodes[instruction->opcode].flags == PTX_RESULT && instruction->opcode != PTX_OP_CVTA;
+        bool is_on_address = instruction->opcode == PTX_OP_CVTA || instruction->opcode == PTX_OP_ISSPACEP;
+        bool is_arithmetic = ptx_opcodes[instruction->opcode].flags == PTX_RESULT && !is_on_address;
         if (is_arithmetic ? ptx_translate_arithmetic(reader) : ptx_translate_access(reader)) return true;
     }
     return ptx_emit_assembly(reader);

@@ -108,6 +108,7 @@ static Need need_of(Checker *checker, const IrInst *inst) {
     case IR_TO_SPACE:
         if (inst->space == IR_SPACE_PARAMETER) return (Need){70, "the address of a __grid_constant__ parameter"};
         return inst->space == IR_SPACE_GLOBAL ? (Need){0} : (Need){20, "a pointer whose memory space is not known"};
+    case IR_IS_IN_SPACE: return (Need){20, "'isspacep'"};
     case IR_FENCE:
         if (inst->scope == IR_SCOPE_CLUSTER) return (Need){90, "a fence with cluster scope"};
         return inst->scope == IR_SCOPE_SYSTEM ? (Need){20, "a fence with system scope"} : (Need){0};

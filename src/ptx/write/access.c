@@ -158,6 +158,10 @@ void ptx_write_access(PtxWriter *writer, IrValue value) {
     case IR_FENCE: write_fence(writer, inst->order, inst->scope); return;
     case IR_TO_GENERIC:
     case IR_TO_SPACE: write_address_conversion(writer, value, inst); return;
+    case IR_IS_IN_SPACE:
+        ptx_line(writer, "isspacep%s %v, %r", ptx_space_suffix(inst->space), value,
+                 ptx_virtual_of(writer, inst->operands[0]));
+        return;
     default: write_collective(writer, value, inst); return;
     }
     if (needs_fence(writer, inst, false)) write_fence(writer, inst->order, inst->scope);

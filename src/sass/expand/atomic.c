@@ -108,14 +108,6 @@ static IrValue expand_local(IrBuilder *builder, IrInst inst, const IrValue *oper
     return old;
 }
 
-IrValue sass_is_in_space(IrBuilder *builder, IrValue address, IrSpace space) {
-    const IrInst *known = ir_built(builder, address);
-    if (known->op == IR_TO_GENERIC && known->space != IR_SPACE_PARAMETER)
-        return ir_constant(builder, IR_I1, known->space == space);
-    unsigned window = space == IR_SPACE_GLOBAL ? 0 : space == IR_SPACE_LOCAL ? 1 : 2;
-    return SASS_MACHINE(builder, ((SassMachine){SASS_QSPC, SASS_AT(73, window), "Pa"}), address);
-}
-
 static uint32_t operand_count(IrInst inst) { return 2 + (inst.mode == IR_ATOMIC_COMPARE_EXCHANGE); }
 
 // For an atomic whose generic address is known to lead into the space.
@@ -132,7 +124,8 @@ static IrValue expand_generic(IrBuilder *builder, IrInst inst, const IrValue *op
     IrBlockId join = ir_new_block(builder);
     for (unsigned i = 0; i <= is_lacking; i++) {
         IrBlockId inside = ir_new_block(builder), elsewhere = ir_new_block(builder);
-        ir_branch(builder, sass_is_in_space(builder, operands[0], apart[i]), inside, elsewhere, i ? 0 : IR_UNLIKELY);
+        ir_branch(builder, sass_expand_space_test(builder, apart[i], operands[0]), inside, elsewhere,
+                  i ? 0 : IR_UNLIKELY);
         sass_continue_at(builder, inside);
         ir_set(builder, result, expand_in(builder, apart[i], inst, operands));
         ir_jump(builder, join);

@@ -190,7 +190,8 @@ SassRefusal sass_find_uncovered_assembly(const IrModule *module) {
 
 static bool needs_expansion(const IrInst *inst) {
     switch (inst->op) {
-    case IR_ASSEMBLY: return true;
+    case IR_ASSEMBLY:
+    case IR_IS_IN_SPACE: return true;
     case IR_ATOMIC: return sass_lacks_atomic(inst);
     case IR_FDIV:
     case IR_FRECIPROCAL:
@@ -238,9 +239,10 @@ static bool copy_instruction(IrCopier *copier, IrValue value) {
         return true;
     }
     ir_copy_define(copier, value,
-                   inst->op == IR_ATOMIC     ? sass_expand_atomic(copier->builder, *inst, operands)
-                   : ir_op_divides(inst->op) ? sass_expand_division(expander, inst->op, operands[0], operands[1])
-                                             : sass_expand_real(expander, *inst, operands));
+                   inst->op == IR_ATOMIC        ? sass_expand_atomic(copier->builder, *inst, operands)
+                   : inst->op == IR_IS_IN_SPACE ? sass_expand_space_test(copier->builder, inst->space, operands[0])
+                   : ir_op_divides(inst->op)    ? sass_expand_division(expander, inst->op, operands[0], operands[1])
+                                                : sass_expand_real(expander, *inst, operands));
     return true;
 }
 

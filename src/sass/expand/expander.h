@@ -64,7 +64,7 @@ bool sass_expand_matrix(PtxReader *reader);
 // The address in an operand, in the instruction's space, or in that from which a generic one is known to come.
 IrValue sass_narrowed_address(PtxReader *reader, uint32_t index, IrSpace *space);
 IrValue sass_active_lanes(IrBuilder *builder);
-IrValue sass_is_in_space(IrBuilder *builder, IrValue address, IrSpace space);
+IrValue sass_expand_space_test(IrBuilder *builder, IrSpace space, IrValue address);
 IrValue sass_load_vector(IrBuilder *builder, IrSpace space, IrValue address, IrType type, uint32_t count);
 // Some bits of a word, extended to a word.
 IrValue sass_field_of(IrBuilder *builder, IrValue word, unsigned position, unsigned width, bool is_signed);

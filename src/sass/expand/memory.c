@@ -79,7 +79,7 @@ static bool expand_copy(PtxReader *reader) {
         IrValue absent = ir_binary_constant(builder, IR_AND, sass_negative(builder, present), size->bits - 1);
         reads = sass_compare_with(builder, IR_NOT_EQUAL, present, 0);
         from = ir_binary(builder, IR_OR, from, ir_resize(builder, IR_I64, absent, false));
-        bits |= SASS_BIT(82);
+        if (!ir_is_constant(builder, absent) || ir_constant_bits(ir_built(builder, absent))) bits |= SASS_BIT(82);
     }
     emit_copy_step(builder, (SassMachine){SASS_LDGSTS, bits, "abx"}, (IrValue[]){from, to, reads});
     return ptx_accepts(reader);
@@ -96,19 +96,22 @@ IrValue sass_load_vector(IrBuilder *builder, IrSpace space, IrValue address, IrT
     return IR_EMIT(builder, load, address);
 }
 
+static IrValue query_space(IrBuilder *builder, IrSpace space, IrValue address) {
+    unsigned window = space == IR_SPACE_GLOBAL ? 0 : space == IR_SPACE_LOCAL ? 1 : 2;
+    return SASS_MACHINE(builder, ((SassMachine){SASS_QSPC, SASS_AT(73, window), "Pa"}), address);
+}
+
 // Constant memory lies within the global window, but does not count as global.
-static IrValue expand_space_test(PtxReader *reader) {
+IrValue sass_expand_space_test(IrBuilder *builder, IrSpace space, IrValue address) {
     enum { CONSTANT_WINDOW_SIZE = 1 << 16 };
-    IrBuilder *builder = reader->builder;
-    IrSpace space = ptx_take_space(reader);
-    IrValue address = ptx_source(reader, 1, PTX_TYPE_U64);
-    if (space == IR_SPACE_SHARED || space == IR_SPACE_LOCAL) return sass_is_in_space(builder, address, space);
-    if (space != IR_SPACE_GLOBAL && space != IR_SPACE_CONSTANT) return 0;
+    IrValue folded = ir_is_in_space(builder, space, address);
+    if (ir_is_constant(builder, folded)) return folded;
+    if (space == IR_SPACE_SHARED || space == IR_SPACE_LOCAL) return query_space(builder, space, address);
     IrValue window = ir_to_generic(builder, IR_SPACE_CONSTANT, sass_word_constant(builder, 0));
     IrValue is_constant = sass_compare_with(builder, IR_LESS | IR_UNSIGNED, ir_binary(builder, IR_SUB, address, window),
                                             CONSTANT_WINDOW_SIZE);
     if (space == IR_SPACE_CONSTANT) return is_constant;
-    return ir_binary(builder, IR_AND, sass_is_in_space(builder, address, space), ir_not(builder, is_constant));
+    return ir_binary(builder, IR_AND, query_space(builder, space, address), ir_not(builder, is_constant));
 }
 
 bool sass_expand_memory(PtxReader *reader) {
@@ -118,7 +121,6 @@ bool sass_expand_memory(PtxReader *reader) {
     case PTX_OP_ATOM:
     case PTX_OP_RED: return expand_hinted_access(reader);
     case PTX_OP_CP: return expand_copy(reader);
-    case PTX_OP_ISSPACEP: return ptx_define(reader, expand_space_test(reader));
     case PTX_OP_CREATEPOLICY: // its result is only ever a hint, as these are
     case PTX_OP_PREFETCH:
     case PTX_OP_PREFETCHU:
