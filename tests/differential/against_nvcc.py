@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Builds kernels with briskcc and with nvcc, runs both on the GPU, and lists the results that differ.
 
 It checks the math API, the intrinsics and half arithmetic on a million arguments each, in each mode of floating-point

@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Runs generated programs through several builds, and reports those whose results differ from the first build's.
 
 compare.py --count 1000                   -O0, -O3 and the native back end, on the emulator

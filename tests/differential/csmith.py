@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Runs Csmith's random programs as kernels, and compares their checksums with those of the host compiler's build.
 
 Each program is compiled at -O0 and -O3, to PTX and to machine code, and run on the emulator, or with --gpu on the GPU.

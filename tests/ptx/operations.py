@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Checks every PTX operation on edge and random values.
 
     operations.py --gpu               the native back end against ptxas, bit for bit
@@ -6,10 +7,11 @@
     operations.py --emulators         ptxas's machine code against the PTX as written, which tests the two emulators
     operations.py --emulators --gpu   the same, with the machine code on the GPU
 
-brisk-run must be on PATH, and for --gpu and --emulators also ptxas.
+For --gpu and --emulators, ptxas must be on PATH.
 """
 
 import argparse
+import os
 import random
 import re
 import struct
@@ -184,6 +186,7 @@ def check(
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--build", type=Path, default=Path("build"), help="its brisk-run is used if PATH has none")
     parser.add_argument("--gpu", action="store_true")
     parser.add_argument("--emulators", action="store_true")
     parser.add_argument("--backend", choices=["native"])
@@ -192,6 +195,7 @@ def main() -> int:
     parser.add_argument("--keep", type=Path, help="a folder to leave the files in")
     parser.add_argument("--jobs", type=int, default=1)
     options = parser.parse_args()
+    os.environ["PATH"] += f":{options.build.resolve()}/tools"
     options.is_exact = options.gpu and not options.emulators
     options.threads = options.threads or (1 << 14 if options.is_exact else 256)
     chosen = [

@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Builds test cases with nvcc, links them with the emulator, and compares their output with what a GPU printed."""
 
 import argparse
