@@ -1,47 +1,7 @@
-// Arenas take chunks from the heap. Released chunks wait in the context for the next arena that needs one, so that
-// passes reuse warm pages, and a few of those that a context frees wait for the next context. Chunks that a saved state
-// refers to are pinned: they neither move nor are freed.
+// Arenas hand out chunks piece by piece. Released chunks wait in the context for the next arena that needs one, so that
+// passes reuse warm pages. Chunks that a saved state refers to are pinned: they neither move nor are freed.
 #include "base/chunk.h"
 #include "base/context.h"
-#include "base/shelf.h"
-#include <stdlib.h>
-
-enum { CHUNK_SIZE = 1 << 20 };
-
-static Shelf idle_chunks;
-
-static _Noreturn void fail_for_memory(Context *context, bool over_limit) {
-    context->failure = over_limit ? CONTEXT_OVER_MEMORY_LIMIT : CONTEXT_OUT_OF_MEMORY;
-    context_abandon(context);
-}
-
-// Makes or resizes a chunk, within the compile's limit.
-static ArenaChunk *chunk_resize(Context *context, ArenaChunk *chunk, size_t size) {
-    size_t total = context->memory_used - (chunk ? chunk->size : 0) + size;
-    if (size > SIZE_MAX / 2) fail_for_memory(context, false);
-    if (context->memory_limit && total > context->memory_limit) fail_for_memory(context, true);
-    ArenaChunk *resized = !chunk && size == CHUNK_SIZE ? shelf_take(&idle_chunks) : NULL;
-    if (!resized) resized = realloc(chunk, sizeof(ArenaChunk) + size);
-    if (!resized) fail_for_memory(context, false);
-    SANITIZER_ALLOW(resized->bytes, size);
-    resized->size = size;
-    context->memory_used = total;
-    context->memory_peak = MAX(context->memory_peak, total);
-    return resized;
-}
-
-static ArenaChunk *chunk_free(Context *context, ArenaChunk *chunk) {
-    ArenaChunk *next = chunk->next;
-    context->memory_used -= chunk->size;
-    SANITIZER_FORBID(chunk->bytes, chunk->size);
-    if (chunk->size != CHUNK_SIZE || !shelf_put(&idle_chunks, chunk)) free(chunk);
-    return next;
-}
-
-ArenaChunk *chunk_free_since(Context *context, ArenaChunk *chunk, uint64_t serial) {
-    while (chunk && chunk->serial >= serial) chunk = chunk_free(context, chunk);
-    return chunk;
-}
 
 static void chunk_push(Context *context, ArenaChunk **list, ArenaChunk *chunk) {
     chunk->serial = context->next_serial++;
@@ -59,7 +19,7 @@ void *arena_allocate_slowly(Arena *arena, size_t size) {
     if (chunk)
         context->spare_chunks = chunk->next;
     else
-        chunk = chunk_resize(context, NULL, CHUNK_SIZE);
+        chunk = chunk_new(context);
     chunk_push(context, &arena->chunks, chunk);
     arena->cursor = chunk->bytes;
     arena->limit = chunk->bytes + chunk->size;

@@ -23,6 +23,7 @@ static void free_chunks(Context *context, uint64_t serial) {
     chunk_free_since(context, context->arena.large, serial);
     chunk_free_since(context, context->texts.chunks, serial);
     chunk_free_since(context, context->texts.large, serial);
+    chunk_unmap_spares(context, SIZE_MAX);
 }
 
 void context_destroy(Context *context) {
@@ -73,7 +74,7 @@ ContextState *context_save(Context *context) {
     context->pinned_serial = context->next_serial;
     state->context = *context;
     state->context.trees = state->context.scratch = state->context.drafts = (Arena){.context = context};
-    state->context.spare_chunks = NULL;
+    state->context.spare_chunks = state->context.spare_mappings = NULL;
     state->context.run = NULL;
     state->context.memory_used = list_size(context->arena.chunks) + list_size(context->arena.large) +
                                  list_size(context->texts.chunks) + list_size(context->texts.large);

@@ -36,7 +36,7 @@ struct Context {
     size_t memory_used, memory_peak;
 
     // Private to base.
-    ArenaChunk *spare_chunks;
+    ArenaChunk *spare_chunks, *spare_mappings;
     uint64_t next_serial, pinned_serial;
     ContextStatus failure;
     ContextRun *run;

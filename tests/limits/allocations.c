@@ -1,6 +1,6 @@
 // Whichever allocation of a process's first compile fails, the call gives an error code or the right output, nothing
 // leaks, and the next compile is right. A source that passes --max-memory is told which function did it.
-// RUN: %api_client -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=mmap -o %t.exe && %t.exe
+// RUN: %api_client -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=mmap,--wrap=mremap -o %t.exe && %t.exe
 #include "brisk.h"
 
 #include <errno.h>
@@ -17,6 +17,7 @@
 enum { REFUSED = 10, SURVIVED, NOT_REACHED };
 
 static long countdown = -1;
+static bool spares_heap;
 
 static bool fails(void) {
     if (countdown < 0 || countdown--) return false;
@@ -26,13 +27,18 @@ static bool fails(void) {
 
 void *__real_malloc(size_t size), *__real_calloc(size_t count, size_t size), *__real_realloc(void *old, size_t size);
 void *__real_mmap(void *at, size_t size, int access, int flags, int file, off_t offset);
+void *__real_mremap(void *old, size_t old_size, size_t size, int flags);
 
-void *__wrap_malloc(size_t size) { return fails() ? NULL : __real_malloc(size); }
-void *__wrap_calloc(size_t count, size_t size) { return fails() ? NULL : __real_calloc(count, size); }
-void *__wrap_realloc(void *old, size_t size) { return fails() ? NULL : __real_realloc(old, size); }
+void *__wrap_malloc(size_t size) { return !spares_heap && fails() ? NULL : __real_malloc(size); }
+void *__wrap_calloc(size_t count, size_t size) { return !spares_heap && fails() ? NULL : __real_calloc(count, size); }
+void *__wrap_realloc(void *old, size_t size) { return !spares_heap && fails() ? NULL : __real_realloc(old, size); }
 
 void *__wrap_mmap(void *at, size_t size, int access, int flags, int file, off_t offset) {
     return fails() ? MAP_FAILED : __real_mmap(at, size, access, flags, file, offset);
+}
+
+void *__wrap_mremap(void *old, size_t old_size, size_t size, int flags) {
+    return fails() ? MAP_FAILED : __real_mremap(old, old_size, size, flags);
 }
 
 static const char header[] = "#define TEN(x) x x x x x x x x x x\n"
@@ -48,13 +54,13 @@ static BriskStatus compile(const char *source, const char *option, BriskResult *
     return brisk_compile(&(BriskRequest){{"grow.cu", source, strlen(source)}, &steps, 1, options, 2, names, 1}, result);
 }
 
-static int compile_with_failure(long position, const char *option) {
+static int compile_with_failure(long position, const char *source, const char *option) {
     BriskResult *first, *second;
     countdown = position;
-    BriskStatus status = compile(small, option, &first);
+    BriskStatus status = compile(source, option, &first);
     bool was_reached = countdown < 0;
     countdown = -1;
-    EXPECT(compile(small, option, &second) == BRISK_OK);
+    EXPECT(compile(source, option, &second) == BRISK_OK);
     BriskBytes got = brisk_result_output(first, BRISK_OUTPUT_CUBIN),
                right = brisk_result_output(second, BRISK_OUTPUT_CUBIN);
     if (status == BRISK_OK) {
@@ -68,10 +74,10 @@ static int compile_with_failure(long position, const char *option) {
     return status ? REFUSED : was_reached ? SURVIVED : NOT_REACHED;
 }
 
-static void fail_each_allocation(const char *option) {
+static void fail_each_allocation(const char *source, const char *option) {
     int refusals = 0;
     for (int position = 0, outcome = 0; outcome != NOT_REACHED; position++) {
-        if (!fork()) exit(compile_with_failure(position, option));
+        if (!fork()) exit(compile_with_failure(position, source, option));
         int status;
         EXPECT(wait(&status) > 0 && WIFEXITED(status) && WEXITSTATUS(status) >= REFUSED);
         outcome = WEXITSTATUS(status);
@@ -89,7 +95,9 @@ static void pass_the_limit(void) {
 }
 
 int main(void) {
-    fail_each_allocation("--explain=html");
-    fail_each_allocation("--no-cache");
+    fail_each_allocation(small, "--explain=html");
+    fail_each_allocation(small, "--no-cache");
+    spares_heap = true; // which leaves the mappings of a big compile
+    fail_each_allocation(large, "--no-cache");
     pass_the_limit();
 }
