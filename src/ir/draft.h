@@ -40,6 +40,11 @@ typedef struct {
     IrValue value;
 } DraftBucket;
 
+typedef struct {
+    IrBlockId ways[2];  // where its latest branch leads when it is false, and true
+    IrValue comparison; // the latest of it with a constant, in a branch
+} DraftOutcome;
+
 struct IrDraft {
     Arena *arena;
     ArenaMark mark;
@@ -56,7 +61,8 @@ struct IrDraft {
     bool in_order;
     IrBlockId open_header; // of the innermost loop whose back edge is still to come
     IrBlockId last_active;
-    Map outcomes; // a condition -> its branch's two ways; two operands -> the latest comparison of them in a branch
+    Array(DraftOutcome) outcomes; // by value, as far as the last that a branch has tested
+    Map comparisons;              // two values -> the latest comparison of them in a branch
 };
 
 static inline DraftBlock *draft_block(const IrBuilder *builder, IrBlockId block) {

@@ -4,19 +4,23 @@
 
 enum { DEEPEST_CONDITION = 2 };
 
-// All constants count as one operand.
-static uint64_t operands_key(const IrBuilder *builder, IrValue left, IrValue right) {
-    return ir_is_constant(builder, right) ? map_pair_key(left, 0) : map_pair_key(MIN(left, right), MAX(left, right));
+static DraftOutcome known_of(const IrDraft *draft, IrValue value) {
+    return value < draft->outcomes.count ? draft->outcomes.items[value] : (DraftOutcome){0};
 }
+
+static uint64_t operands_key(IrValue left, IrValue right) { return map_pair_key(MIN(left, right), MAX(left, right)); }
 
 // A conjunction that holds, or a disjunction that fails, decides its operands too.
 static void record(IrBuilder *builder, IrValue condition, bool outcome, IrBlockId block, unsigned depth) {
     IrDraft *draft = builder->draft;
-    uint64_t *blocks = map_slot(draft->arena, &draft->outcomes, condition);
-    *blocks = outcome ? map_pair_key(block, (uint32_t)*blocks) : map_pair_key((uint32_t)(*blocks >> 32), block);
+    if (condition >= draft->outcomes.count)
+        array_extend(draft->arena, &draft->outcomes, condition + 1 - draft->outcomes.count);
+    draft->outcomes.items[condition].ways[outcome] = block;
     const IrInst *inst = ir_built(builder, condition);
-    if (inst->op == IR_COMPARE)
-        map_put(draft->arena, &draft->outcomes, operands_key(builder, inst->operands[0], inst->operands[1]), condition);
+    if (inst->op == IR_COMPARE && ir_is_constant(builder, inst->operands[1]))
+        draft->outcomes.items[inst->operands[0]].comparison = condition;
+    else if (inst->op == IR_COMPARE)
+        map_put(draft->arena, &draft->comparisons, operands_key(inst->operands[0], inst->operands[1]), condition);
     if (!depth || inst->op != (outcome ? IR_AND : IR_OR)) return;
     record(builder, inst->operands[0], outcome, block, depth - 1);
     record(builder, inst->operands[1], outcome, block, depth - 1);
@@ -30,9 +34,10 @@ void draft_record_branch(IrBuilder *builder, IrValue condition, IrBlockId first_
 int draft_outcome(const IrBuilder *builder, IrValue condition) {
     const IrInst *inst = ir_built(builder, condition);
     if (inst->op == IR_CONSTANT || inst->op == IR_UNDEFINED) return (int)inst->operands[0];
-    uint64_t blocks = map_get(&builder->draft->outcomes, condition);
-    if (blocks >> 32 && draft_dominates(builder, (IrBlockId)(blocks >> 32), draft_current(builder))) return 1;
-    if ((IrBlockId)blocks && draft_dominates(builder, (IrBlockId)blocks, draft_current(builder))) return 0;
+    DraftOutcome known = known_of(builder->draft, condition);
+    for (int outcome = 1; outcome >= 0; outcome--)
+        if (known.ways[outcome] && draft_dominates(builder, known.ways[outcome], draft_current(builder)))
+            return outcome;
     return -1;
 }
 
@@ -50,7 +55,9 @@ static unsigned move_bound(unsigned outcomes, __int128 known_bound, __int128 bou
 }
 
 unsigned draft_possible_outcomes(const IrBuilder *builder, unsigned condition, IrValue left, IrValue right) {
-    IrValue latest = (IrValue)map_get(&builder->draft->outcomes, operands_key(builder, left, right));
+    IrValue latest = ir_is_constant(builder, right)
+                         ? known_of(builder->draft, left).comparison
+                         : (IrValue)map_get(&builder->draft->comparisons, operands_key(left, right));
     const IrInst *known = ir_built(builder, latest);
     int held = latest ? draft_outcome(builder, latest) : -1;
     if (held < 0 || (has_order(condition) && has_order(known->mode) && (condition ^ known->mode) & IR_UNSIGNED))
