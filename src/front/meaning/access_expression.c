@@ -2,6 +2,7 @@
 #include "front/meaning/overload.h"
 
 Expr *access_field(Front *front, SourceLocation location, Expr *object, Decl *field) {
+    if (UNLIKELY(field->is_invalid) && !decl_check_usable(front, field, location)) return expr_error(front);
     for (; field->kind == DECL_INDIRECT_FIELD && !expr_is_error(object); field = field->indirect.member)
         object = access_field(front, location, object, field->indirect.object);
     // The member's own access has been checked, and a using-declaration may reach into a private base.

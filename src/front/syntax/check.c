@@ -60,6 +60,7 @@ static const char *special_problem(const Declarator *declarator, const Decl *fun
     FunctionKind kind = function->function.kind;
     if (declarator->specifiers->type) return "cannot have a return type";
     if (kind == FUNCTION_DEDUCTION_GUIDE) return NULL;
+    if (function->function.has_trailing_result) return "cannot have a return type";
     if (!has_this) return "must be a member function that is not static";
     if (kind != FUNCTION_CONSTRUCTOR && type->parameter_count) return "cannot have parameters";
     if (kind == FUNCTION_CONVERSION) return NULL;
@@ -218,7 +219,7 @@ void check_field(Parser *parser, const Declarator *declarator, Decl *field) {
     const Specifiers *specifiers = declarator->specifiers;
     const ClassDecl *record = &field->parent->record;
     const char *problem = NULL;
-    if (specifiers->is_constexpr || specifiers->is_inline || declarator->form.parameters)
+    if (specifiers->is_constexpr || specifiers->is_inline || parser->header)
         problem = "is not static, so it cannot be constexpr, inline or a template";
     else if (specifiers->is_extern)
         problem = "is a member, so it cannot be extern";

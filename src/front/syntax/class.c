@@ -234,6 +234,7 @@ void parse_field(Parser *parser, Declarator *declarator) {
     Decl *field = make_field(parser, declarator->name.name, declarator->name.location, declarator->type);
     field->field.is_mutable = declarator->specifiers->is_mutable;
     if (!front->in_system_header) check_field(parser, declarator, field);
+    if (parser->header) decl_invalidate(front, field); // its type has not been checked, and never will be
     if (parser_accept(parser, TOKEN_COLON)) field_set_width(front, field, parse_whole_constant(parser));
     parse_attributes(parser, &declarator->attributes);
     apply_attributes(parser, field, &declarator->attributes);

@@ -156,6 +156,16 @@ TemplateParameters *parse_template_parameters(Parser *parser) {
     return parameters;
 }
 
+// No instance of the class would give a value to a further parameter.
+static void check_header_of(Parser *parser, Decl *owner, SourceLocation location) {
+    if (!owner->is_templated || !owner->primary || owner->arguments) return;
+    const TemplateParameters *own = owner->primary->generic.parameters;
+    for (const TemplateHeader *header = parser->header; header; header = header->outer)
+        if (header->parameters && header->parameters->depth == own->depth &&
+            header->parameters->list.count > own->list.count)
+            parser_fail(parser, location, "there are more template parameters here than the class has");
+}
+
 // Each class template in the qualifier takes one list, and one more is the declaration's own.
 void settle_template_headers(Parser *parser, DeclarationForm *form) {
     const TemplateHeader *last = parser->header;
@@ -164,8 +174,10 @@ void settle_template_headers(Parser *parser, DeclarationForm *form) {
     if (form->is_instantiation) return;
     uint32_t available = 0, needed = 0;
     for (const TemplateHeader *header = last; header; header = header->outer) available++;
-    for (Decl *owner = form->owner; owner && owner->kind == DECL_CLASS && !form->is_friend; owner = owner->parent)
+    for (Decl *owner = form->owner; owner && owner->kind == DECL_CLASS && !form->is_friend; owner = owner->parent) {
         needed += owner->primary && !owner->is_specialized;
+        check_header_of(parser, owner, form->name->location);
+    }
     form->is_specialization = !last->parameters->list.count;
     if (available > needed && !form->is_specialization) form->parameters = last->parameters;
 }

@@ -280,10 +280,11 @@ Decl *instantiate_declaration(Front *front, Substitution *substitution, Decl *pa
                                pattern->assertion.message);
         front->constant--;
     } else if (pattern->kind == DECL_INDIRECT_FIELD) {
-        decl->indirect.object = substitute_decl(front, substitution, pattern->indirect.object);
-        decl->indirect.member = substitute_decl(front, substitution, pattern->indirect.member);
-        decl->type =
-            decl->indirect.object && decl->indirect.member ? decl->indirect.member->type : front->types[TYPE_ERROR];
+        Decl *object = substitute_decl(front, substitution, pattern->indirect.object);
+        Decl *member = substitute_decl(front, substitution, pattern->indirect.member);
+        decl->indirect.object = object ? object : pattern->indirect.object;
+        decl->indirect.member = member ? member : pattern->indirect.member;
+        decl->type = object && member ? member->type : front->types[TYPE_ERROR];
     } else if (pattern->type) {
         decl->type = substitute_type_of(front, substitution, pattern, pattern->type);
         instantiate_attributes(front, substitution, decl, pattern);

@@ -191,6 +191,12 @@ static bool substitute_found(Front *front, Substitution *substitution, NameRefer
     DeclList patterns = lookup->found;
     for (uint32_t i = 0; i < patterns.count; i++) {
         if (!patterns.items[i]->is_templated) continue;
+        if (patterns.items[i]->kind == DECL_FUNCTION && !decl_is_member(patterns.items[i])) {
+            front_error(front, name->location,
+                        "%N is declared in a template's body with a dependent type, which is not supported",
+                        name->name);
+            return false;
+        }
         if (lookup->found.items == patterns.items)
             lookup->found.items = arena_copy(&front->context->arena, patterns.items, patterns.count * sizeof(Decl *));
         lookup->found.items[i] = substitute_decl(front, substitution, patterns.items[i]);

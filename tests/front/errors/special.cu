@@ -100,3 +100,20 @@ __global__ void k(int (*items)[]) { auto &all = *items; [all] {}; } // error: th
 constexpr int endless() { for (;;) {} }
 constexpr int first = endless(); // error: not a constant expression
 constexpr int never_reached = endless();
+
+template <class T> __device__ auto f() { __device__ T g(); g(); } // error: with a dependent type, which is not supported
+__global__ void k() { f<int>(); }
+
+template <class T> struct S { union { T a; }; static_assert(sizeof(a)); }; // error: incomplete type 'void'
+__global__ void k() { sizeof(S<void>); }
+
+struct S { template <class> S inner; }; // error: cannot be constexpr, inline or a template
+__global__ void k() { S s; }
+
+template <class T> struct S { __device__ S(T) -> S {} }; // error: cannot have a return type
+__global__ void k() { S<int>(1); } // error: no constructor
+
+struct S { template <class> S : 1; }; // error: cannot be constexpr, inline or a template
+
+template <class> struct S { __device__ int f(); };
+template <class T, int N> __device__ int S<T>::f() { return N; } // error: more template parameters here than the class has
