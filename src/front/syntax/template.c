@@ -204,7 +204,8 @@ void parse_template_declaration(Parser *parser, Place place) {
         return;
     }
     parser_advance(parser);
-    if (parser->kind == TOKEN_LEFT_PAREN || parser->kind == TOKEN_LEFT_BRACKET)
+    if (parser->kind == TOKEN_LEFT_PAREN || parser->kind == TOKEN_LEFT_BRACKET ||
+        (parser->header && parser->kind != TOKEN_LESS))
         parser_expected_token(parser, TOKEN_LESS);
     Scope *scope = front->scope;
     uint16_t depth = front->template_depth;

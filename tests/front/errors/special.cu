@@ -117,3 +117,5 @@ struct S { template <class> S : 1; }; // error: cannot be constexpr, inline or a
 
 template <class> struct S { __device__ int f(); };
 template <class T, int N> __device__ int S<T>::f() { return N; } // error: more template parameters here than the class has
+
+template <> template struct S; // error: expected '<'
