@@ -333,8 +333,11 @@ Decl *declare_function(Front *front, Decl *function, const DeclarationForm *form
         return merge_function(front, found, function, form);
     }
     if (!check_no_clash(front, function, members_named(front, space, function->name), space)) return function;
-    if (function->is_extern_c && !function->is_in_system_header)
+    if (function->is_extern_c && !function->is_in_system_header) {
         check_c_linkage(front, function, members_named(front, space, function->name));
+        if (space != front->global)
+            check_c_linkage(front, function, members_named(front, front->global, function->name));
+    }
     Decl *decl = wrap_in_template(front, function, form);
     declare_here(front, decl);
     if (scope->kind != SCOPE_NAMESPACE && !function->is_templated) {

@@ -119,3 +119,6 @@ template <class> struct S { __device__ int f(); };
 template <class T, int N> __device__ int S<T>::f() { return N; } // error: more template parameters here than the class has
 
 template <> template struct S; // error: expected '<'
+
+extern "C" int f(int);
+namespace n { extern "C" int f(float); } // error: has C linkage, so it cannot be overloaded
