@@ -247,7 +247,7 @@ static void parse_namespace(Parser *parser, Place place) {
         parse_namespace_alias(parser);
         return;
     }
-    if (place != PLACE_NAMESPACE) {
+    if (place != PLACE_NAMESPACE || parser->header) {
         parser_fail(parser, parser_location(parser), "a namespace can be defined only in another namespace");
         return;
     }

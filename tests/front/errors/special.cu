@@ -122,3 +122,5 @@ template <> template struct S; // error: expected '<'
 
 extern "C" int f(int);
 namespace n { extern "C" int f(float); } // error: has C linkage, so it cannot be overloaded
+
+template <class> namespace n { int f(); } // error: a namespace can be defined only in another namespace
