@@ -26,6 +26,7 @@ static uint64_t count_calls(const IrCopier *copier, Frame *frame, IrFunctionId c
     return map_get(&frame->call_counts, callee);
 }
 
+// Each kind of gain is worth twice the code of the one before.
 typedef enum { GAINS_NOTHING, GAINS_CONSTANT, GAINS_OBJECT } Gain;
 
 // An object whose address goes to a real call must stay in memory, and a call through a passed pointer stays indirect.
@@ -55,8 +56,8 @@ static Refusal judge(IrCopier *copier, const IrFunction *callee, const IrValue *
     }
     if (callee->inlining == IR_INLINE_ALWAYS || copies == 1) return (Refusal){0};
     Gain gain = find_gain(copier->builder, arguments, callee->signature.parameter_count);
-    if (gain == GAINS_OBJECT || total <= (gain == GAINS_CONSTANT ? 2 : 1) * (uint64_t)OPT_CACHE_SIZE)
-        return (Refusal){0};
+    if (gain == GAINS_OBJECT && size <= OPT_CACHE_SIZE) return (Refusal){0};
+    if (total <= (uint64_t)OPT_CACHE_SIZE << gain) return (Refusal){0};
     return (Refusal){"its copies would not fit the instruction cache", "mark it __forceinline__ to inline it anyway"};
 }
 

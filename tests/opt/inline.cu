@@ -33,6 +33,18 @@ extern "C" __global__ void shared_math(double *out) {
     for (int i = 0; i < 64; i++) out[i] = pow(out[i], out[i + 64]);
 }
 
+// Registers for a small object are not worth many copies of a function that overflows the cache by itself.
+__device__ void long_round(unsigned *state) { *state = tree<12>(*state); }
+
+// CHECK-LABEL: .entry long_rounds(
+// CHECK-COUNT-8: call{{.*}}long_round
+extern "C" __global__ void long_rounds(unsigned *out) {
+    unsigned state = *out;
+#pragma unroll
+    for (int i = 0; i < 8; i++) long_round(&state);
+    *out = state;
+}
+
 __device__ int fibonacci(int n) { return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2); }
 __device__ bool is_odd(int n);
 __device__ bool is_even(int n) { return !n || is_odd(n - 1); }
