@@ -11,6 +11,7 @@ enum { DIAGNOSTIC_ERROR_LIMIT = 20 }; // the next error ends the compile
 typedef struct {
     Text log;
     uint32_t error_count, warning_count;
+    bool suppresses_some;              // a pragma of the user's has named a warning to be suppressed
     bool last_was_dropped;             // and so are the notes that follow it
     SourceLocation last_include_shown; // a chain of includes is shown once for a run of messages
     // Called after each warning and error, for the chain of instantiations.

@@ -58,6 +58,7 @@ typedef struct {
     bool print_ir;          // to the log, after every pass
 
     // Messages.
+    bool suppresses_some; // a warning was named to be suppressed
     bool no_warnings, warnings_are_errors, brief_diagnostics, line_info;
     bool color; // the log goes to a terminal
     ExplainFormat explain;

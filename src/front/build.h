@@ -122,6 +122,7 @@ void body_begin(Front *front, Decl *function); // opens the outermost block
 void body_add_initializer(Front *front, SourceLocation location, Decl *field, Type *base, Expr *list, bool expands);
 void body_finish_initializers(Front *front);
 void body_end(Front *front, SourceLocation location); // sets the function's body, and deduces its return type
+void report_unreferenced(Front *front, DeclList locals);
 
 void stmt_begin_block(Front *front, SourceLocation location);
 Stmt *stmt_end_block(Front *front); // returns the block without appending it

@@ -233,6 +233,7 @@ struct Decl {
     bool is_hidden_friend : 1; // only argument-dependent lookup finds it
     bool is_specialized : 1;   // an explicit specialization
     bool is_instantiated_explicitly : 1;
+    bool is_referenced : 1; // a local that a lookup has found, or that may go unused
     bool is_packed : 1, is_weak : 1, is_used : 1, is_deprecated : 1; // attributes
     Name name;                                                       // 0 if it has none
     SourceLocation location;

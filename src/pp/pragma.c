@@ -109,6 +109,8 @@ void pp_pragma(Preprocessor *pp, Lexer *lexer, const Token *introducer) {
     Token word;
     lexer_next(pp, lexer, &word);
     if (obey(pp, lexer, introducer, &word)) return;
+    if (pp_spells(pp, &word, "nv_diag_suppress") || pp_spells(pp, &word, "diag_suppress"))
+        pp->context->diagnostics.suppresses_some |= !(introducer->flags & TOKEN_IN_SYSTEM_HEADER);
     if (!is_for_parser(pp, &word) && !pp->is_printing) return;
     *lexer = start;
     pass_on(pp, lexer, introducer, has_expanded_operands(pp, &word) && !pp->is_printing);

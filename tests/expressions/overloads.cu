@@ -90,3 +90,14 @@ extern "C" __global__ void test() {
 }
 
 static_assert(__is_convertible(int *(*)[], const int *const (*)[]), "qualifiers go through an array of unknown length");
+
+// As with nvcc, an rvalue reference wins even between different classes. `half2 x; x = {};` relies on it.
+namespace unrelated {
+struct Raw { int bits; };
+struct Made { __device__ constexpr Made() {} __device__ constexpr Made(int) {} };
+struct Other { __device__ constexpr Other(int) {} };
+PICK(1, from_nothing(const Made &&)) PICK(2, from_nothing(const Made &)) PICK(3, from_nothing(const Raw &))
+template <class = void> PICK(1, from_one(Made &&))
+PICK(2, from_one(const Other &))
+static_assert(from_nothing({}) == 1 && from_one(1) == 1);
+}

@@ -242,3 +242,19 @@ void body_end(Front *front, SourceLocation location) {
     front->scope = scope;
     front->is_recovering = is_recovering;
 }
+
+// Only where nvcc warns too. Brisk's messages have no numbers, so any request to suppress one turns this off.
+void report_unreferenced(Front *front, DeclList locals) {
+    const Options *options = front->context->options;
+    if (front->error_count || options->warnings_are_errors || options->suppresses_some ||
+        front->context->diagnostics.suppresses_some)
+        return;
+    for (uint32_t i = 0; i < locals.count; i++) {
+        const Decl *local = locals.items[i];
+        if (local->is_referenced || local->is_extern || !local->name) continue;
+        const Type *element = type_innermost_element(local->type);
+        Expr *initializer = local->variable.initializer;
+        if (type_is_scalar(element) && !element->qualifiers && !(initializer && expr_has_effect(front, initializer)))
+            front_warning(front, local->location, "the variable %N is declared but never referenced", local->name);
+    }
+}

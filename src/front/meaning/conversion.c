@@ -411,8 +411,10 @@ int conversion_compare(Front *front, const Conversion *a, const Conversion *b) {
     if (a->kind != b->kind) return b->kind - a->kind;
     if (a->kind == CONVERSION_ELLIPSIS) return 0;
     if (a->kind == CONVERSION_USER) {
-        if (a->is_ambiguous || b->is_ambiguous || a->function != b->function) return 0;
-        if (!a->function && a->from != b->from) return 0; // different aggregates
+        if (a->is_ambiguous || b->is_ambiguous) return 0;
+        // The standard cannot order different functions or aggregates, but nvcc still prefers an rvalue reference.
+        if (a->function != b->function || (!a->function && a->from != b->from))
+            return has_better_category(a, b) - has_better_category(b, a);
     }
     return compare_standard(front, a, b);
 }

@@ -14,6 +14,7 @@ struct Deferred {
     uint32_t horizon;
     uint16_t template_depth;
     uint8_t pack;
+    bool is_extern_c;
 };
 
 // Each runs inside an Activity that the caller has begun.

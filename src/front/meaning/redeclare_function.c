@@ -329,6 +329,7 @@ Decl *declare_function(Front *front, Decl *function, const DeclarationForm *form
     if (found) {
         if (found->is_hidden_friend || found->parent != space || scope->kind != SCOPE_NAMESPACE)
             scope_add(front, scope, found);
+        if (scope->kind != SCOPE_NAMESPACE) function->is_extern_c = found->is_extern_c;
         found->is_hidden_friend &= scope->kind != SCOPE_NAMESPACE;
         return merge_function(front, found, function, form);
     }

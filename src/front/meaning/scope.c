@@ -343,6 +343,7 @@ static Lookup search_outwards(Front *front, Name name, LookupKind kind, bool ski
         if (scope->directives) nominate(front, scope, decl_enclosing(scope->owner, DECL_NAMESPACE), mark);
         if (scope->kind != SCOPE_NAMESPACE) {
             if (scope->filter & filter_bit(name)) result.found = find_visible(front, scope, name, kind, UINT32_MAX);
+            if (result.found.count) result.found.items[0]->is_referenced = true;
             continue;
         }
         lookup_merge(front, &result, find_visible(front, scope, name, kind, front->horizon));

@@ -29,6 +29,8 @@ static const AttributeRow attribute_rows[] = {
     {"weak", ATTRIBUTE_IS_WEAK},
     {"used", ATTRIBUTE_IS_USED},
     {"deprecated", ATTRIBUTE_IS_DEPRECATED, 201309},
+    {"maybe_unused", ATTRIBUTE_IS_UNUSED, 201603},
+    {"unused", ATTRIBUTE_IS_UNUSED},
     {"mode", 0, 0, OPERANDS_MODE},
     {"cleanup", ATTRIBUTE_IS_CLEANED_UP},
     {"no_unique_address", ATTRIBUTE_IS_OVERLAPPING, 201803},
@@ -43,11 +45,9 @@ static const AttributeRow attribute_rows[] = {
     {"fallthrough", 0, 201603},
     {"likely", 0, 201803},
     {"unlikely", 0, 201803},
-    {"maybe_unused", 0, 201603},
     {"nodiscard", 0, 201907},
     {"const"},
     {"pure"},
-    {"unused"},
     {"visibility"},
     {"nothrow"},
     {"nonnull"},
@@ -262,6 +262,7 @@ void apply_attributes(Parser *parser, Decl *decl, const ParsedAttributes *attrib
     decl->is_weak |= (flags & ATTRIBUTE_IS_WEAK) != 0;
     decl->is_deprecated |= (flags & ATTRIBUTE_IS_DEPRECATED) != 0;
     decl->is_used |= (flags & ATTRIBUTE_IS_USED) != 0;
+    decl->is_referenced |= (flags & (ATTRIBUTE_IS_UNUSED | ATTRIBUTE_IS_USED | ATTRIBUTE_IS_CLEANED_UP)) != 0;
     if (decl->kind == DECL_VARIABLE) {
         decl->variable.memory = memory_space(front, decl, flags);
         if (flags & ATTRIBUTE_IS_CLEANED_UP && is_device_code(decl_enclosing(front->context_decl, DECL_FUNCTION)))

@@ -236,6 +236,7 @@ void parse_deferred_body(Front *front, Decl *function) {
         front_error(front, parser_location(&parser), "device code does not support exception handling");
     parser_accept(&parser, TOKEN_TRY);
     parse_function_block(&parser, function);
+    report_unreferenced(front, parser.locals);
 }
 
 Expr *parse_deferred_noexcept(Front *front, Decl *function) {

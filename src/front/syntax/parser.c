@@ -16,13 +16,14 @@ void parser_start_deferred(Parser *parser, Front *front, const Deferred *deferre
     front->in_system_header = deferred->tokens->flags & TOKEN_IN_SYSTEM_HEADER;
     parser_start(parser, front, deferred->tokens);
     parser->pack = deferred->pack;
+    parser->is_extern_c = deferred->is_extern_c;
 }
 
 Deferred *parser_defer(Parser *parser, Scope *scope) {
     Front *front = parser->front;
     Deferred *deferred = arena_allocate(&front->context->arena, sizeof(Deferred));
     uint32_t horizon = front->in_builtin ? front->horizon : MIN(front->horizon, front->decl_count);
-    *deferred = (Deferred){parser->at, scope, horizon, front->template_depth, parser->pack};
+    *deferred = (Deferred){parser->at, scope, horizon, front->template_depth, parser->pack, parser->is_extern_c};
     return deferred;
 }
 

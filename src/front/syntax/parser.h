@@ -45,6 +45,7 @@ typedef struct {
     Access access;
     const TemplateHeader *header;
     const Token *failed_at;
+    DeclList locals; // the variables of the user's function that is being parsed
 
     uint32_t class_depth;
     uint32_t after_class; // the attribute flags after a class's `}` that belong to what is declared with it
@@ -205,6 +206,7 @@ enum {
     ATTRIBUTE_IS_OVERLAPPING = 1 << 13,
     ATTRIBUTE_IS_DEPRECATED = 1 << 14,
     ATTRIBUTE_IS_CLEANED_UP = 1 << 15,
+    ATTRIBUTE_IS_UNUSED = 1 << 16,
 };
 
 static inline bool parser_at_attribute(const Parser *parser) {

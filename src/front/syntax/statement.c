@@ -25,14 +25,12 @@ static void parse_braced_statements(Parser *parser) {
 }
 
 void parse_statements(Parser *parser) {
-    bool was_closing = parser->greater_closes, was_extern_c = parser->is_extern_c,
-         was_direct = parser->is_direct_linkage;
-    parser->greater_closes = parser->is_extern_c = parser->is_direct_linkage = false;
+    bool was_closing = parser->greater_closes, was_direct = parser->is_direct_linkage;
+    parser->greater_closes = parser->is_direct_linkage = false;
     scope_push(parser->front, SCOPE_BLOCK);
     parse_braced_statements(parser);
     scope_pop(parser->front);
     parser->greater_closes = was_closing;
-    parser->is_extern_c = was_extern_c;
     parser->is_direct_linkage = was_direct;
 }
 

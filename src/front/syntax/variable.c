@@ -154,6 +154,7 @@ void parse_local_variable(Parser *parser, Declarator *declarator, Type **deduced
     Decl *variable = declare_local_variable(parser, declarator);
     parse_local_initializer(parser, variable);
     if (variable->parent->kind == DECL_FUNCTION) stmt_declaration(front, variable);
+    if (!front->in_system_header && !variable->is_templated) decl_list_add(front, &parser->locals, variable);
     Type *own = declarator->type->holds & HOLDS_AUTO ? deduced_part(declarator->type, variable->type) : NULL;
     if (own && *deduced && own != *deduced)
         front_error(front, variable->location, "'auto' is %T for %N, but %T earlier in the declaration", own,
