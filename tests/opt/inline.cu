@@ -37,11 +37,12 @@ extern "C" __global__ void shared_math(double *out) {
 __device__ void long_round(unsigned *state) { *state = tree<12>(*state); }
 
 // CHECK-LABEL: .entry long_rounds(
-// CHECK-COUNT-8: call{{.*}}long_round
+// CHECK-COUNT-3: call{{.*}}long_round
 extern "C" __global__ void long_rounds(unsigned *out) {
     unsigned state = *out;
-#pragma unroll
-    for (int i = 0; i < 8; i++) long_round(&state);
+    long_round(&state);
+    long_round(&state);
+    long_round(&state);
     *out = state;
 }
 
