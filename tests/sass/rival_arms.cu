@@ -1,9 +1,26 @@
 // Lanes in different arms of a branch work together as they do in one, and code with no such arms pays nothing.
-// RUN: %python %S/Inputs/agree.py %s shuffles votes reductions barriers callee three_ways
-// RUN: %if gpu %{ %python %S/Inputs/agree.py --gpu %s shuffles votes reductions barriers callee three_ways %}
+// RUN: %python %S/Inputs/agree.py %s shuffles votes reductions barriers callee three_ways regions
+// RUN: %if gpu %{ %python %S/Inputs/agree.py --gpu %s shuffles votes reductions barriers callee three_ways regions %}
 // RUN: briskcc -arch=sm_90 -cubin -DPLAIN %s -o %t.cubin
 // RUN: %if nvdisasm %{ nvdisasm %t.cubin | FileCheck %s --implicit-check-not=CALL.REL %}
 // CHECK: SHFL
+// RUN: briskcc -arch=sm_90 -cubin -DREGIONS %s -o %t.cubin
+// RUN: %if nvdisasm %{ nvdisasm %t.cubin | FileCheck %s --check-prefix=REGIONS --implicit-check-not=CALL.REL %}
+// REGIONS-COUNT-4: CALL.REL
+
+#ifndef PLAIN
+// Odd lanes stay one shuffle ahead as far as the barrier. The shuffles after it have no rivals.
+extern "C" __global__ void regions(unsigned *out) {
+    unsigned t = threadIdx.x, x = t * t;
+    if (t & 1) x += __shfl_xor_sync(~0u, x, 1);
+    x += __shfl_xor_sync(~0u, x, 3);
+    x += __shfl_xor_sync(~0u, x * 5, 5);
+    if (!(t & 1)) x += __shfl_xor_sync(~0u, x, 7);
+    __syncthreads();
+    x += __shfl_xor_sync(~0u, x, 2);
+    out[t] = x + __shfl_xor_sync(~0u, x, 4);
+}
+#endif
 
 #ifdef PLAIN
 extern "C" __global__ void one_after_another(unsigned *out, unsigned count, bool flag) {
@@ -14,7 +31,7 @@ extern "C" __global__ void one_after_another(unsigned *out, unsigned count, bool
     __syncthreads();
     if (t < 64) out[t] += __shfl_xor_sync(~0u, out[t], 2);
 }
-#else
+#elif !defined REGIONS
 extern "C" __global__ void shuffles(unsigned *out) {
     unsigned t = threadIdx.x, got;
     if (t % 3) {

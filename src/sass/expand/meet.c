@@ -1,10 +1,9 @@
 // Lanes that take different paths may still shuffle or vote with each other, but the chip only joins lanes
-// that are at one instruction. In a function where that can happen, each such operation first tests whether all the
-// lanes that it names are present. If not, it calls a routine that all operations of its kind share, and they meet
-// there. Runs on expanded code. Linear: only operations that are neighbours in block order are compared.
+// that are at one instruction. Where that can happen, each such operation first tests whether all the lanes that it
+// names are present. If not, it calls a routine that all operations of its kind share, and they meet there. Runs on
+// expanded code.
 #include "ir/copy.h"
-#include "ir/uniformity.h"
-#include "sass/expand/expander.h"
+#include "sass/expand/rivals.h"
 #include "sass/machine.h"
 
 enum { MOST_INPUTS = 4 };
@@ -24,129 +23,9 @@ typedef struct {
 
 typedef struct {
     Array(Routine) routines;
-    IndexArray results; // of the operations that had two
+    IndexArray results;     // of the operations that had two
+    const bool *has_rivals; // by value; null if all have
 } Pass;
-
-static bool is_shuffle(SassOp op) { return op >= SASS_SHFL && op <= SASS_SHFL_II; }
-
-// The matrix instructions are not among these: all lanes must reach the same one.
-static bool is_collective(const IrModule *module, const IrInst *inst) {
-    if (inst->op != IR_ASSEMBLY) return inst->op >= IR_WARP_BARRIER && inst->op <= IR_VOTE;
-    if (!(inst->flags & IR_CONVERGENT)) return false;
-    SassOp op = sass_decode_machine(module, inst).op;
-    return is_shuffle(op) || op == SASS_MATCH || op == SASS_REDUCE || op == SASS_BAR;
-}
-
-static bool may_call_collective(const IrModule *module, const IrInst *inst) {
-    const IrFunction *callee = inst->op == IR_CALL ? module->functions.items[inst->detail] : NULL;
-    return callee ? ir_is_defined(callee) && callee->effects & IR_EFFECT_CONVERGES : inst->op == IR_CALL_POINTER;
-}
-
-// ---- Where lanes can be at two operations at once
-
-typedef struct {
-    const IrFunction *function;
-    Arena *arena;
-    const bool *diverges;    // found on first need
-    IrBlockId *reached_from; // the latest block with an operation that leads here
-    IrBlockId *first_in;     // by loop: its first block with an operation
-    IrBlockId previous;      // the latest block with an operation
-    IrBlockId barrier;       // and with a barrier of the whole block
-    bool wants_all;          // that operation waits for every lane, and no barrier has come since
-} Search;
-
-static bool splits(Search *search, IrBlockId block) {
-    if (!search->diverges) search->diverges = ir_find_divergence(search->function, search->arena);
-    return search->diverges[ir_block(search->function, block)->end - 1];
-}
-
-static bool is_below_split(Search *search, IrBlockId block, IrBlockId other) {
-    const IrFunction *function = search->function;
-    for (; !ir_dominates(function, block, other); block = ir_block(function, block)->dominator) {
-        IrList predecessors = ir_predecessors(function, block);
-        if (predecessors.count == 1 && splits(search, predecessors.items[0])) return true;
-    }
-    return false;
-}
-
-static bool is_left_apart(Search *search, const IrLoop *loop) {
-    for (IrBlockId block = loop->header; block < loop->end; block++) {
-        IrList successors = ir_successors(search->function, block);
-        for (uint32_t i = 0; i < successors.count; i++)
-            if (successors.items[i] >= loop->end && splits(search, block)) return true;
-    }
-    return false;
-}
-
-// Whether lanes may be at an operation in this block while others are at the previous one: in the other arm of a
-// branch, or because they have passed it by or left its loop sooner.
-static bool rivals_previous(Search *search, IrBlockId block) {
-    const IrFunction *function = search->function;
-    IrBlockId previous = search->previous;
-    if (search->reached_from[block] != previous)
-        return is_below_split(search, block, previous) || is_below_split(search, previous, block);
-    if (!search->wants_all || previous == block) return false;
-    for (IrLoopId id = ir_block(function, previous)->loop; id && !ir_loop_contains(ir_loop(function, id), block);
-         id = ir_loop(function, id)->parent)
-        if (is_left_apart(search, ir_loop(function, id))) return true;
-    return is_below_split(search, previous, block);
-}
-
-// At the end of a loop: whether lanes that pass its last operation by may be at its first on their next trip.
-static bool rivals_next_trip(Search *search, IrLoopId loop) {
-    IrBlockId first = search->first_in[loop];
-    return first && search->wants_all && search->barrier < ir_loop(search->function, loop)->header &&
-           is_below_split(search, search->previous, first);
-}
-
-static bool names_all_lanes(const IrFunction *function, const IrInst *inst) {
-    IrList operands = ir_operands(function, inst);
-    if (inst->op == IR_CALL || inst->op == IR_CALL_POINTER || !operands.count) return false;
-    const IrInst *mask = ir_inst(function, operands.items[inst->op == IR_ASSEMBLY ? 0 : operands.count - 1]);
-    return mask->op == IR_CONSTANT && (uint32_t)ir_constant_bits(mask) == UINT32_MAX;
-}
-
-static void note_operation(Search *search, IrBlockId block, const IrInst *inst) {
-    const IrFunction *function = search->function;
-    search->reached_from[block] = search->previous = block;
-    search->wants_all = names_all_lanes(function, inst);
-    for (IrLoopId id = ir_block(function, block)->loop; id && !search->first_in[id]; id = ir_loop(function, id)->parent)
-        search->first_in[id] = block;
-}
-
-// Whether lanes may be at two operations, or calls of them, at once.
-static bool has_rival_operations(const IrModule *module, const IrFunction *function, bool *involves_call) {
-    Arena *scratch = &module->context->scratch;
-    ArenaMark mark = arena_mark(scratch);
-    Search search = {function, scratch, .reached_from = arena_new_array(scratch, IrBlockId, function->blocks.count),
-                     .first_in = arena_new_array(scratch, IrBlockId, function->loops.count + 1)};
-    bool has_rivals = false, has_calls = false;
-    ir_for_each_block (block, function) {
-        ir_for_each_inst (value, function, block) {
-            const IrInst *inst = ir_inst(function, value);
-            bool is_call = may_call_collective(module, inst);
-            has_calls |= is_call;
-            if (is_call || is_collective(module, inst)) {
-                has_rivals = has_rivals || rivals_previous(&search, block);
-                note_operation(&search, block, inst);
-            } else if (inst->op == IR_BARRIER) {
-                search.barrier = block;
-                search.wants_all = false;
-            }
-        }
-        IrLoopId loop = ir_block(function, block)->loop;
-        if (loop && block + 1 == ir_loop(function, loop)->end)
-            has_rivals = has_rivals || rivals_next_trip(&search, loop);
-        IrList successors = ir_successors(function, block);
-        for (const IrBlockId *next = successors.items; next < successors.items + successors.count; next++)
-            search.reached_from[*next] = MAX(search.reached_from[*next], search.reached_from[block]);
-    }
-    arena_release(scratch, mark);
-    *involves_call |= has_rivals && has_calls;
-    return has_rivals;
-}
-
-// ---- The detours
 
 // All shuffles of one mode meet, so they take the form that has no immediates and gives the predicate too.
 static Meeting general_shuffle(IrBuilder *builder, unsigned mode, const IrValue inputs[MOST_INPUTS]) {
@@ -160,13 +39,13 @@ static Meeting meeting_of(IrCopier *copier, const IrInst *inst) {
     IrBuilder *builder = copier->builder;
     Meeting meeting = {*inst, .count = ir_operands(copier->source, inst).count};
     IrValue *inputs = memcpy(meeting.inputs, ir_copy_operands(copier, inst), meeting.count * sizeof(IrValue));
-    meeting.mask = inputs[inst->op == IR_ASSEMBLY ? 0 : meeting.count - 1];
+    meeting.mask = inputs[sass_mask_index(inst, meeting.count)];
     if (inst->op == IR_SHUFFLE)
         return general_shuffle(builder, inst->mode, (IrValue[]){inputs[3], inputs[0], inputs[1], inputs[2]});
     if (inst->op != IR_ASSEMBLY) return meeting;
     SassMachine machine = sass_decode_machine(builder->module, inst);
     if (machine.op == SASS_BAR) meeting.mask = sass_word_constant(builder, UINT32_MAX);
-    if (!is_shuffle(machine.op)) return meeting;
+    if (!sass_is_shuffle(machine.op)) return meeting;
     inputs[3] = strchr(machine.layout, 'c') ? inputs[meeting.count - 1]
                                             : sass_word_constant(builder, sass_field(machine.bits, 40, 13));
     if (!strchr(machine.layout, 'b')) inputs[2] = sass_word_constant(builder, sass_field(machine.bits, 53, 5));
@@ -253,15 +132,21 @@ static void copy_with_detour(IrCopier *copier, IrValue value, IrValue results[2]
     for (uint32_t i = 0; i < count; i++) results[i] = ir_get(builder, variables[i]);
 }
 
+static bool needs_detour(const IrCopier *copier, IrValue value) {
+    const Pass *pass = copier->state;
+    return sass_is_collective(copier->builder->module, ir_inst(copier->source, value)) &&
+           (!pass->has_rivals || pass->has_rivals[value]);
+}
+
 static bool copy_instruction(IrCopier *copier, IrValue value) {
     Pass *pass = copier->state;
     const IrModule *module = copier->builder->module;
     const IrInst *inst = ir_inst(copier->source, value);
-    if (inst->op == IR_RESULT && is_collective(module, ir_inst(copier->source, inst->operands[0]))) {
+    if (inst->op == IR_RESULT && needs_detour(copier, inst->operands[0])) {
         ir_copy_define(copier, value, pass->results.items[copier->values[inst->operands[0]] + inst->detail]);
         return true;
     }
-    if (!is_collective(module, inst)) return false;
+    if (!needs_detour(copier, value)) return false;
     IrValue results[2] = {0};
     ir_copy_locate(copier, inst);
     copy_with_detour(copier, value, results);
@@ -276,21 +161,24 @@ static bool copy_instruction(IrCopier *copier, IrValue value) {
 
 static bool has_collective(const IrModule *module, const IrFunction *function) {
     array_for_each (inst, &function->insts)
-        if (is_collective(module, inst)) return !function->is_dropped;
+        if (sass_is_collective(module, inst)) return !function->is_dropped;
     return false;
 }
 
 void sass_let_lanes_meet(IrModule *module) {
     static const IrCopyHooks hooks = {.inst = copy_instruction};
     uint32_t count = module->functions.count;
-    bool *has_rivals = arena_new_array(&module->context->arena, bool, count), involves_call = false;
+    const bool **has_rivals = arena_new_array(&module->context->arena, const bool *, count);
+    bool involves_call = false;
     for (IrFunctionId id = 1; id < count; id++) {
         const IrFunction *function = module->functions.items[id];
-        has_rivals[id] = !function->is_dropped && has_rival_operations(module, function, &involves_call);
+        if (!function->is_dropped && ir_is_defined(function))
+            has_rivals[id] = sass_find_rivals(module, function, &involves_call);
     }
     Pass pass = {0};
     for (IrFunctionId id = 1; id < count; id++) {
         IrFunction *function = module->functions.items[id];
+        pass.has_rivals = function->is_kernel ? has_rivals[id] : NULL;
         if ((has_rivals[id] || (involves_call && !function->is_kernel)) && has_collective(module, function))
             ir_copy_function(module, function, &hooks, &pass);
     }
