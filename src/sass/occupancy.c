@@ -80,13 +80,31 @@ static uint32_t end_of_step(const SassFunction *function, uint32_t usable) {
     return MIN(usable, function->register_limit);
 }
 
-// Programs launch the blocks that nvcc's build allows, and that often has just the 64 or 128 registers that it takes.
+static bool uses_dynamic_shared(const SassFunction *function) {
+    array_for_each (id, &function->shared_variables)
+        if (function->module->source->globals.items[*id]->is_external) return true;
+    return false;
+}
+
+// The count of registers below `goal` that is worth a few spills, or 0. Programs launch the blocks that nvcc's build
+// allows, and that often has just the 64 or 128 registers that it takes. And a block that has a processor to itself
+// leaves it idle at every barrier.
+static uint32_t step_to_spill_for(const SassFunction *function, uint32_t goal) {
+    uint64_t block = warps_in_block(&function->source->bounds);
+    if (!block) {
+        uint32_t below = (1U << bits_log2(goal + 1)) - UNUSABLE;
+        return is_launch_limit(function, below) ? below : 0;
+    }
+    if (resident_warps(function, goal) != block || uses_dynamic_shared(function)) return 0;
+    return share_of((uint32_t)(2 * block + QUARTERS - 1) / QUARTERS) - UNUSABLE;
+}
+
 // A called function takes few, for its callers' sake.
 uint32_t sass_choose_goal(SassFunction *function, uint32_t pressure) {
     uint32_t goal = MAX(registers_for(pressure), SASS_ARGUMENT_END / 2);
     if (!function->source->is_kernel) return MIN(goal, function->register_limit);
-    uint32_t below = (1U << bits_log2(goal + 1)) - UNUSABLE;
-    if (is_launch_limit(function, below) && pressure <= below + below / SPILLABLE_SHARE && !function->calls_system) {
+    uint32_t below = step_to_spill_for(function, goal);
+    if (below && pressure <= below + below / SPILLABLE_SHARE && !function->calls_system) {
         bool fits = true;
         array_for_each (callee, &function->callees) fits &= (*callee)->register_count <= below / 2;
         if (fits && !function->calls_table) function->register_limit = MIN(function->register_limit, below);
@@ -116,18 +134,21 @@ uint32_t sass_schedule_for_speed(SassFunction *function, uint32_t goal) {
     SassInst **best_order = (SassInst **)arena_new_array(function->arena, SassInst *, count);
     uint64_t best_cost = cost_of(function, estimate, goal);
     copy_order(function, best_order, false);
-    for (uint32_t trial = goal; estimate.is_starved && trial < function->register_limit; goal = trial) {
-        if (is_launch_limit(function, trial)) break;
+    uint32_t trial = goal;
+    // A step that gains too little may still lead to one that gains enough.
+    for (uint64_t cost = best_cost; cost <= best_cost && estimate.is_starved && trial < function->register_limit &&
+                                    !is_launch_limit(function, trial);) {
         trial = end_of_step(function, trial + 1);
         estimate = sass_schedule(function, trial);
-        uint64_t cost = cost_of(function, estimate, trial);
-        if (cost + cost / 100 * OVERLAP_PERCENT > best_cost) {
-            copy_order(function, best_order, true);
-            sass_measure_pressure(function);
-            break;
-        }
+        cost = cost_of(function, estimate, trial);
+        if (cost + cost / 100 * OVERLAP_PERCENT > best_cost) continue;
         best_cost = cost;
+        goal = trial;
         copy_order(function, best_order, false);
+    }
+    if (trial != goal) {
+        copy_order(function, best_order, true);
+        sass_measure_pressure(function);
     }
     return goal;
 }
