@@ -99,6 +99,11 @@ IrValue fold_float(IrBuilder *builder, IrInst *inst) {
                    : 0;
     case IR_FCONVERT: return fold_narrowing(builder, inst);
     case IR_FCOMPARE: return fold_float_comparison(builder, inst);
+    case IR_TO_SIGNED:
+    case IR_TO_UNSIGNED: // a conversion can round by itself
+        if (left.op != IR_FROUND || left.flags & IR_SATURATE) return 0;
+        return IR_EMIT(builder, ((IrInst){.op = inst->op, .type = inst->type, .mode = left.mode, .flags = left.flags}),
+                       left.operands[0]);
     case IR_FROM_SIGNED:
     case IR_FROM_UNSIGNED:
         if (left.type != IR_I64) return 0;

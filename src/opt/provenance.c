@@ -1,6 +1,7 @@
 // What follows from where pointers come from and go to. A pointer that the host passed points to global memory, and so
 // does one read from memory, if the kernel puts no other kind there. Memory reached only through a restrict parameter
-// that is never written through can go by the read-only cache.
+// that is never written through can go by the read-only cache. So can what any plain parameter reaches, if all writes
+// go through restrict ones.
 #include "opt/alias.h"
 
 enum { MOST_SWEEPS = 6 };
@@ -56,7 +57,8 @@ uint64_t opt_read_only_parameters(Optimizer *optimizer, const IrFunction *functi
     return summary->read_only_parameters;
 }
 
-enum { FROM_READ_ONLY = 1, FROM_GLOBAL = 2, FROM_ANYWHERE = 4 };
+// All but the last are in global memory.
+enum { FROM_READ_ONLY = 1, FROM_RESTRICT = 2, FROM_PARAMETER = 4, FROM_GLOBAL = 8, FROM_ANYWHERE = 16 };
 
 static bool may_give_pointer(const IrModule *module, const IrInst *inst) {
     if (inst->op == IR_CALL) return !module->functions.items[inst->detail]->is_library;
@@ -81,13 +83,12 @@ static unsigned sources_of(Optimizer *optimizer, const IrFunction *kernel, const
     switch (inst->op) {
     case IR_UNDEFINED: return 0;
     case IR_CONSTANT: return ir_constant_bits(inst) ? FROM_ANYWHERE : 0;
-    case IR_PARAMETER: {
-        bool is_restrict = kernel->signature.parameters[inst->detail].is_restrict && inst->detail < 64;
-        return is_restrict && opt_read_only_parameters(optimizer, kernel) >> inst->detail & 1 ? FROM_READ_ONLY
-                                                                                              : FROM_GLOBAL;
-    }
+    case IR_PARAMETER:
+        if (!kernel->signature.parameters[inst->detail].is_restrict) return FROM_PARAMETER;
+        return inst->detail < 64 && opt_read_only_parameters(optimizer, kernel) >> inst->detail & 1 ? FROM_READ_ONLY
+                                                                                                    : FROM_RESTRICT;
     case IR_GLOBAL: return optimizer->module->globals.items[inst->detail]->is_read_only ? FROM_READ_ONLY : FROM_GLOBAL;
-    case IR_LOAD: return inst->space == IR_SPACE_PARAMETER ? FROM_GLOBAL : sources[0];
+    case IR_LOAD: return inst->space == IR_SPACE_PARAMETER ? FROM_PARAMETER : sources[0];
     case IR_TO_GENERIC: return inst->space == IR_SPACE_GLOBAL ? sources[inst->operands[0]] : FROM_ANYWHERE;
     case IR_TO_SPACE:
     case IR_OFFSET: return sources[inst->operands[0]];
@@ -113,16 +114,31 @@ static bool find_sources(Optimizer *optimizer, const IrFunction *kernel, uint8_t
 
 static bool is_global(unsigned source) { return source && !(source & FROM_ANYWHERE); }
 
+// The sources whose memory does not change. Fences and ordered accesses count as writes: other kernels may be writing.
+static unsigned find_unchanging(const IrModule *module, const IrFunction *kernel, const uint8_t *sources) {
+    bool writes = false;
+    opt_for_each_value (value, kernel) {
+        const IrInst *inst = ir_inst(kernel, value);
+        if (inst->op == IR_BARRIER || inst->op == IR_WARP_BARRIER) continue;
+        if (!(opt_written_spaces(module, inst) & 1 << IR_SPACE_GLOBAL)) continue;
+        if (!opt_is_simple_write(inst) || sources[ir_operands(kernel, inst).items[0]] != FROM_RESTRICT)
+            return FROM_READ_ONLY;
+        writes = true;
+    }
+    return FROM_READ_ONLY | (writes ? FROM_PARAMETER : 0);
+}
+
 // Global and generic addresses have the same bits, so only the accesses change.
-static void mark_access(IrInst *inst, IrList operands, const uint8_t *sources) {
+static void mark_access(IrInst *inst, IrList operands, const uint8_t *sources, unsigned unchanging) {
     unsigned source = sources[operands.items[0]];
     if (!inst->space && is_global(source)) inst->space = IR_SPACE_GLOBAL;
-    if (inst->op == IR_LOAD && inst->space == IR_SPACE_GLOBAL && source == FROM_READ_ONLY && opt_is_plain_access(inst))
+    if (inst->op == IR_LOAD && inst->space == IR_SPACE_GLOBAL && source && !(source & ~unchanging) &&
+        opt_is_plain_access(inst))
         inst->flags |= IR_READ_ONLY;
     if (inst->op != IR_COPY_MEMORY) return;
     source = sources[operands.items[1]];
     if (!inst->mode && is_global(source)) inst->mode = IR_SPACE_GLOBAL;
-    if (inst->mode == IR_SPACE_GLOBAL && source == FROM_READ_ONLY && opt_is_plain_access(inst))
+    if (inst->mode == IR_SPACE_GLOBAL && source && !(source & ~unchanging) && opt_is_plain_access(inst))
         inst->flags |= IR_READ_ONLY;
 }
 
@@ -144,9 +160,10 @@ void opt_mark_kernel_accesses(Optimizer *optimizer, IrFunction *kernel) {
     bool is_stable = false;
     for (unsigned sweep = 0; sweep < MOST_SWEEPS && !is_stable; sweep++)
         is_stable = find_sources(optimizer, kernel, sources);
+    unsigned unchanging = find_unchanging(optimizer->module, kernel, sources);
     for (IrValue value = 1; is_stable && value < kernel->insts.count; value++) {
         IrInst *inst = ir_inst(kernel, value);
-        if (ir_op_accesses(inst->op)) mark_access(inst, ir_operands(kernel, inst), sources);
+        if (ir_op_accesses(inst->op)) mark_access(inst, ir_operands(kernel, inst), sources, unchanging);
         if (inst->op == IR_IS_IN_SPACE && is_global(sources[inst->operands[0]])) inst->mode = IR_SPACE_GLOBAL;
     }
     arena_release(scratch, mark);

@@ -11,6 +11,7 @@ enum {
     AUTOMATIC_FACTOR = 4,
     OVERLAPPING_SIZE = 256, // where the trips' loads from global memory can all be in flight together
     OVERLAPPING_FACTOR = 16,
+    TINY_TRIP = 6, // as many, where the counting would otherwise be much of the work
     AUTOMATIC_EXACT_FACTOR = 16,
     FORCED_SIZE = OPT_CACHE_SIZE / 8, // for a `#pragma unroll` that cannot be honoured in full
     FORCED_FACTOR = 32,
@@ -244,7 +245,7 @@ static uint32_t largest_factor(uint64_t size, uint64_t most_size, uint32_t most_
 static uint32_t automatic_factor(LoopShape shape, bool has_constant_step) {
     if (!has_constant_step && !shape.overlaps_loads) return 1;
     if (shape.branches) return largest_factor(shape.size, AUTOMATIC_SIZE / 2, AUTOMATIC_FACTOR);
-    if (has_constant_step && shape.overlaps_loads)
+    if (has_constant_step && (shape.overlaps_loads || shape.size <= TINY_TRIP))
         return largest_factor(shape.size, OVERLAPPING_SIZE, OVERLAPPING_FACTOR);
     return largest_factor(shape.size, AUTOMATIC_SIZE, AUTOMATIC_FACTOR);
 }

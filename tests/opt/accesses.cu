@@ -111,6 +111,7 @@ extern "C" __global__ void test() {
     EXPECT(records[1].tag == 2 && records[1].flags == 255 && records[1].count == -3 && records[1].key == 4);
     shuffle_fields(records, records);
     EXPECT(records[0].tag == 2 && records[0].flags == 2 && records[0].weight == 5 && records[0].key == 5);
+    EXPECT((int)floorf(unknown(-5) / 2.f) == -3 && (unsigned)ceil(unknown(5) / 2.) == 3 && (long)rintf(unknown(5) / 2.f) == 2);
     finish();
 }
 
@@ -130,3 +131,23 @@ extern "C" __global__ void unknown_space(int *out, int count) {
     __shared__ int tile[32];
     *out = __isShared(count ? out : tile);
 }
+
+// Nothing that a plain pointer reads can be written through a restrict one.
+// CHECK-LABEL: .entry restricted_outputs(
+// CHECK-COUNT-2: ld.global.nc
+extern "C" __global__ void restricted_outputs(int *__restrict__ out, const int *in, int i) {
+    out[0] = in[0];
+    out[i] = in[i];
+}
+
+// CHECK-LABEL: .entry one_plain_output(
+// CHECK-NOT: ld.global.nc
+extern "C" __global__ void one_plain_output(int *__restrict__ out, int *other, const int *in, int i) {
+    *other = in[0];
+    *out = in[i];
+}
+
+// CHECK-LABEL: .entry rounded(
+// CHECK-NOT: .f32.f32
+// CHECK: cvt.rmi.s32.f32
+extern "C" __global__ void rounded(int *out, float x) { *out = floorf(x); }

@@ -2,9 +2,8 @@
 // a select on a pure instruction, and a branch around any other.
 #include "ptx/read/reader.h"
 
-static IrValue read_guard(PtxReader *reader, const PtxInstruction *instruction) {
-    PtxOperand guard = {
-        .kind = PTX_OPERAND_REGISTER, .index = instruction->guard, .negated = instruction->guard_negated};
+static IrValue read_guard(PtxReader *reader, uint32_t index, bool negated) {
+    PtxOperand guard = {.kind = PTX_OPERAND_REGISTER, .index = index, .negated = negated};
     return ptx_read(reader, &guard, PTX_TYPE_PRED, PTX_SAME_WIDTH);
 }
 
@@ -42,9 +41,10 @@ static bool translate(PtxReader *reader) {
 static bool translate_guarded(PtxReader *reader) {
     const PtxInstruction *instruction = reader->instruction;
     IrBuilder *builder = reader->builder;
-    IrValue guard = read_guard(reader, instruction);
+    bool is_pure = ptx_is_pure(instruction);
+    IrValue guard = read_guard(reader, instruction->guard, instruction->guard_negated && !is_pure);
     if (reader->registers[instruction->guard].type != IR_I1) return false;
-    if (ptx_is_pure(instruction)) {
+    if (is_pure) {
         reader->guard = guard;
         bool is_done = translate(reader);
         reader->guard = 0;

@@ -68,7 +68,11 @@ IrValue ptx_get_register(PtxReader *reader, uint32_t index) {
 
 void ptx_set_register(PtxReader *reader, uint32_t index, IrValue value) {
     PtxReadRegister *reg = &reader->registers[index];
-    if (reader->guard) value = ir_select(reader->builder, reader->guard, value, ptx_get_register(reader, index));
+    if (reader->guard) {
+        IrValue choices[] = {value, ptx_get_register(reader, index)};
+        bool is_negated = reader->instruction->guard_negated;
+        value = ir_select(reader->builder, reader->guard, choices[is_negated], choices[!is_negated]);
+    }
     if (reg->in_variable)
         ir_set(reader->builder, reg->variable, value);
     else

@@ -46,7 +46,7 @@ typedef struct {
     uint64_t taken_modifiers;
     uint32_t taken_operands;
     bool is_rejected;
-    IrValue guard; // if set, results take effect only where it is true
+    IrValue guard; // if set, the instruction's, before any negation, which would cost a second comparison
 } PtxReader;
 
 // operand.c
