@@ -271,14 +271,33 @@ static Decl *class_final_overrider(Front *front, Decl *record, Decl *function) {
     return best;
 }
 
-static bool leaves_pure_function(Front *front, Decl *record, Decl *part) {
-    for (uint32_t i = 0; i < part->record.virtuals.count; i++) {
-        Decl *function = part->record.virtuals.items[i];
-        if (function->function.is_pure && class_final_overrider(front, record, function)->function.is_pure) return true;
+// A way from a class down to one of its bases, from the base's end.
+typedef struct Descent {
+    Decl *record;
+    bool is_virtual; // as a base of `derived`
+    const struct Descent *derived;
+} Descent;
+
+// Only the classes along the way can override it, unless a virtual base is shared with other ways.
+static bool is_overridden(Front *front, Decl *function, const Descent *path) {
+    bool is_shared = false;
+    for (; path->derived; path = path->derived) {
+        is_shared |= path->is_virtual;
+        const Decl *overrider = class_final_overrider(front, path->derived->record, function);
+        if (overrider->parent == path->derived->record || (is_shared && !overrider->function.is_pure)) return true;
     }
-    for (uint32_t i = 0; i < part->record.base_count; i++) {
-        Decl *base = part->record.bases[i].type->decl;
-        if (base->record.is_abstract && leaves_pure_function(front, record, base)) return true;
+    return false;
+}
+
+static bool leaves_pure_function(Front *front, const Descent *path) {
+    const ClassDecl *part = &path->record->record;
+    for (uint32_t i = 0; i < part->virtuals.count; i++) {
+        Decl *function = part->virtuals.items[i];
+        if (function->function.is_pure && !is_overridden(front, function, path)) return true;
+    }
+    for (uint32_t i = 0; i < part->base_count; i++) {
+        Descent longer = {part->bases[i].type->decl, part->bases[i].is_virtual, path};
+        if (longer.record->record.is_abstract && leaves_pure_function(front, &longer)) return true;
     }
     return false;
 }
@@ -372,7 +391,7 @@ void class_finish(Front *front, Decl *record) {
     settle_properties(front, record);
     if (!(self->user_declared >> SPECIAL_DESTRUCTOR & 1) && inherits_virtual_destructor(front, record))
         settle_virtual(front, record, class_destructor(front, record));
-    self->is_abstract = self->is_polymorphic && leaves_pure_function(front, record, record);
+    self->is_abstract = self->is_polymorphic && leaves_pure_function(front, &(Descent){record});
     variable_evaluate_waiting(front);
 }
 

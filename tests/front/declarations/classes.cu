@@ -87,3 +87,19 @@ __device__ Secretive::Number reveal() { return 1; }
 enum Secretive::Late : int { late = base + 1 };
 struct Reopened : private Secretive { Secretive::base; };
 static_assert(Secretive::late == 5 && Reopened::base == 4);
+
+// Each copy of a repeated base needs its own overrider; a shared one needs only one.
+namespace repeated {
+struct Pure { virtual void f() = 0; virtual ~Pure() = 0; };
+struct Done : Pure { void f() override; };
+struct Open : Pure {};
+struct First : Done, Open {};
+struct Last : Open, Done {};
+struct Both : Done, Open { void f() override; };
+struct SharedDone : virtual Pure { void f() override; };
+struct SharedOpen : virtual Pure {};
+struct Shared : SharedOpen, SharedDone {};
+struct Again : Done { void f() override = 0; };
+static_assert(__is_abstract(First) && __is_abstract(Last) && __is_abstract(SharedOpen) && __is_abstract(Again));
+static_assert(!__is_abstract(Done) && !__is_abstract(Both) && !__is_abstract(Shared));
+}
