@@ -135,13 +135,15 @@ uint32_t sass_schedule_for_speed(SassFunction *function, uint32_t goal) {
     uint64_t best_cost = cost_of(function, estimate, goal);
     copy_order(function, best_order, false);
     uint32_t trial = goal;
-    // A step that gains too little may still lead to one that gains enough.
-    for (uint64_t cost = best_cost; cost <= best_cost && estimate.is_starved && trial < function->register_limit &&
-                                    !is_launch_limit(function, trial);) {
+    // The first step may gain too little, and still lead to one that gains enough.
+    for (uint32_t steps = 0; estimate.is_starved && trial < function->register_limit; steps++) {
+        if (is_launch_limit(function, trial)) break;
         trial = end_of_step(function, trial + 1);
         estimate = sass_schedule(function, trial);
-        cost = cost_of(function, estimate, trial);
-        if (cost + cost / 100 * OVERLAP_PERCENT > best_cost) continue;
+        uint64_t cost = cost_of(function, estimate, trial);
+        bool gains_enough = cost + cost / 100 * OVERLAP_PERCENT <= best_cost;
+        if (!gains_enough && (steps || cost > best_cost)) break;
+        if (!gains_enough) continue;
         best_cost = cost;
         goal = trial;
         copy_order(function, best_order, false);
