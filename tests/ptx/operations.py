@@ -107,7 +107,8 @@ def kernel_text(name: str, operation: Operation, threads: int) -> str:
             lines.append(f"ld.global.{register_type(kind)} %{source}, {place};")
     result = register_type(operation.result) if operation.result else ""
     lines += [f".reg .{result} %d;" if result else "", operation.body]
-    copies = {"pred": "selp.b32 %o0, 1, 0, %d;", "b16": "cvt.u32.u16 %o0, %d;", "b32": "mov.b32 %o0, %d;"}
+    # With cvt.u32.u16 after set.f16, ptxas leaves the high half unset.
+    copies = {"pred": "selp.b32 %o0, 1, 0, %d;", "b16": "mov.b32 %o0, {%d, 0};", "b32": "mov.b32 %o0, %d;"}
     lines.append("mov.b64 {%o0, %o1}, %d;" if result == "b64" else copies.get(result, ""))
     lines.append(
         "st.global.v4.b32 [%global], {%o0, %o1, %o2, %o3}; st.global.v4.b32 [%global+16], {%o4, %o5, %o6, %o7};"
