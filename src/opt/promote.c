@@ -26,8 +26,16 @@ typedef struct {
 } Survey;
 
 static bool is_same_place(const IrFunction *function, const IrInst *store, const IrInst *other) {
-    return other->operands[0] == store->operands[0] && opt_is_single_access(other) && other->space == store->space &&
+    if (!opt_is_single_access(other)) return false;
+    Access a = opt_access(function, store), b = opt_access(function, other);
+    return a.base == b.base && a.offset == b.offset && a.space == b.space &&
            opt_moved_type(function, other) == opt_moved_type(function, store);
+}
+
+// Outside the loop, since a constant offset is left beside its access.
+static IrValue copy_address(IrCopier *copier, const IrInst *store) {
+    Access access = opt_access(copier->source, store);
+    return ir_binary_constant(copier->builder, IR_OFFSET, ir_copy_value(copier, access.base), (uint64_t)access.offset);
 }
 
 static bool survey_loop(Survey *self, IrLoopId id) {
@@ -99,7 +107,8 @@ static Promotion find_places(const IrModule *module, const IrFunction *function,
         const IrInst *inst = ir_inst(function, survey.accesses[i]);
         Place place = {survey.accesses[i]};
         if (inst->op == IR_STORE && opt_is_single_access(inst) &&
-            ir_inst(function, inst->operands[0])->block < ir_loop(function, id)->header && judge_place(&survey, &place))
+            ir_inst(function, opt_access(function, inst).base)->block < ir_loop(function, id)->header &&
+            judge_place(&survey, &place))
             found.places[found.count++] = place;
     }
     *exit = survey.last_exit;
@@ -127,8 +136,7 @@ static void store_after_loop(IrCopier *copier, const Place *place, const IrLoop 
     IrBlockId exit = ir_successors(copier->source, test).items[!stay];
     if (!ir_copy_arrive(copier, exit)) return;
     ir_copy_locate(copier, store);
-    IR_EMIT(copier->builder, *store, ir_copy_value(copier, store->operands[0]),
-            ir_get(copier->builder, place->variable));
+    IR_EMIT(copier->builder, *store, copy_address(copier, store), ir_get(copier->builder, place->variable));
     ir_copy_edge_with(copier, exit, NULL, 0);
 }
 
@@ -140,7 +148,7 @@ static bool promote_in_loop(IrCopier *copier, IrLoopId id) {
     for (Place *place = found.places; place < found.places + found.count; place++) {
         const IrInst *store = ir_inst(copier->source, place->store);
         IrType type = opt_moved_type(copier->source, store);
-        IrValue address = ir_copy_value(copier, store->operands[0]);
+        IrValue address = copy_address(copier, store);
         place->variable = ir_new_variable(builder, type);
         ir_copy_locate(copier, store);
         ir_set(builder, place->variable,

@@ -28,6 +28,19 @@ extern "C" __global__ void accumulate_apart(int *__restrict__ sum, const int *__
     add_up(sum, in, n);
 }
 
+// CHECK-LABEL: .entry accumulate_fields(
+// CHECK: .pragma "nounroll"
+// CHECK-NOT: st.global
+// CHECK: bra
+// CHECK: st.global
+extern "C" __global__ void accumulate_fields(int3 *sums, int n) {
+#pragma unroll 1
+    for (int i = 0; i < n; i++) {
+        sums[threadIdx.x].x += i;
+        sums[threadIdx.x].z ^= i;
+    }
+}
+
 // The position is carried in a register, though the object stays in memory and the loop has many stores.
 // CHECK-LABEL: .entry stream(
 // CHECK-NOT: ld.local.u32
