@@ -124,11 +124,19 @@ def same_line(got: str, wanted: str) -> bool:
     )
 
 
+def without_times(text: str) -> list[str]:
+    """A time may also stand alone, under its label."""
+    lines = text.splitlines()
+    return [
+        line
+        for above, line in zip(["", *lines], lines, strict=False)
+        if not TIMING.search(line) and not (TIMING.search(above) and above.endswith(":") and NUMBER.fullmatch(line))
+    ]
+
+
 def first_difference(got: str, wanted: str, wanted_again: str) -> str:
     """Skips lines about time, and lines that differ between two runs of nvcc's build."""
-    ours, theirs, again = (
-        [line for line in text.splitlines() if not TIMING.search(line)] for text in (got, wanted, wanted_again)
-    )
+    ours, theirs, again = map(without_times, (got, wanted, wanted_again))
     for our_line, line, other in zip(ours, theirs, again, strict=False):
         if line == other and not same_line(our_line, line):
             return f"{our_line[:150]!r}, not {line[:150]!r}"
